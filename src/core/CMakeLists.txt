@@ -1,0 +1,25 @@
+if(WIN32)
+  hone_sources(sources . "os/posix")
+else()
+  hone_sources(sources . "os/windows")
+endif()
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+# The list changes when a file is removed, which no time stamp would show.
+file(CONFIGURE OUTPUT kernel_files.txt CONTENT "${kernel_files}")
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${kernel_files} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.txt
+          ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMENT "Embedding kernels/"
+  VERBATIM)
+set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_library(hone_core STATIC ${sources} embedded.cpp)
+target_include_directories(hone_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(hone_core PUBLIC HONE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hone_core PUBLIC hone_database fmt::fmt nlohmann_json::nlohmann_json
+                                       Threads::Threads ${CMAKE_DL_LIBS})
+hone_warnings(hone_core)

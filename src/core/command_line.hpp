@@ -1,0 +1,59 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+
+#include <cstdio>
+#include <functional>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+// What both programs do around their commands. Include it from main.cpp alone: CLI11 is slow to
+// compile.
+namespace hone {
+
+// Names the first word that the command does not know, and the nearest one that it does.
+inline std::string explain_extra_words(const CLI::App& app) {
+  const CLI::App& command = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  const std::string word = app.remaining(true).front();
+  std::vector<std::string> names;
+  if (word.starts_with('-')) {
+    for (const CLI::Option* option : command.get_options()) {
+      for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    }
+    return unknown_name("flag", word.substr(0, word.find('=')), names);
+  }
+  for (const CLI::App* known : command.get_subcommands({})) {
+    if (!known->get_group().empty()) names.push_back(known->get_name());
+  }
+  return unknown_name(names.empty() ? "argument" : "command", word, names);
+}
+
+// Parses, which runs the command's callback, and turns errors into a sentence and an exit status.
+// A callback reports any other status through `status`.
+inline int run_command_line(CLI::App& app, int argc, const char* const* argv, const int& status) {
+  const auto complain = [&](const std::string& message, int code) {
+    fmt::print(stderr, "{}: {}\n", app.get_name(), message);
+    return code;
+  };
+  try {
+    app.parse(argc, argv);
+    if (app.get_subcommands().empty()) {
+      fmt::print(stderr, "{}", app.help());
+      return kExitUsage;
+    }
+    if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    return status;
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const bool has_extras = !app.remaining(true).empty();
+    return complain(has_extras ? explain_extra_words(app) : error.what(), kExitUsage);
+  } catch (const UsageError& error) {
+    return complain(error.what(), kExitUsage);
+  } catch (const std::exception& error) {
+    return complain(error.what(), kExitFailed);
+  }
+}
+
+}  // namespace hone

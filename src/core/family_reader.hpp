@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/family.hpp"
+
+namespace hone {
+
+// Errors name `origin`, the place in it and the cause.
+Family parse_family(std::string_view text, const std::string& origin);
+
+Family read_family(const std::filesystem::path& file);
+
+// The families of kernels/, sorted by name.
+const std::vector<Family>& builtin_families();
+
+// Null if there is none of that name.
+const Family* find_builtin_family(std::string_view name);
+
+}  // namespace hone

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hone::os {
+
+// The cores that this process may use.
+std::size_t core_count();
+
+// Physical memory, or the container's limit if that is less.
+std::uint64_t memory_bytes();
+
+// The columns of the terminal that standard error goes to, if it is one.
+std::optional<std::size_t> error_terminal_width();
+
+// From now on Ctrl-C and a request to terminate only set stop_signal().
+void catch_stop_signals();
+// SIGINT or SIGTERM once one has come, else 0.
+int stop_signal();
+
+void set_environment(const std::string& name, const std::string& value);
+
+// A shared library, loaded for the rest of the process.
+class SharedLibrary {
+ public:
+  // Throws an Error with the loader's reason.
+  explicit SharedLibrary(const std::string& name_or_path);
+
+  // Null if the library lacks it.
+  void* symbol(const std::string& name) const;
+
+  // What the library `stem` is called on this system, such as "libclblast.so.1".
+  static std::vector<std::string> file_names(const std::string& stem);
+
+ private:
+  void* handle_;
+};
+
+}  // namespace hone::os

@@ -1,0 +1,29 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+hone_sources(sources support)
+add_library(test_support STATIC ${sources})
+target_link_libraries(test_support PUBLIC hone_core GTest::gmock)
+target_compile_definitions(test_support PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                HONE_BINARY_DIR="${PROJECT_BINARY_DIR}")
+hone_warnings(test_support)
+
+# Makes <folder>_tests from the .cpp files of the calling folder, linked with the given libraries.
+function(hone_test_suite)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  hone_sources(sources .)
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main ${ARGN})
+  hone_warnings(${folder}_tests)
+  if(NOT MSVC)
+    # Optimising test code costs more build time than it saves in running.
+    target_compile_options(${folder}_tests PRIVATE -O0)
+  endif()
+  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "core/space.hpp"
+
+namespace hone {
+
+struct Observation {
+  std::optional<double> time_ms;  // none if the configuration failed
+  double cost_s = 1;              // what trying it took, nearly all of it compiling
+};
+
+// Chooses what to try next. It knows nothing of devices or families, and never repeats itself.
+class Search {
+ public:
+  virtual ~Search() = default;
+
+  // May be called again before earlier proposals are observed, once for each idle worker. Nothing
+  // means that every member has been proposed or observed.
+  virtual std::optional<Configuration> propose() = 0;
+
+  // Also takes what was never proposed: a journal's records, or a row outside the value lists.
+  virtual void observe(const Configuration& configuration, const Observation& observation) = 0;
+
+  // Keeps a configuration that the caller is trying of its own accord from being proposed.
+  virtual void reserve(const Configuration& configuration) = 0;
+
+  // Whether more work is unlikely to pay. The caller may go on all the same.
+  virtual bool converged() const { return false; }
+
+  // The share by which further work is expected to shorten the best time, from 0 to 1.
+  virtual double expected_gain() const { return 1; }
+};
+
+std::unique_ptr<Search> make_exhaustive_search(Space space);
+std::unique_ptr<Search> make_random_search(Space space, std::uint64_t seed);
+// Proposes these, in order.
+std::unique_ptr<Search> make_list_search(std::vector<Configuration> configurations);
+// Guided by a model of the times so far.
+std::unique_ptr<Search> make_model_search(Space space, std::uint64_t seed);
+
+}  // namespace hone
