@@ -10,8 +10,9 @@
 
 namespace hone {
 
+inline constexpr std::size_t kMaxExpressionLength = 4096;
 inline constexpr std::size_t kMaxExpressionDepth = 64;
-inline constexpr std::size_t kMaxExpressionNodes = 4096;
+inline constexpr std::size_t kMaxExpressionNodes = 4096;  // with definitions written out
 
 // The names that an expression may use.
 struct Scope {
@@ -34,6 +35,7 @@ class Expression {
   std::vector<std::size_t> variables_used() const;
 
   const std::string& text() const { return text_; }
+  std::size_t node_count() const { return nodes_.size(); }
 
  private:
   enum class Operation : std::uint8_t;
@@ -45,6 +47,7 @@ class Expression {
   class Parser;
 
   std::int64_t value_of(std::size_t index, std::span<const std::int64_t> variables) const;
+  std::int64_t apply(Operation operation, std::int64_t a, std::int64_t b) const;
   [[noreturn]] void fail(std::string_view cause) const;
 
   std::string text_;
