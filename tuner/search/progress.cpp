@@ -1,0 +1,42 @@
+#include "tuner/search/progress.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace hone {
+namespace {
+
+// Smaller gains are hard to tell from the noise of timing.
+constexpr double kGainWorthHaving = 0.01;
+
+std::size_t least_evaluations_for(double size) {
+  const double bits = std::log2(std::max(size, 1.0));
+  const double least = std::min(8 + size / 4, 30 + std::min(0.04 * bits * bits * bits, 20 * bits));
+  return static_cast<std::size_t>(least);
+}
+
+}  // namespace
+
+SearchProgress::SearchProgress(double space_size) : least_(least_evaluations_for(space_size)) {}
+
+void SearchProgress::add(std::optional<double> time_ms) {
+  const double best = best_ms();
+  best_ms_.push_back(std::min(best, time_ms.value_or(best)));
+}
+
+double SearchProgress::best_ms() const {
+  return best_ms_.empty() ? std::numeric_limits<double>::infinity() : best_ms_.back();
+}
+
+bool SearchProgress::converged() const {
+  if (evaluations() < least_) return false;
+  return evaluations() >= 2 * least_ || gain_over(least_ * 2 / 3) < kGainWorthHaving;
+}
+
+double SearchProgress::gain_over(std::size_t last_evaluations) const {
+  if (last_evaluations == 0 || std::isinf(best_ms())) return 1;
+  return 1 - best_ms() / best_ms_[evaluations() - 1 - last_evaluations];
+}
+
+}  // namespace hone
