@@ -20,6 +20,6 @@ set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION O
 add_library(hone_core STATIC ${sources} embedded.cpp)
 target_include_directories(hone_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(hone_core PUBLIC HONE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hone_core PUBLIC hone_database fmt::fmt nlohmann_json::nlohmann_json
+target_link_libraries(hone_core PUBLIC hone_lookup fmt::fmt nlohmann_json::nlohmann_json
                                        Threads::Threads ${CMAKE_DL_LIBS})
 hone_warnings(hone_core)

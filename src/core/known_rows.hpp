@@ -9,6 +9,7 @@
 #include "core/device.hpp"
 #include "core/precision.hpp"
 #include "core/values.hpp"
+#include "database/database.hpp"
 
 namespace hone {
 
@@ -20,8 +21,9 @@ struct FoundRow {
 // The rows of a database, read on first use. A family or precision may have none.
 class KnownRows {
  public:
-  // The tables of src/database as compiled into the program.
-  static KnownRows builtin();
+  // The tables of src/database. Inline, so that only its callers need to link Hone::database.
+  static KnownRows builtin() { return of_tables(database::builtin_tables()); }
+  static KnownRows of_tables(const database::Tables& tables);
   // A folder that holds kernels/<family>/...; it need not exist.
   static KnownRows of_tree(const std::filesystem::path& folder);
   static KnownRows of_clblast(const std::filesystem::path& checkout);

@@ -1,4 +1,5 @@
-#pragma once
+#ifndef HONE_DATABASE_PRECISION_HPP
+#define HONE_DATABASE_PRECISION_HPP
 
 namespace hone::database {
 
@@ -12,3 +13,5 @@ enum class Precision : int {
 };
 
 }  // namespace hone::database
+
+#endif

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "core/family.hpp"
+#include "core/tables/dialects.hpp"
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+using BraceKind = BraceItem::Kind;
+
+// The strings that CLBlast's constants have stood for over the years.
+const std::map<std::string, std::string>& clblast_constants() {
+  static const std::map<std::string, std::string> constants = {
+      {"CL_DEVICE_TYPE_CPU", "CPU"},
+      {"CL_DEVICE_TYPE_GPU", "GPU"},
+      {"CL_DEVICE_TYPE_ACCELERATOR", "accelerator"},
+      {"CL_DEVICE_TYPE_ALL", "default"},
+      {"kDeviceTypeCPU", "CPU"},
+      {"kDeviceTypeGPU", "GPU"},
+      {"kDeviceTypeAccelerator", "accelerator"},
+      {"kDeviceTypeAll", "default"},
+      {"kDeviceTypeDefault", "default"},
+      {"kDeviceVendorAMD", "AMD"},
+      {"kDeviceVendorIntel", "Intel"},
+      {"kDeviceVendorNVIDIA", "NVIDIA"},
+      {"kDeviceVendorAll", "default"},
+      {"kDefault", "default"},
+      {"kDefaultDevice", "default"},
+      {"kDeviceNameDefault", "default"},
+  };
+  return constants;
+}
+
+std::string family_from_camel(const std::string& camel) {
+  if (camel == "PadTranspose") return "padtranspose";
+  if (camel == "KernelSelection") return "gemm_routine";
+  if (camel == "Trsv") return "trsv_routine";
+  std::string family;
+  for (const char c : camel) {
+    if (c >= 'A' && c <= 'Z' && !family.empty() && family.back() >= 'A') family += '_';
+    family += c;
+  }
+  return lower_case(family);
+}
+
+class ClblastTableReader {
+ public:
+  explicit ClblastTableReader(const BraceReader& reader) : reader_(reader) {}
+
+  Header read(const BraceItem& value) {
+    const auto& fields = reader_.list(value, 3, 4, "name, precision, parameter names and vendors");
+    header_.dialect = Dialect::kClblast;
+    table_.family = family_from_camel(reader_.identifier(fields[0]));
+    table_.precision = read_precision(reader_, fields[1]);
+    table_.kernel_set = kClblastSet;
+    has_pairs_ = fields.size() == 3;
+    if (!has_pairs_) read_names(fields[2]);
+    for (const BraceItem& vendor : reader_.list(fields.back())) read_vendor(vendor);
+    sort_parameters(reader_, fields[2], table_);
+    return std::move(header_);
+  }
+
+ private:
+  void read_names(const BraceItem& list) {
+    for (const BraceItem& name : reader_.list(list)) {
+      // One generation left out the commas, so that to a compiler the names are one string.
+      if (name.items.empty()) table_.parameter_names.push_back(reader_.identifier(name));
+      for (const BraceItem& piece : name.items) {
+        table_.parameter_names.push_back(reader_.identifier(piece));
+      }
+    }
+  }
+
+  std::string label(const BraceItem& item) const {
+    if (item.kind == BraceKind::kList) {
+      const std::string& name = reader_.text(reader_.list(item, 1, 1, "one name")[0]);
+      if (name.size() > kClblastNameBytes) reader_.fail(item, "the name is longer than 50 bytes");
+      return clblast_stored_name(name);
+    }
+    if (item.kind != BraceKind::kWord) return reader_.text(item);
+    const auto known = clblast_constants().find(item.text.substr(item.text.rfind(':') + 1));
+    if (known == clblast_constants().end()) {
+      reader_.fail(item, fmt::format("unknown constant {}", item.text.substr(0, 100)));
+    }
+    return known->second;
+  }
+
+  Configuration values_from_pairs(const BraceItem& list) {
+    NamedValues named;
+    for (const BraceItem& pair : reader_.list(list)) {
+      const auto& parts = reader_.list(pair, 2, 2, "a parameter's name and value");
+      // As in a std::map, the first of a name counts.
+      named.emplace(reader_.identifier(parts[0]), reader_.number(parts[1]));
+    }
+    std::vector<std::string> names;
+    Configuration values;
+    for (const auto& [name, value] : named) {
+      names.push_back(name);
+      values.push_back(value);
+    }
+    if (table_.rows.empty()) table_.parameter_names = names;
+    if (names != table_.parameter_names) {
+      reader_.fail(list, fmt::format("the row names {}, but those before it {}", join(names, " "),
+                                     join(table_.parameter_names, " ")));
+    }
+    return values;
+  }
+
+  Configuration values_from_list(const BraceItem& list) {
+    Configuration values = reader_.numbers(list);
+    const std::size_t count = table_.parameter_names.size();
+    if (list.text == "Params" && table_.rows.empty()) header_.slots = values.size();
+    while (values.size() > count && values.back() == 0) values.pop_back();
+    if (values.size() != count) {
+      reader_.fail(list, fmt::format("{} values for {} parameters", values.size(), count));
+    }
+    return values;
+  }
+
+  void read_row(const BraceItem& item, DeviceIdentity device, std::size_t repeat) {
+    const auto& parts = reader_.list(item, 2, 2, "a device's name and values");
+    device.name = label(parts[0]);
+    Level level = Level::kDevice;
+    if (device.name == "default") {
+      level = device.architecture.empty() ? Level::kVendor : Level::kArchitecture;
+      if (level == Level::kVendor && device.vendor == "default" && device.type == "default") {
+        level = Level::kGlobal;
+      }
+    }
+    header_.needs_migration = header_.needs_migration || parts[1].text != "Params";
+    Configuration values = has_pairs_ ? values_from_pairs(parts[1]) : values_from_list(parts[1]);
+    table_.rows.push_back({key_at(level, std::move(device)), std::move(values), false, repeat});
+  }
+
+  void read_vendor(const BraceItem& item) {
+    const auto& fields = reader_.list(item, 3, 3, "type, vendor and devices");
+    const auto type = find_device_type(label(fields[0]));
+    if (!type) reader_.fail(fields[0], "expected a device type such as kDeviceTypeGPU");
+    const DeviceIdentity vendor{label(fields[1]), *type, "", ""};
+    const std::size_t vendor_repeat = blocks_[{vendor, Level::kVendor}]++;
+    for (const BraceItem& child : reader_.list(fields[2])) {
+      const auto& parts = reader_.list(child, 2, 2, "a name and a list");
+      // Before there were architectures, rows stood here.
+      if (has_pairs_ || (!parts[1].items.empty() && parts[1].items[0].kind != BraceKind::kList)) {
+        read_row(child, vendor, vendor_repeat);
+        continue;
+      }
+      DeviceIdentity group = vendor;
+      if (const std::string name = label(parts[0]); name != "default") group.architecture = name;
+      const std::size_t repeat = vendor_repeat + blocks_[{group, Level::kArchitecture}]++;
+      for (const BraceItem& row : reader_.list(parts[1])) read_row(row, group, repeat);
+    }
+  }
+
+  const BraceReader& reader_;
+  Header header_;
+  Table& table_ = header_.table;
+  bool has_pairs_ = false;
+  std::map<RowKey, std::size_t> blocks_;
+};
+
+}  // namespace
+
+Header read_clblast_table(const BraceReader& reader, const BraceItem& value) {
+  return ClblastTableReader(reader).read(value);
+}
+
+}  // namespace hone
