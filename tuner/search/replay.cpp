@@ -1,0 +1,135 @@
+#include "tuner/search/replay.hpp"
+
+#include <map>
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "tuner/search/recorded_space.hpp"
+
+namespace hone {
+namespace {
+
+std::unique_ptr<Search> search_for_replay(const ReplayOptions& options, const Space& space) {
+  if (options.search == "auto") return make_model_search(space, options.seed);
+  if (options.search == "exhaustive") return make_exhaustive_search(space);
+  if (options.search == "random") return make_random_search(space, options.seed);
+  throw UsageError("{}", unknown_name("search", options.search, {"auto", "exhaustive", "random"}));
+}
+
+void note_outcome(Replayed& replayed, const Configuration& values, const Observation& outcome) {
+  ++replayed.evaluations;
+  replayed.cost_s += outcome.cost_s;
+  if (!outcome.time_ms) {
+    ++replayed.failures;
+  } else if (!replayed.best_time_ms || *outcome.time_ms < *replayed.best_time_ms) {
+    replayed.best_time_ms = outcome.time_ms;
+    replayed.best = values;
+    replayed.improvements.emplace_back(replayed.evaluations, *outcome.time_ms);
+  }
+}
+
+std::string recorded_text(const RecordedSpace& recorded, std::size_t index, std::int64_t value) {
+  const std::vector<std::string>& labels = recorded.labels[index];
+  return labels.empty() ? std::to_string(value) : labels[static_cast<std::size_t>(value)];
+}
+
+Json recorded_json(const std::string& text) {
+  if (const std::optional<std::int64_t> integer = parse_integer(text)) return *integer;
+  if (const std::optional<double> real = parse_real(text)) return *real;
+  return text;
+}
+
+void print_replay_json(const RecordedSpace& recorded, const Replayed& replayed) {
+  Json parameters = Json::object();
+  for (std::size_t i = 0; i < recorded.names.size(); ++i) {
+    parameters.set(recorded.names[i], recorded_json(recorded_text(recorded, i, replayed.best[i])));
+  }
+  const double optimum_ms = *recorded.best_time_ms();
+  const Json document = Json::object({{"evaluations", replayed.evaluations},
+                                      {"failures", replayed.failures},
+                                      {"best_time_ms", *replayed.best_time_ms},
+                                      {"optimum_time_ms", optimum_ms},
+                                      {"efficiency", optimum_ms / *replayed.best_time_ms},
+                                      {"parameters", parameters}});
+  fmt::print("{}\n", trim(document.pretty()));
+}
+
+void print_replay_text(const RecordedSpace& recorded, const Replayed& replayed) {
+  std::vector<std::string> settings;
+  settings.reserve(recorded.names.size());
+  for (std::size_t i = 0; i < recorded.names.size(); ++i) {
+    settings.push_back(recorded.names[i] + "=" + recorded_text(recorded, i, replayed.best[i]));
+  }
+  const double optimum_ms = *recorded.best_time_ms();
+  fmt::print(
+      "{}",
+      format_table(
+          {{"Tried", fmt::format("{} of {} configurations, of which {} failed",
+                                 replayed.evaluations, recorded.time_ms.size(), replayed.failures)},
+           {"Best", fmt::format("{}, at evaluation {}", format_time(*replayed.best_time_ms),
+                                replayed.improvements.back().first)},
+           {"Optimum", format_time(optimum_ms)},
+           {"Efficiency", fmt::format("{:.3f}", optimum_ms / *replayed.best_time_ms)},
+           {"Parameters", printable(join(settings, " "))}}));
+}
+
+}  // namespace
+
+std::optional<double> Replayed::best_after(std::size_t count) const {
+  std::optional<double> found;
+  for (const auto& [evaluation, time_ms] : improvements) {
+    if (evaluation <= count) found = time_ms;
+  }
+  return found;
+}
+
+Replayed replay(Search& search, const std::function<Observation(const Configuration&)>& evaluate,
+                const ReplayLimits& limits) {
+  Replayed replayed;
+  std::multimap<double, std::pair<Configuration, Observation>> pending;  // by when they finish
+  double now_s = 0;
+  const auto may_start = [&] {
+    return pending.size() < limits.jobs &&
+           replayed.evaluations + pending.size() < limits.evaluations &&
+           !(limits.until_converged && replayed.converged_after);
+  };
+  while (true) {
+    while (may_start()) {
+      const std::optional<Configuration> values = search.propose();
+      if (!values) break;
+      const Observation outcome = evaluate(*values);
+      pending.emplace(now_s + outcome.cost_s, std::pair(*values, outcome));
+    }
+    if (pending.empty()) return replayed;
+    const auto finished = pending.extract(pending.begin());
+    const auto& [values, outcome] = finished.mapped();
+    now_s = finished.key();
+    search.observe(values, outcome);
+    note_outcome(replayed, values, outcome);
+    if (!replayed.converged_after && search.converged())
+      replayed.converged_after = replayed.evaluations;
+  }
+}
+
+int run_replay(const ReplayOptions& options) {
+  if (options.evaluations == 0) throw UsageError("--evaluations must be at least 1");
+  if (options.jobs == 0) throw UsageError("--jobs must be at least 1");
+  const RecordedSpace recorded = read_recorded_space(options.path);
+  const Replayed replayed =
+      replay(*search_for_replay(options, recorded.space()),
+             [&](const Configuration& values) { return Observation{recorded.time_ms.at(values)}; },
+             {.evaluations = options.evaluations, .jobs = options.jobs});
+  if (!replayed.best_time_ms) {
+    throw Error("{}: every configuration tried had failed ({} of {})", options.path.string(),
+                replayed.evaluations, recorded.time_ms.size());
+  }
+  if (options.json) {
+    print_replay_json(recorded, replayed);
+  } else {
+    print_replay_text(recorded, replayed);
+  }
+  return 0;
+}
+
+}  // namespace hone

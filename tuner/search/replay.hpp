@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "tuner/search/search.hpp"
+
+namespace hone {
+
+struct ReplayOptions {
+  std::filesystem::path path;
+  std::size_t evaluations = 100;
+  std::uint64_t seed = 1;
+  std::string search = "auto";  // or "exhaustive" or "random"
+  std::size_t jobs = 1;         // proposals kept pending at once
+  bool json = false;
+};
+
+// Searches a recorded space and prints what was found. Returns the exit status.
+int run_replay(const ReplayOptions& options);
+
+struct Replayed {
+  std::size_t evaluations = 0;
+  std::size_t failures = 0;
+  double cost_s = 0;
+  std::optional<double> best_time_ms;
+  Configuration best;
+  std::vector<std::pair<std::size_t, double>> improvements;  // the evaluation, from 1, and its time
+  std::optional<std::size_t> converged_after;
+
+  // The best time among the first `count` evaluations.
+  std::optional<double> best_after(std::size_t count) const;
+};
+
+struct ReplayLimits {
+  std::size_t evaluations = SIZE_MAX;
+  std::size_t jobs = 1;
+  bool until_converged = false;
+};
+
+// Drives a search as workers would, each of which is busy for its evaluation's cost.
+Replayed replay(Search& search, const std::function<Observation(const Configuration&)>& evaluate,
+                const ReplayLimits& limits);
+
+}  // namespace hone
