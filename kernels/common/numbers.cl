@@ -19,6 +19,10 @@
 #define IS_COMPLEX (PRECISION > 64)
 #define GROUP_SIZE(x, y) __attribute__((reqd_work_group_size(x, y, 1)))
 #define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+// A private array stays in registers only if the functions that take it are inlined.
+#define INLINE inline __attribute__((always_inline))
+#define NUMBER_BYTES (PRECISION == 6464 ? 16 : PRECISION >= 64 ? 8 : 4)
 
 typedef REAL real;
 #if PRECISION == 16
@@ -43,6 +47,10 @@ typedef real number;
 #define is_zero(a) ((a) == 0)
 #endif
 #define ZERO ((number)0)
+#define conjugate_if(condition, a) ((condition) ? conjugate(a) : (a))
+
+// The same buffer, starting `elements` further on.
+#define advance(buffer, elements) ((buffer) + (elements) * (IS_COMPLEX ? 2L : 1L))
 
 #if PRECISION == 16
 #define load(buffer, index) vload_half(index, buffer)
@@ -80,12 +88,20 @@ VECTOR_OF(16, PASTE(REAL, 16))
 
 // Statements that move vector number `index`, which counts in vectors from an aligned start.
 #if PRECISION == 16
-#define vloada_half1 vload_half
-#define vstorea_half1 vstore_half
+#define LOAD_HALVES_1 vload_half
+#define LOAD_HALVES_2 vloada_half2
+#define LOAD_HALVES_4 vloada_half4
+#define LOAD_HALVES_8 vloada_half8
+#define LOAD_HALVES_16 vloada_half16
+#define STORE_HALVES_1 vstore_half
+#define STORE_HALVES_2 vstorea_half2
+#define STORE_HALVES_4 vstorea_half4
+#define STORE_HALVES_8 vstorea_half8
+#define STORE_HALVES_16 vstorea_half16
 #define load_vector(width, target, buffer, index) \
-  (target).whole = PASTE(vloada_half, width)(index, buffer)
+  (target).whole = PASTE(LOAD_HALVES_, width)(index, buffer)
 #define store_vector(width, buffer, index, source) \
-  PASTE(vstorea_half, width)((source).whole, index, buffer)
+  PASTE(STORE_HALVES_, width)((source).whole, index, buffer)
 #else
 #define load_vector(width, target, buffer, index) \
   (target).whole = ((const __global vector(width)*)(buffer))[index].whole

@@ -24,7 +24,7 @@ __kernel GROUP_SIZE(PAD_DIMX, PAD_DIMY) void CopyPadMatrix(
     UNROLL for (int x = 0; x < PAD_WPTX; ++x) {
       const int i = first_i + x * PAD_DIMX;
       const int j = first_j + y * PAD_DIMY;
-      const number value = do_conjugate ? conjugate(values[y][x]) : values[y][x];
+      const number value = conjugate_if(do_conjugate, values[y][x]);
       if (i < dest_one && j < dest_two) {
         store(dest, dest_offset + j * dest_ld + i, multiply(alpha, value));
       }
