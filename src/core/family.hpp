@@ -103,6 +103,7 @@ struct Stage {
   std::map<std::string, std::vector<std::int64_t>> values;  // for every parameter
   std::vector<Constraint> constraints;
   std::int64_t fraction = 1;
+  std::vector<std::string> order;     // of the parameters in its list, the last changing fastest
   std::vector<std::string> reported;  // the parameters that its file lists
   std::optional<std::size_t> launch;  // the one launch that it times, if not all
 };

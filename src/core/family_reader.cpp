@@ -299,7 +299,8 @@ class FamilyReader {
   }
 
   Stage stage(const JsonValue& json) {
-    json.allow_keys({"name", "kernel", "values", "constraints", "fraction", "reported", "launch"});
+    json.allow_keys(
+        {"name", "kernel", "values", "constraints", "fraction", "order", "reported", "launch"});
     Stage read;
     read.name = json["name"].text();
     if (!is_identifier(read.name)) json["name"].fail("a name is letters, digits and underscores");
@@ -319,6 +320,10 @@ class FamilyReader {
     read.constraints = constraints(json);
     if (const auto fraction = json.find("fraction"))
       read.fraction = fraction->integer(1, 1'000'000);
+    for (const JsonValue& name : json.items_of("order")) {
+      require_parameter(name.text(), name);
+      read.order.push_back(name.text());
+    }
     for (const JsonValue& name : json.items_of("reported")) {
       require_parameter(name.text(), name);
       read.reported.push_back(name.text());
