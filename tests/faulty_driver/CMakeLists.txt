@@ -1,0 +1,29 @@
+# OpenCL layers are a feature of the loader; the helper finds this one through OPENCL_LAYERS.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  return()
+endif()
+find_package(OpenCL REQUIRED)
+
+add_library(faulty_layer MODULE layer/layer.cpp layer/faults.cpp layer/pose.cpp)
+target_include_directories(faulty_layer PRIVATE ${PROJECT_SOURCE_DIR} ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=120)
+hone_warnings(faulty_layer)
+
+add_library(faulty_driver STATIC faulty_driver.cpp)
+target_link_libraries(faulty_driver PUBLIC test_support OpenCL::OpenCL)
+target_compile_definitions(faulty_driver PUBLIC CL_TARGET_OPENCL_VERSION=120
+                           PRIVATE HONE_FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
+add_dependencies(faulty_driver faulty_layer)
+hone_warnings(faulty_driver)
+
+add_executable(faulty_driver_probe probe.cpp)
+target_link_libraries(faulty_driver_probe PRIVATE hone_core OpenCL::OpenCL)
+target_compile_definitions(faulty_driver_probe PRIVATE CL_TARGET_OPENCL_VERSION=120)
+hone_warnings(faulty_driver_probe)
+
+add_executable(faulty_driver_tests faulty_driver_test.cpp)
+target_link_libraries(faulty_driver_tests PRIVATE faulty_driver GTest::gtest_main)
+target_compile_options(faulty_driver_tests PRIVATE -O0)
+add_dependencies(faulty_driver_tests faulty_driver_probe)
+hone_warnings(faulty_driver_tests)
+gtest_discover_tests(faulty_driver_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
