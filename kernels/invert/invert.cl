@@ -19,10 +19,10 @@ __kernel GROUP_SIZE(TMMWGSX, TMMWGSY) void TripleMatMul16Part1Lower(
   const int corner =
       diagonal / block_size * block_size * block_size + diagonal % block_size * (block_size + 1);
 
-  const bool inside = diagonal + current_size + i < n;
+  const int src_row = diagonal + current_size + i;
   number row[QUARTER];
   UNROLL for (int l = 0; l < QUARTER; ++l) {
-    row[l] = inside ? load(src, a_offset + (diagonal + l) * lda + diagonal + current_size + i) : ZERO;
+    row[l] = src_row < n ? load(src, a_offset + (diagonal + l) * lda + src_row) : ZERO;
     inverse[i][l] = load(dest, corner + l * block_size + i);
   }
   barrier(CLK_LOCAL_MEM_FENCE);

@@ -8,7 +8,7 @@
 INLINE void sum_over_group(__local number* sums, const int count, const number value) {
   const int item = get_local_id(0);
   sums[item] = value;
-  UNROLL for (int distance = count / 2; distance > 0; distance /= 2) {
+  for (int distance = count / 2; distance > 0; distance /= 2) {
     barrier(CLK_LOCAL_MEM_FENCE);
     if (item < distance) sums[item] += sums[item + distance];
   }
