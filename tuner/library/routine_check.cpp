@@ -117,6 +117,9 @@ std::vector<std::string> routines_sharing(const std::string& family, Precision p
   const blas::SharedRow& shared = blas::find_shared_row(family);
   const std::string further = breadth == Breadth::kEveryRoutine ? shared.further_routines : "";
   std::vector<std::string> names = split(shared.routines + " " + further, ' ');
+  if (precision == Precision::kHalf && breadth == Breadth::kQuick) {
+    std::ranges::replace(names, std::string("GEMMBATCHED"), std::string("GEMMSTRIDEDBATCHED"));
+  }
   std::erase_if(names, [&](const std::string& name) {
     return name.empty() || !blas::exists_in(blas::find_routine(name), precision);
   });

@@ -11,16 +11,16 @@
 namespace hone {
 
 enum class Breadth {
-  // Leaves out routines that only reach the row through a kernel that a listed one runs too, such
-  // as SYMM through GEMM. CLBlast compiles a whole program for each.
-  kEveryKernel,
+  // Leaves out routines that use the row just as a listed one does, as SYMM does through GEMM.
+  // CLBlast compiles a whole program for each routine, which takes seconds on a CPU.
+  kQuick,
   kEveryRoutine,
 };
 
 // The routines of CLBlast that use a family's row, such as "SYRK", the most fragile first. Empty
 // where it has none in this precision. Throws an Error for a family that is not CLBlast's.
 std::vector<std::string> routines_sharing(const std::string& family, Precision precision,
-                                          Breadth breadth = Breadth::kEveryKernel);
+                                          Breadth breadth = Breadth::kQuick);
 
 struct RoutineReport {
   std::size_t cases = 0;

@@ -126,8 +126,8 @@ const std::vector<SharedRow>& shared_rows() {
        }},
       {"pad",
        {{"PAD_DIMX", 4}, {"PAD_DIMY", 4}, {"PAD_WPTX", 1}, {"PAD_WPTY", 1}},
-       "OMATCOPY SYMM HEMM TRMM GEMMBATCHED GEMMSTRIDEDBATCHED",
-       "GEMM SYRK HERK",
+       "OMATCOPY SYMM",
+       "GEMM HEMM TRMM SYRK HERK GEMMBATCHED GEMMSTRIDEDBATCHED",
        [](Row row) {
          return copy_sizes(tile(row, {"PAD_DIMX", "PAD_WPTX"}),
                            tile(row, {"PAD_DIMY", "PAD_WPTY"}));
@@ -141,8 +141,8 @@ const std::vector<SharedRow>& shared_rows() {
        }},
       {"padtranspose",
        {{"PADTRA_PAD", 0}, {"PADTRA_TILE", 4}, {"PADTRA_WPT", 1}},
-       "OMATCOPY SYRK GEMMBATCHED GEMMSTRIDEDBATCHED",
-       "GEMM HERK",
+       "OMATCOPY SYRK",
+       "GEMM HERK SYR2K HER2K GEMMBATCHED GEMMSTRIDEDBATCHED",
        [](Row row) {
          return copy_sizes(tile(row, {"PADTRA_TILE", "PADTRA_WPT"}), 1);
        }},
@@ -163,8 +163,8 @@ const std::vector<SharedRow>& shared_rows() {
        xger_sizes},
       {"xgemv",
        {{"WGS1", 32}, {"WPT1", 1}},
-       "GEMV GBMV SYMV HEMV SBMV HBMV SPMV HPMV TRMV TBMV TPMV",
-       "TRSV",
+       "GEMV GBMV SYMV HEMV",
+       "SBMV HBMV SPMV HPMV TRMV TBMV TPMV TRSV",
        xgemv_sizes},
       {"xgemv_fast",
        {{"VW2", 1}, {"WGS2", 4}, {"WPT2", 1}},
@@ -180,9 +180,9 @@ const std::vector<SharedRow>& shared_rows() {
        [](Row row) {
          return fast_gemv_sizes(tile(row, {"WGS3"}), tile(row, {"WGS3", "WPT3"}));
        }},
-      {"xgemm", kIndirect, "SYRK GEMMBATCHED GEMMSTRIDEDBATCHED GEMM HERK",
-       "SYR2K HER2K SYMM HEMM TRMM TRSM", xgemm_sizes},
-      {"xgemm_direct", kDirect, "GEMM GEMMBATCHED GEMMSTRIDEDBATCHED", "SYMM HEMM TRMM TRSM",
+      {"xgemm", kIndirect, "SYRK GEMMBATCHED GEMM",
+       "GEMMSTRIDEDBATCHED HERK SYR2K HER2K SYMM HEMM TRMM TRSM", xgemm_sizes},
+      {"xgemm_direct", kDirect, "GEMM GEMMBATCHED", "GEMMSTRIDEDBATCHED SYMM HEMM TRMM TRSM",
        direct_sizes},
       {"xconvgemm", kDirect, "CONVGEMM", "", direct_sizes},
       {"invert",
