@@ -17,3 +17,7 @@ add_library(hone_generator STATIC ${sources})
 target_include_directories(hone_generator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(hone_generator PUBLIC hone_core)
 hone_warnings(hone_generator)
+
+add_executable(hone-db main.cpp)
+target_link_libraries(hone-db PRIVATE hone_generator CLI11::CLI11)
+hone_warnings(hone-db)

@@ -11,7 +11,7 @@ namespace {
 
 bool is_word_byte(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-         c == ':' || c == '-';
+         c == ':' || c == '-' || c == '*';
 }
 
 class BraceParser {
@@ -28,7 +28,7 @@ class BraceParser {
         if (word() == "namespace") name_space = word();
         continue;
       }
-      if (take('(') || take(')') || take('&')) continue;
+      if (take('(') || take(')') || take('&') || take(',')) continue;
       if (take('=')) {
         BraceItem value = item(0);
         const std::size_t end = at_ + 1;

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cmath>
 #include <map>
 
 #include "core/family.hpp"
@@ -38,7 +38,7 @@ const std::map<std::string, std::string>& clblast_constants() {
 std::string family_from_camel(const std::string& camel) {
   if (camel == "PadTranspose") return "padtranspose";
   if (camel == "KernelSelection") return "gemm_routine";
-  if (camel == "Trsv") return "trsv_routine";
+  if (camel == "Xtrsv") return "trsv_routine";
   std::string family;
   for (const char c : camel) {
     if (c >= 'A' && c <= 'Z' && !family.empty() && family.back() >= 'A') family += '_';
@@ -51,13 +51,14 @@ class ClblastTableReader {
  public:
   explicit ClblastTableReader(const BraceReader& reader) : reader_(reader) {}
 
-  Header read(const BraceItem& value) {
-    const auto& fields = reader_.list(value, 3, 4, "name, precision, parameter names and vendors");
+  Header read(const BraceItem& entry) {
+    const auto& fields = reader_.list(entry, 3, 4, "name, precision, parameter names and vendors");
     header_.dialect = Dialect::kClblast;
     table_.family = family_from_camel(reader_.identifier(fields[0]));
     table_.precision = read_precision(reader_, fields[1]);
     table_.kernel_set = kClblastSet;
     has_pairs_ = fields.size() == 3;
+    has_volumes_ = fields[0].text == "KernelSelection";
     if (!has_pairs_) read_names(fields[2]);
     for (const BraceItem& vendor : reader_.list(fields.back())) read_vendor(vendor);
     sort_parameters(reader_, fields[2], table_);
@@ -89,18 +90,29 @@ class ClblastTableReader {
     return known->second;
   }
 
+  // The GEMM threshold was once a volume, written as 512*512*512, and is now the side of that cube.
+  std::int64_t value(const BraceItem& item) const {
+    if (!has_volumes_) return reader_.number(item);
+    double volume = 1;
+    for (const std::string& factor : split(item.text, '*')) {
+      volume *= static_cast<double>(reader_.number({item.kind, item.line, factor, {}}));
+    }
+    if (!(volume >= 0 && volume < 1e18)) reader_.fail(item, "the size is out of range");
+    return std::llround(std::cbrt(volume));
+  }
+
   Configuration values_from_pairs(const BraceItem& list) {
     NamedValues named;
     for (const BraceItem& pair : reader_.list(list)) {
       const auto& parts = reader_.list(pair, 2, 2, "a parameter's name and value");
       // As in a std::map, the first of a name counts.
-      named.emplace(reader_.identifier(parts[0]), reader_.number(parts[1]));
+      named.emplace(reader_.identifier(parts[0]), value(parts[1]));
     }
     std::vector<std::string> names;
     Configuration values;
-    for (const auto& [name, value] : named) {
+    for (const auto& [name, number] : named) {
       names.push_back(name);
-      values.push_back(value);
+      values.push_back(number);
     }
     if (table_.rows.empty()) table_.parameter_names = names;
     if (names != table_.parameter_names) {
@@ -111,7 +123,8 @@ class ClblastTableReader {
   }
 
   Configuration values_from_list(const BraceItem& list) {
-    Configuration values = reader_.numbers(list);
+    Configuration values;
+    for (const BraceItem& item : reader_.list(list)) values.push_back(value(item));
     const std::size_t count = table_.parameter_names.size();
     if (list.text == "Params" && table_.rows.empty()) header_.slots = values.size();
     while (values.size() > count && values.back() == 0) values.pop_back();
@@ -160,6 +173,7 @@ class ClblastTableReader {
   Header header_;
   Table& table_ = header_.table;
   bool has_pairs_ = false;
+  bool has_volumes_ = false;
   std::map<RowKey, std::size_t> blocks_;
 };
 

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hone {
+
+// Every architecture, such as "SM8.6", that was sold under this whole NVIDIA model name: none for
+// an unknown model, and several for an ambiguous one.
+std::vector<std::string> nvidia_architectures(std::string_view model);
+
+// The architecture, if `name` is one of the chip names that AMD's driver reports for a device.
+std::optional<std::string> amd_architecture(const std::string& name);
+
+}  // namespace hone
