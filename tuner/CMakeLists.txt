@@ -1,11 +1,13 @@
 find_package(OpenCL REQUIRED)
 
 hone_sources(sources . "^main.cpp$")
-if(sources)
 add_library(hone_tuner STATIC ${sources})
 target_compile_definitions(hone_tuner PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS
                            CL_TARGET_OPENCL_VERSION=120)
 target_link_libraries(hone_tuner PUBLIC hone_core Hone::database OpenCL::OpenCL)
 hone_warnings(hone_tuner)
-endif()
+
+add_executable(hone main.cpp)
+target_link_libraries(hone PRIVATE hone_tuner CLI11::CLI11)
+hone_warnings(hone)

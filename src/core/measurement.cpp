@@ -10,9 +10,12 @@
 namespace hone {
 namespace {
 
-constexpr std::array<std::string_view, 12> kStatusNames = {
-    "ok",    "compile_error", "compile_timeout", "device_limit", "launch_error",     "run_timeout",
-    "crash", "wrong_result",  "out_of_bounds",   "bad_timer",    "wrong_in_library", "abandoned"};
+constexpr std::array<std::string_view, 13> kStatusNames = {
+    "ok",           "compile_error",    "compile_timeout",
+    "device_limit", "launch_error",     "run_timeout",
+    "crash",        "wrong_result",     "out_of_bounds",
+    "bad_timer",    "wrong_in_library", "machine_down",
+    "abandoned"};
 
 // A year in milliseconds: far above any real time, and far from overflowing a product.
 constexpr double kLargestFigure = 3.2e10;

@@ -22,6 +22,7 @@ enum class Status {
   kOutOfBounds,     // it wrote into the guard region of a buffer
   kBadTimer,        // right, but the device reported impossible times
   kWrongInLibrary,  // right alone, but a library routine that shares the parameters went wrong
+  kMachineDown,     // runs died again and again while it was being tried
   kAbandoned,       // given up to save time, so nothing is known against it
 };
 

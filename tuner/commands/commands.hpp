@@ -1,0 +1,24 @@
+#pragma once
+
+#include "tuner/tuning/options.hpp"
+
+// Each returns the exit status, or throws an Error.
+namespace hone {
+
+int run_devices(bool json);
+int run_families(bool json);
+int run_tune(const TuneOptions& options);
+
+struct VerifyOptions {
+  DeviceOptions devices;
+  std::vector<std::string> results;
+  std::vector<std::string> sets;  // "xgemm:GEMMK=0,KREG=1"
+  std::string precisions;         // if empty, 32 for sets and any for results
+  std::filesystem::path library;
+  bool gemm_only = false;
+  bool json = false;
+};
+
+int run_verify(const VerifyOptions& options);
+
+}  // namespace hone

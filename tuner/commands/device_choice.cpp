@@ -1,0 +1,121 @@
+#include "tuner/commands/device_choice.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/error.hpp"
+#include "core/files.hpp"
+#include "core/os/system.hpp"
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+const DeviceInfo& named_device(const std::vector<DeviceInfo>& among, const std::string& wanted) {
+  if (const auto index = parse_integer(wanted); index && *index < 100) {
+    if (*index < 0 || *index >= std::ssize(among)) {
+      throw UsageError("there is no device {}; the indices go from 0 to {} (see hone devices)",
+                       *index, among.size() - 1);
+    }
+    return among[static_cast<std::size_t>(*index)];
+  }
+  std::vector<std::string> names;
+  std::vector<const DeviceInfo*> matches;
+  for (const DeviceInfo& device : among) {
+    names.push_back(device.identity.name);
+    if (lower_case(device.identity.name) == lower_case(wanted)) return device;
+    const std::string spellings =
+        lower_case(device.identity.name + '\n' + device.details.reported_name);
+    if (spellings.find(lower_case(wanted)) != std::string::npos) matches.push_back(&device);
+  }
+  if (matches.empty()) throw UsageError("{}", unknown_name("device", wanted, names));
+  for (const DeviceInfo* other : matches) {
+    if (other->identity == matches[0]->identity) continue;
+    throw UsageError("'{}' fits both {} and {}; give an index from hone devices", printable(wanted),
+                     matches[0]->identity.name, other->identity.name);
+  }
+  return *matches[0];
+}
+
+}  // namespace
+
+std::vector<DeviceGroup> choose_devices(const std::vector<DeviceInfo>& all,
+                                        const DeviceOptions& options) {
+  std::vector<DeviceInfo> among = all;
+  if (options.platform) {
+    std::erase_if(among,
+                  [&](const DeviceInfo& device) { return device.platform != *options.platform; });
+    if (among.empty()) {
+      throw UsageError("there is no platform {} with a device; the last is {} (see hone devices)",
+                       *options.platform, all.back().platform);
+    }
+  }
+  if (options.device.empty()) {
+    const auto gpu = std::ranges::find_if(
+        among, [](const DeviceInfo& device) { return device.identity.type == "GPU"; });
+    return {{gpu == among.end() ? among[0] : *gpu}};
+  }
+  if (lower_case(options.device) != "all") return {{named_device(among, options.device)}};
+
+  std::vector<DeviceGroup> groups;
+  for (const DeviceInfo& device : among) {
+    const auto same = std::ranges::find_if(
+        groups, [&](const DeviceGroup& group) { return group[0].identity == device.identity; });
+    if (same == groups.end()) {
+      groups.push_back({device});
+    } else if ((*same)[0].platform == device.platform) {
+      // On another platform it is the same card under a second driver, and has only one row.
+      same->push_back(device);
+    }
+  }
+  return groups;
+}
+
+PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOptions& options,
+                         std::int64_t buffer_bytes) {
+  constexpr std::int64_t kCompilerBytes = 600 * kMebibyte;
+  constexpr std::int64_t kContextBytes = 300 * kMebibyte;
+  std::int64_t most =
+      static_cast<std::int64_t>(os::memory_bytes()) / 4 * 3 / (kCompilerBytes + 2 * buffer_bytes);
+  for (const DeviceGroup& group : groups) {
+    // A host device's memory is counted already.
+    if (group[0].is_host) continue;
+    most = std::min(
+        most, std::ssize(group) * (group[0].global_bytes / 4 * 3 / (kContextBytes + buffer_bytes)));
+  }
+  const std::size_t wanted = options.jobs.value_or(os::core_count());
+  return {std::min(wanted, static_cast<std::size_t>(std::max<std::int64_t>(most, 1))),
+          options.compile_timeout_s, options.run_timeout_s};
+}
+
+DeviceClaim::DeviceClaim(const std::vector<DeviceGroup>& groups,
+                         const std::function<void(const std::string&)>& tell,
+                         const std::function<bool()>& gives_up) {
+  // In one order for everybody, so that two runs cannot each hold what the other waits for.
+  std::map<std::string, std::string> wanted;
+  for (const DeviceGroup& group : groups) {
+    for (const DeviceInfo& device : group) {
+      const std::string id = !device.uuid.empty()
+                                 ? device.uuid
+                                 : fmt::format("{} {}", device.identity.name, device.index);
+      wanted[device.is_host ? "host" : fingerprint(id)] = device.identity.name;
+    }
+  }
+  for (const auto& [key, name] : wanted) {
+    os::FileLock& lock = locks_.emplace_back(std::filesystem::temp_directory_path() /
+                                             fmt::format("hone-device-{}.lock", key));
+    if (lock.try_lock()) continue;
+    tell(fmt::format("waiting for another run of hone to finish with {}", printable(name)));
+    while (!lock.try_lock() && !gives_up())
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  }
+}
+
+std::vector<Precision> parse_precisions(const std::string& text) {
+  if (lower_case(text) == "all") return {kPrecisions.begin(), kPrecisions.end()};
+  std::set<Precision> named;
+  for (const std::string& word : split(text, ',')) named.insert(parse_precision(trim(word)));
+  return {named.begin(), named.end()};
+}
+
+}  // namespace hone

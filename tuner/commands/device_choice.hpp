@@ -1,0 +1,38 @@
+#pragma once
+
+#include <functional>
+#include <list>
+#include <string>
+#include <vector>
+
+#include "core/os/file.hpp"
+#include "tuner/tuning/options.hpp"
+#include "tuner/workers/pool.hpp"
+
+namespace hone {
+
+// The devices that the options name, with those of one model and driver in one group.
+std::vector<DeviceGroup> choose_devices(const std::vector<DeviceInfo>& all,
+                                        const DeviceOptions& options);
+
+// As many workers as cores, or as --jobs says, but no more than the host and the devices have
+// memory for when each holds `buffer_bytes`.
+PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOptions& options,
+                         std::int64_t buffer_bytes);
+
+// Keeps other runs on this machine off the devices, whose timings they would disturb.
+class DeviceClaim {
+ public:
+  // Waits until they are free or `gives_up`, and tells the user once that it does.
+  DeviceClaim(const std::vector<DeviceGroup>& groups,
+              const std::function<void(const std::string&)>& tell,
+              const std::function<bool()>& gives_up);
+
+ private:
+  std::list<os::FileLock> locks_;
+};
+
+// From "32,64" or "all".
+std::vector<Precision> parse_precisions(const std::string& text);
+
+}  // namespace hone

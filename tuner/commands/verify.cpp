@@ -1,0 +1,220 @@
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/family_reader.hpp"
+#include "core/result.hpp"
+#include "core/text.hpp"
+#include "tuner/commands/commands.hpp"
+#include "tuner/commands/device_choice.hpp"
+#include "tuner/library/routine_check.hpp"
+
+namespace hone {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct RowToVerify {
+  const Family* family = nullptr;
+  Precision precision = Precision::kSingle;
+  Configuration values;
+  std::string skipped;                          // why, if it was
+  std::map<std::string, std::string> failures;  // for each routine; empty if it passed
+};
+
+const Family& family_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const Family& family : builtin_families()) {
+    if (family.name == lower_case(name)) return family;
+    names.push_back(family.name);
+  }
+  throw UsageError("{}", unknown_name("family", name, names));
+}
+
+// "A=1,B=2" or "A=1 B=2".
+NamedValues parse_assignments(std::string text) {
+  std::ranges::replace(text, ' ', ',');
+  NamedValues values;
+  for (const std::string& word : split(text, ',')) {
+    if (word.empty()) continue;
+    const std::vector<std::string> sides = split(word, '=');
+    const auto value = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
+    if (!value || *value < 0 || *value > 65536) {
+      throw UsageError("'{}' is not NAME=VALUE with a value from 0 to 65536", printable(word));
+    }
+    if (!values.emplace(sides[0], *value).second)
+      throw UsageError("{} is given twice", printable(sides[0]));
+  }
+  return values;
+}
+
+RowToVerify row_from_set(const std::string& text, Precision precision) {
+  const std::size_t colon = text.find(':');
+  if (colon == std::string::npos)
+    throw UsageError("--set takes FAMILY:NAME=VALUE,..., not '{}'", printable(text));
+  const Family& family = family_named(text.substr(0, colon));
+  const std::vector<std::string> names = family.parameter_names();
+  NamedValues values;
+  for (const auto& [given, value] : parse_assignments(text.substr(colon + 1))) {
+    const auto name = std::ranges::find(names, lower_case(given), lower_case);
+    if (name == names.end()) throw UsageError("{}", unknown_name("parameter", given, names));
+    values[*name] = value;
+  }
+  for (const std::string& name : names) {
+    if (!values.contains(name))
+      throw UsageError("--set lacks {}; {} has {}", name, family.name, join(names, ", "));
+  }
+  return {&family, precision, family.configuration_from(values), "", {}};
+}
+
+// CLBlast's own files name a stage, and may hold only some of a family's parameters.
+std::optional<RowToVerify> row_from_file(const fs::path& file) {
+  const JsonValue json = JsonValue::parse(read_text(file, kMaxResultBytes), file.string());
+  if (is_result(json)) {
+    const Result result = result_from(json);
+    const Family* family = find_builtin_family(result.family);
+    if (family == nullptr) return std::nullopt;
+    return RowToVerify{
+        family,
+        result.precision,
+        family->configuration_from(name_values(result.parameter_names, result.winner)),
+        "",
+        {}};
+  }
+  if (!json.is_object() || !json.find("kernel_family") || !json.find("best_parameters"))
+    return std::nullopt;
+  for (const Family& family : builtin_families()) {
+    if (!family.clblast_tuner) continue;
+    const std::vector<Stage>& stages = family.clblast_tuner->stages;
+    const std::string& name = json["kernel_family"].text();
+    if (name != family.name && std::ranges::find(stages, name, &Stage::name) == stages.end())
+      continue;
+    const auto precision = find_precision(json["precision"].text());
+    if (!precision) json["precision"].fail("expected 16, 32, 64, 3232 or 6464");
+    return RowToVerify{&family,
+                       *precision,
+                       family.configuration_from(parse_assignments(json["best_parameters"].text())),
+                       "",
+                       {}};
+  }
+  return std::nullopt;
+}
+
+std::set<fs::path> json_files_in(const std::vector<std::string>& paths) {
+  std::set<fs::path> files;
+  for (const std::string& path : paths) {
+    if (!fs::is_directory(path)) {
+      files.insert(path);
+      continue;
+    }
+    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+      if (lower_case(entry.path().extension().string()) == ".json") files.insert(entry.path());
+    }
+  }
+  return files;
+}
+
+std::vector<RowToVerify> rows_to_verify(const VerifyOptions& options) {
+  const char* usual = options.sets.empty() ? "all" : "32";
+  const std::vector<Precision> precisions =
+      parse_precisions(options.precisions.empty() ? usual : options.precisions);
+  std::vector<RowToVerify> rows;
+  for (const std::string& text : options.sets) {
+    for (const Precision precision : precisions) rows.push_back(row_from_set(text, precision));
+  }
+  if (!options.sets.empty()) return rows;
+  for (const fs::path& file : json_files_in(
+           options.results.empty() ? std::vector<std::string>{"results"} : options.results)) {
+    const auto row = row_from_file(file);
+    if (!row) {
+      fmt::print(stderr, "skipping {}: it is no result for one of CLBlast's families\n",
+                 file.string());
+    } else if (std::ranges::find(precisions, row->precision) != precisions.end()) {
+      rows.push_back(*row);
+    }
+  }
+  if (rows.empty()) throw Error("found no result to verify");
+  return rows;
+}
+
+void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceInfo& device,
+                   Pool& pool) {
+  std::vector<std::string> routines = routines_sharing(row.family->name, row.precision);
+  if (options.gemm_only && std::ranges::find(routines, "GEMM") != routines.end())
+    routines = {"GEMM"};
+  if (routines.empty()) row.skipped = "no routine of the library uses it in this precision";
+  if (!device.computes_in(row.precision)) row.skipped = "the device lacks this precision";
+  if (!row.skipped.empty()) return;
+  const auto workload = std::make_shared<Workload>();
+  workload->family = *row.family;
+  workload->kernel_set = kClblastSet;
+  workload->precision = row.precision;
+  workload->seed = 1;
+  workload->library = options.library.string();
+  for (const std::string& routine : routines) {
+    Order order;
+    order.job = {Job::Kind::kVerify, workload, {}, {row.values}, 0, 0, routine};
+    order.on_outcome = [&row, routine](const Measurement& outcome) {
+      const bool names_routine = outcome.ok() || outcome.status == Status::kWrongInLibrary;
+      row.failures[routine] = names_routine ? outcome.detail : routine + ": " + outcome.detail;
+    };
+    order.on_end = [](const std::string& error, const std::string& /*warning*/) {
+      if (!error.empty()) throw Error("{}", error);
+    };
+    pool.submit(std::move(order));
+  }
+}
+
+// Returns whether the row is sound.
+bool describe_row(const RowToVerify& row, std::string& text, Json& list) {
+  const NamedValues values = name_values(row.family->parameter_names(), row.values);
+  std::vector<std::string> passed;
+  std::vector<std::string> failures;
+  for (const auto& [routine, failure] : row.failures) {
+    if (failure.empty()) {
+      passed.push_back(routine);
+    } else {
+      for (const std::string& line : split(failure, '\n')) failures.push_back(line);
+    }
+  }
+  const char* status = !row.skipped.empty() ? "skipped" : (failures.empty() ? "passed" : "failed");
+  text += fmt::format("{} {} {}: {}\n", row.family->name, number_of(row.precision), status,
+                      to_text(values));
+  if (!row.skipped.empty()) text += fmt::format("  {}\n", row.skipped);
+  for (const std::string& failure : failures) text += fmt::format("  wrong: {}\n", failure);
+  if (!passed.empty()) text += fmt::format("  right: {}\n", join(passed, ", "));
+  list.add(Json::object({{"family", row.family->name},
+                         {"precision", number_of(row.precision)},
+                         {"parameters", values},
+                         {"status", status},
+                         {"passed", passed},
+                         {"failures", failures}}));
+  return failures.empty();
+}
+
+}  // namespace
+
+int run_verify(const VerifyOptions& options) {
+  std::vector<RowToVerify> rows = rows_to_verify(options);
+  const Library must_load(options.library.empty() ? std::nullopt : std::optional(options.library));
+  const std::vector<DeviceGroup> groups =
+      choose_devices(list_devices(options.devices.compile_timeout_s), options.devices);
+  if (groups.size() > 1) throw UsageError("verify takes one model of device at a time");
+  const DeviceClaim claim(
+      groups, [](const std::string& message) { fmt::print(stderr, "{}\n", message); },
+      [] { return false; });
+  Pool pool(groups, pool_options(groups, options.devices, 0));
+  for (RowToVerify& row : rows) submit_checks(row, options, groups[0][0], pool);
+  while (!pool.is_idle()) pool.advance();
+
+  std::string text;
+  Json list = Json::list();
+  bool all_sound = true;
+  for (const RowToVerify& row : rows) all_sound = describe_row(row, text, list) && all_sound;
+  fmt::print("{}", options.json ? list.pretty() : text);
+  if (std::ranges::none_of(rows, [](const RowToVerify& row) { return row.skipped.empty(); })) {
+    throw Error("nothing was verified: {}", rows[0].skipped);
+  }
+  return all_sound ? 0 : kExitFailed;
+}
+
+}  // namespace hone

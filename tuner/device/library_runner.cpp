@@ -1,0 +1,85 @@
+#include "core/error.hpp"
+#include "tuner/device/runner.hpp"
+#include "tuner/stopwatch.hpp"
+
+namespace hone {
+namespace {
+
+class LibraryRunner : public Runner {
+ public:
+  LibraryRunner(const OpenDevice& device, const Workload& workload, const Buffers& buffers,
+                Library& library, const Configuration& candidate, RunPlan plan)
+      : device_(device),
+        workload_(workload),
+        buffers_(buffers),
+        library_(library),
+        plan_(std::move(plan)) {
+    for (const auto& lender : workload.family.borrows) rows_[lender.first] = workload.borrowed;
+    rows_[workload.family.name] = name_values(workload.family.parameter_names(), candidate);
+  }
+
+  RunTime run_first(const Announce& announce) override {
+    announce(Step::kCompile);
+    run(1);
+    // Nearly all of that was compiling, so it says nothing about the candidate.
+    return {};
+  }
+
+  std::vector<RunTime> run(std::size_t count) override {
+    std::vector<RunTime> times(count);
+    try {
+      // Another finalist's rows may be in force.
+      for (const auto& [family, row] : rows_) {
+        library_.override_parameters(device_.device(), family, workload_.precision, row);
+      }
+      for (RunTime& time : times) {
+        const Stopwatch running;
+        for (const PlannedLaunch& launch : plan_) call(launch);
+        device_.queue.finish();
+        time.ms = running.seconds() * 1e3;
+      }
+    } catch (const Error& error) {
+      throw Rejection{Status::kLaunchError, error.what()};
+    }
+    return times;
+  }
+
+ private:
+  void call(const PlannedLaunch& launch) const {
+    const auto size = [&](std::size_t i) {
+      return static_cast<std::size_t>(std::get<std::int32_t>(launch.arguments.at(i)));
+    };
+    const auto scalar = [&](std::size_t i) {
+      return std::get<std::complex<double>>(launch.arguments.at(i));
+    };
+    const auto buffer = [&](std::size_t i) {
+      return buffers_[std::get<BufferArgument>(launch.arguments.at(i)).index]();
+    };
+    if (launch.kernel == "gemm") {
+      library_.gemm(device_.queue(), workload_.precision, size(0), size(1), size(2), scalar(3),
+                    buffer(4), buffer(5), scalar(6), buffer(7));
+    } else if (launch.kernel == "trsv") {
+      library_.trsv(device_.queue(), workload_.precision, size(0), buffer(1), buffer(2));
+    } else {
+      throw Error("the library routine {} is neither gemm nor trsv", launch.kernel);
+    }
+  }
+
+  const OpenDevice& device_;
+  const Workload& workload_;
+  const Buffers& buffers_;
+  Library& library_;
+  RunPlan plan_;
+  std::map<std::string, NamedValues> rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_library_runner(const OpenDevice& device, const Workload& workload,
+                                            const Buffers& buffers, Library& library,
+                                            const Configuration& candidate, RunPlan plan) {
+  return std::make_unique<LibraryRunner>(device, workload, buffers, library, candidate,
+                                         std::move(plan));
+}
+
+}  // namespace hone

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <vector>
+
+#include "core/space.hpp"
+#include "tuner/plan/device_info.hpp"
+#include "tuner/plan/workload.hpp"
+
+namespace hone {
+
+// What can be ruled out before compiling: the description's constraints, then the device's limits.
+// The workload must outlive the rules.
+std::vector<Rule> device_rules(const Workload& workload, const NamedValues& sizes,
+                               const DeviceInfo& device);
+
+// Allows what no hazard applies to, or with `hazardous` the rest.
+Rule hazard_rule(const Workload& workload, bool gemm_only, bool hazardous);
+
+// The device memory that one worker needs at these sizes.
+std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes);
+
+// Why the device cannot hold the buffers, if it cannot.
+std::optional<std::string> why_too_large(const Workload& workload, const NamedValues& sizes,
+                                         const DeviceInfo& device);
+
+}  // namespace hone

@@ -1,0 +1,158 @@
+#include "tuner/plan/workload.hpp"
+
+#include <cstdlib>
+
+#include "core/embedded.hpp"
+#include "core/error.hpp"
+#include "core/family_reader.hpp"
+#include "core/files.hpp"
+#include "core/text.hpp"
+#include "tuner/plan/program_text.hpp"
+
+namespace hone {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxSourceBytes = 4 * kMebibyte;
+
+std::string embedded_source(const fs::path& path) {
+  const std::string name = path.lexically_normal().generic_string();
+  const auto file = embedded_files().find(name);
+  if (file == embedded_files().end()) throw Error("there is no built-in file {}", printable(name));
+  return std::string(file->second);
+}
+
+std::string family_source(const Family& family, const std::string& name) {
+  constexpr std::string_view kBuiltin = "builtin:";
+  if (name.starts_with(kBuiltin)) return embedded_source(name.substr(kBuiltin.size()));
+  if (family.file.empty()) return embedded_source(fs::path(family.name) / name);
+  return read_text(family.file.parent_path() / name, kMaxSourceBytes);
+}
+
+// CLBlast's kernels are C++ raw string literals, made to be included.
+std::string clblast_source(const fs::path& checkout, const std::string& name) {
+  const fs::path file = checkout / "src" / "kernels" / name;
+  std::string source;
+  bool inside = false;
+  for (const std::string& line : split(read_text(file, kMaxSourceBytes), '\n')) {
+    if (trim(line).starts_with(inside ? ")\"" : "R\"(")) {
+      inside = !inside;
+    } else if (inside) {
+      source += line + '\n';
+    }
+  }
+  if (inside || source.empty()) {
+    throw Error("{}: expected OpenCL source between the lines R\"( and )\"", file.string());
+  }
+  return source;
+}
+
+// What CLBlast's library defines for a device.
+NamedValues clblast_defines(const DeviceInfo& device, Precision precision) {
+  const std::string& vendor = device.details.reported_vendor;
+  const bool amd = device.identity.vendor == "AMD" || vendor == "AuthenticAMD";
+  const bool nvidia = device.identity.vendor == "NVIDIA";
+  const bool arm = vendor == "ARM";
+  const bool qualcomm = vendor == "QUALCOMM";
+  const bool gpu = device.identity.type == "GPU";
+  const bool single = precision == Precision::kSingle;
+  NamedValues defines;
+  if (nvidia || arm || qualcomm) defines["USE_INLINE_KEYWORD"] = 1;
+  if (gpu && (amd || qualcomm)) defines["USE_CL_MAD"] = 1;
+  if (gpu && amd) defines["USE_STAGGERED_INDICES"] = 1;
+  if (gpu && (arm || qualcomm)) defines["GLOBAL_MEM_FENCE"] = 1;
+  if (qualcomm) defines["RELAX_WORKGROUP_SIZE"] = 1;
+  if (gpu && device.has_extension("cl_intel_subgroups") &&
+      (single || precision == Precision::kHalf)) {
+    defines["USE_SUBGROUP_SHUFFLING"] = defines["SUBGROUP_SHUFFLING_INTEL"] = 1;
+  }
+  if (gpu && nvidia && single) {
+    const std::string& architecture = device.identity.architecture;
+    const bool volta = architecture.starts_with("SM") && parse_real(architecture.substr(2)) >= 7;
+    defines["USE_SUBGROUP_SHUFFLING"] = 1;
+    defines[volta ? "SUBGROUP_SHUFFLING_NVIDIA_POST_VOLTA"
+                  : "SUBGROUP_SHUFFLING_NVIDIA_PRE_VOLTA"] = 1;
+  }
+  return defines;
+}
+
+std::string clblast_options(const DeviceInfo& device) {
+  std::string options =
+      device.has_extension("cl_intel_subgroups") ? "-cl-std=CL1.2" : "-cl-std=CL1.1";
+  const char* extra = std::getenv("CLBLAST_BUILD_OPTIONS");
+  if (extra != nullptr && !trim(extra).empty()) options += fmt::format(" {}", trim(extra));
+  return options;
+}
+
+}  // namespace
+
+void require_checkout(const fs::path& checkout) {
+  if (!fs::exists(checkout / "src" / "kernels" / "common.opencl")) {
+    throw Error("{} is not a CLBlast checkout: it has no src/kernels/common.opencl",
+                checkout.string());
+  }
+}
+
+Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
+                           const DeviceInfo& device, const fs::path& checkout) {
+  Workload workload;
+  workload.family = family;
+  workload.kernel_set = kernel_set;
+  workload.precision = precision;
+  const KernelSet& set = workload.set();
+  const bool is_clblast = kernel_set == kClblastSet;
+  const auto read = [&](const std::vector<std::string>& names, bool from_checkout) {
+    std::string text;
+    for (const std::string& name : names) {
+      text += (from_checkout ? clblast_source(checkout, name) : family_source(family, name)) + '\n';
+    }
+    return text;
+  };
+
+  const std::string precision_define = define_lines({{"PRECISION", number_of(precision)}});
+  const std::string prelude = read(set.files.prelude, is_clblast);
+  workload.preamble = precision_define + define_lines(set.defines);
+  if (is_clblast) {
+    workload.preamble += define_lines(clblast_defines(device, precision));
+    workload.build_options = clblast_options(device);
+  }
+  workload.preamble += prelude;
+  workload.body = read(set.files.sources, is_clblast);
+  workload.source_hash = set.calls_library ? "library" : fingerprint(prelude + workload.body);
+  workload.reference_source = precision_define + read(family.reference.files.prelude, false) +
+                              read(family.reference.files.sources, false);
+  return workload;
+}
+
+Json to_json(const Workload& workload) {
+  return Json::object({{"description", workload.family.text},
+                       {"kernel_set", workload.kernel_set},
+                       {"precision", number_of(workload.precision)},
+                       {"borrowed", workload.borrowed},
+                       {"seed", workload.seed},
+                       {"preamble", workload.preamble},
+                       {"body", workload.body},
+                       {"reference_source", workload.reference_source},
+                       {"build_options", workload.build_options},
+                       {"library", workload.library},
+                       {"scratch", workload.scratch}});
+}
+
+Workload workload_from(const JsonValue& json) {
+  Workload workload;
+  workload.family = parse_family(json["description"].text(), "the description");
+  workload.kernel_set = json["kernel_set"].text();
+  workload.precision = static_cast<Precision>(json["precision"].integer());
+  workload.borrowed = json["borrowed"].named_integers();
+  workload.seed = json["seed"].integer();
+  workload.preamble = json["preamble"].text();
+  workload.body = json["body"].text();
+  workload.reference_source = json["reference_source"].text();
+  workload.build_options = json["build_options"].text();
+  workload.library = json["library"].text();
+  workload.scratch = json["scratch"].text();
+  return workload;
+}
+
+}  // namespace hone

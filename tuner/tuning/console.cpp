@@ -1,0 +1,63 @@
+#include "tuner/tuning/console.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstdlib>
+
+#include "core/os/system.hpp"
+#include "core/text.hpp"
+#include "tuner/tuning/task.hpp"
+
+namespace hone {
+namespace {
+
+// A closed standard error, as after a lost connection, is no reason to lose a run.
+void write_error_stream(const std::string& text) {
+  std::fputs(text.c_str(), stderr);
+}
+
+}  // namespace
+
+Console::Console() {
+  const char* terminal = std::getenv("TERM");
+  is_live_ =
+      os::error_terminal_width() && (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void Console::tell(const std::string& message) {
+  clear();
+  write_error_stream(message + '\n');
+}
+
+void Console::announce(const Task& ended, double elapsed_s) {
+  const TaskReport& report = ended.report();
+  if (report.ending == TaskReport::Ending::kFailed) {
+    // A build log is shown once, however many tasks it fails.
+    const bool is_new = logs_shown_.insert(report.reason).second;
+    tell(fmt::format("hone: {} failed: {}", ended.name(),
+                     is_new ? report.reason : split(report.reason, '\n')[0]));
+  } else if (report.result && !is_live_) {
+    tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", ended.name(),
+                     format_time(report.result->winner_measurement().time_ms), report.evaluations,
+                     elapsed_s));
+  }
+}
+
+bool Console::wants_progress() const {
+  return since_progress_.seconds() > (is_live_ ? 0.2 : 30);
+}
+
+void Console::show_progress(const std::string& line) {
+  since_progress_ = {};
+  if (!is_live_) return tell(line);
+  const std::string cut = line.substr(0, os::error_terminal_width().value_or(80) - 1);
+  write_error_stream(fmt::format("\r{:{}}", cut, std::max(shown_, cut.size())));
+  shown_ = cut.size();
+}
+
+void Console::clear() {
+  if (shown_ > 0) write_error_stream(fmt::format("\r{:{}}\r", "", std::exchange(shown_, 0)));
+}
+
+}  // namespace hone

@@ -1,0 +1,129 @@
+#include "tuner/tuning/crossover.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "tuner/plan/device_rules.hpp"
+#include "tuner/tuning/ranking.hpp"
+
+namespace hone {
+
+Crossover::Crossover(TaskContext& context) : context_(context) {
+  const std::vector<std::int64_t>& values = context.workload.family.parameters[0].values;
+  methods_ = {{0}, {values.back() + 1}};
+  std::int64_t largest = values.back();
+  if (context.sizes_given) {
+    largest = 0;
+    for (const auto& [name, size] : context.options.sizes) {
+      if (context.sizes.contains(name)) largest = std::max(largest, size);
+    }
+  }
+  for (const std::int64_t size : values) {
+    if (size == 0) continue;
+    const bool is_out =
+        size > largest || why_too_large(context.workload, sizes_at(size), context.device);
+    if (!ladder_.empty() && (is_out || ladder_.size() == context.options.evaluations)) break;
+    ladder_.push_back(size);
+  }
+}
+
+NamedValues Crossover::sizes_at(std::int64_t size) const {
+  NamedValues sizes = context_.sizes;
+  for (auto& named : sizes) named.second = size;
+  return sizes;
+}
+
+std::vector<Crossover::Rung> Crossover::rungs() const {
+  std::vector<Rung> raced;
+  for (const std::int64_t size : ladder_) {
+    const RaceRecord* record = context_.journal.find_race(sizes_at(size), methods_);
+    if (record == nullptr) break;
+    Rung& rung = raced.emplace_back(Rung{size, record});
+    for (const Measurement& measurement : record->race.measurements) {
+      if (measurement.ok())
+        (measurement.values == methods_[0] ? rung.second : rung.first) = &measurement;
+    }
+  }
+  return raced;
+}
+
+std::optional<std::int64_t> Crossover::next_size() const {
+  constexpr std::size_t kRungsToBeSure = 4;
+  constexpr double kClearLead = 1.15;
+  constexpr double kLongestMs = 300;
+  const std::vector<Rung> raced = rungs();
+  if (raced.size() == ladder_.size()) return std::nullopt;
+  std::size_t lead = 0;
+  for (const Rung& rung : raced) {
+    if (rung.first == nullptr || rung.second == nullptr) return std::nullopt;
+    lead = rung.first->time_ms > kClearLead * rung.second->time_ms ? lead + 1 : 0;
+  }
+  const bool sweeps =
+      context_.options.search == "exhaustive" || context_.options.search == "clblast";
+  if (!sweeps && !raced.empty() &&
+      (lead >= kRungsToBeSure || raced.back().first->time_ms > kLongestMs)) {
+    return std::nullopt;
+  }
+  return ladder_[raced.size()];
+}
+
+bool Crossover::is_done() {
+  return context_.dispatcher.running_orders() == 0 && !next_size();
+}
+
+bool Crossover::dispatch() {
+  if (context_.dispatcher.running_orders() > 0) return false;
+  const auto size = next_size();
+  if (size) context_.dispatcher.race(methods_, sizes_at(*size), 0.02);
+  return size.has_value();
+}
+
+std::optional<std::string> Crossover::conclude(Result& result) {
+  const std::vector<Rung> raced = rungs();
+  if (raced.empty()) return "nothing was measured";
+  for (const Rung& rung : raced) {
+    result.races.push_back(rung.record->race);
+    if (rung.first != nullptr && rung.second != nullptr) continue;
+    const auto failed = std::ranges::find_if_not(rung.record->race.measurements, &Measurement::ok);
+    if (failed == rung.record->race.measurements.end()) return rung.record->warning;
+    return fmt::format("a method failed at size {} with {}: {}", rung.size, name_of(failed->status),
+                       failed->detail);
+  }
+
+  // Those beyond the first value above the raced sizes would all get that one's time.
+  std::set<std::int64_t> thresholds;
+  for (const std::int64_t value : context_.workload.family.parameters[0].values) {
+    thresholds.insert(value);
+    if (value > raced.back().size) break;
+  }
+  if (context_.baseline) thresholds.insert(context_.baseline->values[0]);
+
+  std::vector<Standing> standings;
+  for (const std::int64_t threshold : thresholds) {
+    std::vector<const Measurement*> chosen;
+    std::int64_t samples = 0;
+    for (const Rung& rung : raced)
+      samples += chosen.emplace_back(rung.size < threshold ? rung.first : rung.second)->samples;
+    const Standing& standing = standings.emplace_back(standing_of({threshold}, chosen));
+    result.measurements.push_back(
+        {{threshold}, Status::kOk, standing.score_ms, standing.error, samples, {}, "", 0, 0});
+  }
+  // Neighbouring thresholds differ at one size only.
+  const Choice choice =
+      choose_winner(standings, context_.incumbent(), 0.01 / static_cast<double>(raced.size()));
+  result.winner = choice.winner.values;
+  result.ties = choice.ties;
+  result.baseline = context_.baseline;
+  if (result.baseline) {
+    result.baseline->speedup =
+        std::ranges::find(standings, result.baseline->values, &Standing::values)->score_ms /
+        choice.winner.score_ms;
+  }
+  result.notes.push_back(fmt::format("times are geometric means over {} sizes from {} to {}",
+                                     raced.size(), raced.front().size, raced.back().size));
+  return std::nullopt;
+}
+
+}  // namespace hone

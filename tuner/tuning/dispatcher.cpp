@@ -1,0 +1,132 @@
+#include "tuner/tuning/dispatcher.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+// Up to a pool's worth of innocent work is running when a run dies, so one strike proves nothing.
+constexpr int kStrikesToRunAlone = 2;
+constexpr int kStrikesToGiveUp = 4;
+constexpr const char* kTookTheRunDown =
+    "the machine or the run went down again and again during it";
+
+}  // namespace
+
+std::string library_name(const Workload& workload) {
+  return workload.library.empty() ? "system" : fingerprint(workload.library);
+}
+
+Dispatcher::Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
+                       Journal& journal)
+    : pool_(pool), group_(group), workload_(std::move(workload)), journal_(journal) {
+  for (const Measurement& earlier : journal.measurements())
+    earlier_s_ = std::max(earlier_s_, earlier.at_s);
+}
+
+bool Dispatcher::is_suspect(const std::string& work) const {
+  return journal_.strikes(work) >= kStrikesToRunAlone;
+}
+
+bool Dispatcher::has_struck_out(const std::string& work) const {
+  return journal_.strikes(work) >= kStrikesToGiveUp;
+}
+
+void Dispatcher::screen(const std::vector<Configuration>& candidates, const NamedValues& sizes,
+                        double best_ms, std::optional<double> compile_patience_s,
+                        const std::function<void(const Measurement&)>& on_outcome) {
+  Order order;
+  order.job = {Job::Kind::kScreen, workload_, sizes, {}, best_ms, 0, ""};
+  order.compile_patience_s = compile_patience_s;
+  order.on_outcome = [this, on_outcome](Measurement measurement) {
+    measurement.at_s = seconds();
+    cost_s_ += measurement.cost_s;
+    running_.erase(work_name(measurement.values));
+    journal_.add(measurement);
+    on_outcome(measurement);
+  };
+  std::vector<std::string> works;
+  for (const Configuration& candidate : candidates) {
+    if (has_struck_out(work_name(candidate))) {
+      order.on_outcome({candidate, Status::kMachineDown, 0, 0, 0, {}, kTookTheRunDown, 0, 0});
+    } else {
+      order.job.candidates.push_back(candidate);
+      works.push_back(work_name(candidate));
+    }
+  }
+  if (works.empty()) return;
+  submit(std::move(order), works, [this](const std::string& error, const std::string& /*warning*/) {
+    if (error_.empty()) error_ = error;
+  });
+}
+
+void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
+                      double allowance_s) {
+  const auto record = std::make_shared<RaceRecord>(RaceRecord{entrants, {sizes, {}}, ""});
+  const auto end = [this, record](const std::string& error, const std::string& warning) {
+    // The search has shown that the workload can run, so only this size is lost.
+    record->warning =
+        error.empty() ? warning : "no race at " + to_text(record->race.sizes) + ": " + error;
+    if (!error.empty()) record->race.measurements.clear();
+    std::ranges::sort(record->race.measurements, {}, &Measurement::values);
+    journal_.add(*record);
+  };
+  if (has_struck_out(work_name(sizes))) return end(kTookTheRunDown, "");
+  Order order;
+  order.job = {Job::Kind::kRace, workload_, sizes, entrants, 0, allowance_s, ""};
+  order.on_outcome = [this, record](Measurement measurement) {
+    cost_s_ += std::exchange(measurement.cost_s, 0);
+    record->race.measurements.push_back(std::move(measurement));
+  };
+  submit(std::move(order), {work_name(sizes)}, end);
+}
+
+void Dispatcher::verify(const Configuration& values, const std::string& routine) {
+  const auto record =
+      std::make_shared<Verification>(Verification{values, routine, library_name(*workload_), ""});
+  if (has_struck_out(work_name(values, routine))) {
+    record->failure = routine + ": " + kTookTheRunDown;
+    return journal_.add(*record);
+  }
+  Order order;
+  order.job = {Job::Kind::kVerify, workload_, {}, {values}, 0, 0, routine};
+  order.on_outcome = [record](const Measurement& outcome) {
+    const std::string first_line = split(outcome.detail, '\n')[0];
+    record->failure = outcome.ok() || outcome.status == Status::kWrongInLibrary
+                          ? first_line
+                          : record->routine + ": " + first_line;
+  };
+  submit(std::move(order), {work_name(values, routine)},
+         [this, record](const std::string& error, const std::string& /*warning*/) {
+           if (error.empty()) return journal_.add(*record);
+           journal_.drop(work_name(record->values, record->routine));
+           error_ = error;
+         });
+}
+
+void Dispatcher::submit(Order order, const std::vector<std::string>& works, const Ended& on_end) {
+  order.group = group_;
+  order.alone =
+      std::ranges::any_of(works, [&](const std::string& work) { return is_suspect(work); });
+  const bool is_screening = order.job.kind == Job::Kind::kScreen;
+  const std::size_t ticket = next_ticket_++;
+  order.on_end = [=, this](const std::string& error, const std::string& warning) {
+    orders_.erase(ticket);
+    for (const std::string& work : works) {
+      if (running_.erase(work) > 0 && is_screening) journal_.drop(work);
+    }
+    on_end(error, warning);
+  };
+  journal_.begin(works);
+  running_.insert(works.begin(), works.end());
+  orders_[ticket] = pool_.submit(std::move(order));
+}
+
+void Dispatcher::cancel_all() {
+  for (const auto& order : std::exchange(orders_, {})) pool_.cancel(order.second);
+  for (const std::string& work : std::exchange(running_, {})) journal_.drop(work);
+}
+
+}  // namespace hone

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+
+#include "tuner/tuning/journal.hpp"
+#include "tuner/workers/pool.hpp"
+
+namespace hone {
+
+// Sends one task's work to the pool, and sees each outcome into its journal.
+class Dispatcher {
+ public:
+  Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
+             Journal& journal);
+
+  void screen(const std::vector<Configuration>& candidates, const NamedValues& sizes,
+              double best_ms, std::optional<double> compile_patience_s,
+              const std::function<void(const Measurement&)>& on_outcome);
+  void race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
+            double allowance_s);
+  void verify(const Configuration& values, const std::string& routine);
+
+  bool is_running(const std::string& work) const { return running_.contains(work); }
+  std::size_t running_orders() const { return orders_.size(); }
+  // Whether earlier runs died so often during this work that it should have the pool to itself.
+  bool is_suspect(const std::string& work) const;
+  void cancel_all();
+
+  // Set once it is clear that no candidate can work.
+  const std::string& error() const { return error_; }
+  // Since the task began, with the runs before this one.
+  double seconds() const { return earlier_s_ + clock_.seconds(); }
+  // Of the workers' time in this run.
+  double cost_s() const { return cost_s_; }
+
+ private:
+  using Ended = std::function<void(const std::string& error, const std::string& warning)>;
+
+  bool has_struck_out(const std::string& work) const;
+  void submit(Order order, const std::vector<std::string>& works, const Ended& on_end);
+
+  Pool& pool_;
+  std::size_t group_;
+  std::shared_ptr<const Workload> workload_;
+  Journal& journal_;
+  std::set<std::string> running_;
+  std::map<std::size_t, std::size_t> orders_;  // ticket -> the pool's number
+  std::size_t next_ticket_ = 0;
+  std::string error_;
+  Stopwatch clock_;
+  double earlier_s_ = 0;
+  double cost_s_ = 0;
+};
+
+// What a journal calls the library that verified a row, with no path of the user's.
+std::string library_name(const Workload& workload);
+
+}  // namespace hone

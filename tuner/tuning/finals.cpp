@@ -1,0 +1,276 @@
+#include "tuner/tuning/finals.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/os/system.hpp"
+#include "tuner/library/routine_check.hpp"
+#include "tuner/plan/device_rules.hpp"
+#include "tuner/plan/run_plan.hpp"
+
+namespace hone {
+namespace {
+
+// The best at one size can be this far behind at another.
+constexpr double kFinalistLag = 1.4;
+// When every finalist is disqualified, the next best get their turn, but not for ever.
+constexpr int kMostRounds = 3;
+
+const Measurement* find_in(const Race& race, const Configuration& values) {
+  const auto found = std::ranges::find(race.measurements, values, &Measurement::values);
+  return found == race.measurements.end() ? nullptr : &*found;
+}
+
+std::string why_none_worked(const std::vector<Measurement>& measurements) {
+  if (measurements.empty()) return "nothing was measured";
+  const auto failed = std::ranges::find_if_not(measurements, &Measurement::ok);
+  if (failed == measurements.end())
+    return "only configurations that break other routines were measured";
+  return fmt::format("none of the {} candidates can win; the first failure was {}: {}",
+                     measurements.size(), name_of(failed->status), failed->detail);
+}
+
+}  // namespace
+
+Finals::Finals(TaskContext& context) : context_(context) {
+  if (context.verifies)
+    routines_ = routines_sharing(context.workload.family.name, context.workload.precision);
+  const auto is_gemm = [](const std::string& routine) { return routine == "GEMM"; };
+  if (context.options.gemm_only && std::ranges::any_of(routines_, is_gemm)) routines_ = {"GEMM"};
+  pick_finalists();
+}
+
+void Finals::pick_finalists() {
+  ++rounds_;
+  std::vector<const Measurement*> fastest;
+  for (const Measurement& measurement : context_.journal.measurements()) {
+    if (measurement.ok() && !disqualified_.contains(measurement.values))
+      fastest.push_back(&measurement);
+  }
+  std::ranges::stable_sort(fastest, {}, &Measurement::time_ms);
+
+  // On the host every finalist costs a compile that nothing else can overlap.
+  const std::size_t count = context_.device.is_host
+                                ? std::clamp<std::size_t>(evaluations() / 8, 2, 8)
+                                : std::clamp<std::size_t>(evaluations() / 3, 3, 24);
+  finalists_.clear();
+  std::size_t safe = 0;
+  std::size_t hazardous = 0;
+  double best_ms = 0;
+  for (const Measurement* measurement : fastest) {
+    const bool is_safe = context_.hazard_of(measurement->values) == nullptr;
+    if (is_safe && safe == 0) best_ms = measurement->time_ms;
+    const bool is_near = safe == 0 || measurement->time_ms <= kFinalistLag * best_ms;
+    const bool has_place = is_safe ? safe++ < count : hazardous++ == 0;
+    if ((is_near && has_place) ||
+        (context_.baseline && measurement->values == context_.baseline->values)) {
+      finalists_.push_back(measurement->values);
+    }
+  }
+  if (safe == 0) finalists_.clear();
+  pick_sizes();
+}
+
+void Finals::pick_sizes() {
+  sizes_.clear();
+  if (finalists_.empty()) return;
+  sizes_.push_back(context_.sizes);
+  // Whoever names a size wants the winner for that size.
+  if (context_.sizes_given) return;
+
+  const Workload& workload = context_.workload;
+  const auto work = [&](const NamedValues& sizes) {
+    return static_cast<double>(
+        evaluate_constant(workload.family, workload.family.work, workload.problem(sizes)));
+  };
+  const double best_ms = context_.journal.find(finalists_[0])->time_ms;
+  // A race on the host stops all compiling, and its reference is slow too.
+  const double longest_ms = context_.device.is_host ? 5 : 60;
+  const auto memory =
+      std::min(context_.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
+  for (const NamedValues& sizes : workload.family.race_sizes) {
+    if (sizes == context_.sizes || best_ms * work(sizes) > longest_ms * work(context_.sizes))
+      continue;
+    if (why_too_large(workload, sizes, context_.device) ||
+        worker_bytes(workload, sizes) > memory / 8)
+      continue;
+    const std::vector<Rule> rules = device_rules(workload, sizes, context_.device);
+    const bool all_fit = std::ranges::all_of(finalists_, [&](const Configuration& finalist) {
+      return std::ranges::all_of(rules, [&](const Rule& rule) { return rule.holds(finalist); });
+    });
+    if (all_fit) sizes_.push_back(sizes);
+  }
+}
+
+std::vector<const RaceRecord*> Finals::races() const {
+  std::vector<const RaceRecord*> held;
+  for (const NamedValues& sizes : sizes_) {
+    if (const RaceRecord* record = context_.journal.find_race(sizes, finalists_))
+      held.push_back(record);
+  }
+  return held;
+}
+
+std::optional<Standing> Finals::standing(const Configuration& values) const {
+  std::vector<const Measurement*> times;
+  bool has_own_size = false;
+  for (const RaceRecord* record : races()) {
+    const Measurement* raced = find_in(record->race, values);
+    if (raced == nullptr) continue;
+    if (!raced->ok()) return std::nullopt;
+    times.push_back(raced);
+    has_own_size = has_own_size || record->race.sizes == context_.sizes;
+  }
+  if (!has_own_size) times.push_back(context_.journal.find(values));
+  return standing_of(values, times);
+}
+
+std::optional<Measurement> Finals::disqualification(const Configuration& values) const {
+  const Measurement& screened = *context_.journal.find(values);
+  const auto failure = [&](Status status, const std::string& detail) {
+    return Measurement{values, status, 0, 0, 0, {}, detail, screened.cost_s, screened.at_s};
+  };
+  for (const RaceRecord* record : races()) {
+    const Measurement* raced = find_in(record->race, values);
+    if (raced != nullptr && !raced->ok()) {
+      return failure(raced->status,
+                     fmt::format("at {}: {}", to_text(record->race.sizes), raced->detail));
+    }
+  }
+  for (const std::string& routine : routines_) {
+    const Verification* verified =
+        context_.journal.find_verification(values, routine, library_name(context_.workload));
+    if (verified != nullptr && !verified->failure.empty())
+      return failure(Status::kWrongInLibrary, verified->failure);
+  }
+  return std::nullopt;
+}
+
+std::optional<Choice> Finals::leader() const {
+  std::vector<Standing> standings;
+  for (const Configuration& finalist : finalists_) {
+    if (context_.hazard_of(finalist) == nullptr && !disqualification(finalist)) {
+      standings.push_back(standing(finalist).value());
+    }
+  }
+  if (standings.empty()) return std::nullopt;
+  return choose_winner(standings, context_.incumbent());
+}
+
+std::vector<std::string> Finals::unverified_routines(const Configuration& values) const {
+  std::vector<std::string> left = routines_;
+  std::erase_if(left, [&](const std::string& routine) {
+    return context_.journal.find_verification(values, routine, library_name(context_.workload)) !=
+           nullptr;
+  });
+  return left;
+}
+
+bool Finals::is_done() {
+  if (context_.dispatcher.running_orders() > 0 || races().size() < sizes_.size()) return false;
+  if (const auto choice = leader()) return unverified_routines(choice->winner.values).empty();
+  if (finalists_.empty() || rounds_ == kMostRounds) return true;
+  for (const Configuration& finalist : finalists_) {
+    if (const auto failure = disqualification(finalist)) disqualified_[finalist] = *failure;
+  }
+  pick_finalists();
+  return false;
+}
+
+bool Finals::dispatch() {
+  Dispatcher& dispatcher = context_.dispatcher;
+  // The largest first, as it takes longest to set up.
+  for (auto sizes = sizes_.rbegin(); sizes != sizes_.rend(); ++sizes) {
+    if (context_.journal.find_race(*sizes, finalists_) != nullptr ||
+        dispatcher.is_running(work_name(*sizes)))
+      continue;
+    dispatcher.race(finalists_, *sizes, std::clamp(dispatcher.seconds() / 100, 0.1, 5.0));
+    return true;
+  }
+  if (races().size() < sizes_.size()) return false;
+  const auto choice = leader();
+  if (!choice) return false;
+  for (const std::string& routine : unverified_routines(choice->winner.values)) {
+    if (dispatcher.is_running(work_name(choice->winner.values, routine))) continue;
+    dispatcher.verify(choice->winner.values, routine);
+    return true;
+  }
+  return false;
+}
+
+std::optional<std::string> Finals::conclude(Result& result) {
+  result.measurements = context_.journal.measurements();
+  for (Measurement& measurement : result.measurements) {
+    if (const auto earlier = disqualified_.find(measurement.values);
+        earlier != disqualified_.end()) {
+      measurement = earlier->second;
+    } else if (std::ranges::find(finalists_, measurement.values) != finalists_.end()) {
+      measurement = disqualification(measurement.values).value_or(measurement);
+    }
+  }
+  const auto choice = leader();
+  if (!choice) return why_none_worked(result.measurements);
+
+  result.winner = choice->winner.values;
+  result.ties = choice->ties;
+  for (const RaceRecord* record : races()) {
+    if (!record->race.measurements.empty()) result.races.push_back(record->race);
+  }
+  result.baseline = context_.baseline;
+  if (result.baseline &&
+      std::ranges::find(finalists_, result.baseline->values) != finalists_.end()) {
+    if (const auto before = standing(result.baseline->values)) {
+      result.baseline->speedup = before->score_ms / choice->winner.score_ms;
+    }
+  }
+  if (unverified_routines(result.winner).empty()) {
+    result.verified = routines_;
+  } else {
+    result.notes.emplace_back("the run ended before the library had verified the winner");
+  }
+  add_notes(choice->winner, result);
+  return std::nullopt;
+}
+
+void Finals::add_notes(const Standing& winner, Result& result) const {
+  for (const RaceRecord* record : races()) {
+    if (!record->warning.empty()) {
+      result.notes.push_back(record->warning);
+      break;
+    }
+  }
+  for (const Configuration& finalist : finalists_) {
+    const std::string row = to_text(name_values(result.parameter_names, finalist));
+    if (const auto failure = disqualification(finalist)) {
+      result.notes.push_back(fmt::format("the finalist {} was rejected: {}", row, failure->detail));
+    }
+  }
+  const Hazard* costliest = nullptr;
+  double gain = 0;
+  for (const Configuration& finalist : finalists_) {
+    const Hazard* hazard = context_.hazard_of(finalist);
+    const auto rival = hazard != nullptr ? standing(finalist) : std::nullopt;
+    if (rival && winner.score_ms / rival->score_ms - 1 > gain) {
+      gain = winner.score_ms / rival->score_ms - 1;
+      costliest = hazard;
+    }
+  }
+  if (costliest != nullptr) {
+    result.notes.push_back(fmt::format(
+        "safety cost {:.1f}% in speed: a faster configuration may not win, as {}{}", 100 * gain,
+        costliest->why, costliest->breaks_gemm ? "" : " (--gemm-only allows it)"));
+  } else if (std::ranges::any_of(result.measurements, [&](const Measurement& tried) {
+               return tried.ok() && context_.hazard_of(tried.values) != nullptr;
+             })) {
+    result.notes.emplace_back(
+        "safety cost nothing: no configuration that breaks other routines was faster");
+  }
+  const Workload& workload = context_.workload;
+  if (const Hazard* lifted =
+          workload.family.find_hazard(workload.kernel_set, winner.values, workload.precision)) {
+    result.notes.push_back("the winner is for callers of GEMM only, as " + lifted->why);
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <map>
+
+#include "tuner/tuning/phase.hpp"
+#include "tuner/tuning/ranking.hpp"
+
+namespace hone {
+
+// After the search: races the fastest candidates at several sizes, then has the library verify
+// them, best first, until one passes. It keeps no state that the journal does not hold, so a
+// resumed run takes the same path.
+class Finals : public Decision {
+ public:
+  explicit Finals(TaskContext& context);
+
+  bool is_done() override;
+  bool dispatch() override;
+  std::optional<std::string> conclude(Result& result) override;
+  std::size_t evaluations() const override { return context_.journal.measurements().size(); }
+
+ private:
+  void pick_finalists();
+  void pick_sizes();
+  std::vector<const RaceRecord*> races() const;
+  std::optional<Standing> standing(const Configuration& values) const;
+  std::optional<Measurement> disqualification(const Configuration& values) const;
+  std::optional<Choice> leader() const;
+  std::vector<std::string> unverified_routines(const Configuration& values) const;
+  void add_notes(const Standing& winner, Result& result) const;
+
+  TaskContext& context_;
+  std::vector<std::string> routines_;
+  std::vector<Configuration> finalists_;
+  std::vector<NamedValues> sizes_;
+  std::map<Configuration, Measurement> disqualified_;  // in earlier rounds
+  int rounds_ = 0;
+};
+
+}  // namespace hone

@@ -1,0 +1,248 @@
+#include "tuner/tuning/journal.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+constexpr const char* kJournalFormat = "hone-journal";
+
+// The steady clock counts from the machine's start on the systems that we know.
+std::int64_t boot_time() {
+  using namespace std::chrono;
+  return duration_cast<seconds>(system_clock::now().time_since_epoch() -
+                                steady_clock::now().time_since_epoch())
+      .count();
+}
+
+class RecordReader {
+ public:
+  explicit RecordReader(JournalContent& content) : content_(content) {}
+
+  void read_header(const JsonValue& json) {
+    if (json.text_or("format") != kJournalFormat) json.fail("not a journal of Hone");
+    if (json["version"].integer() > kJournalVersion) {
+      json["version"].fail("the journal is newer than this Hone reads; upgrade Hone");
+    }
+    json["version"].integer(1, kJournalVersion);
+    for (const auto& [name, value] : json["conditions"].members())
+      content_.conditions[name] = value.text();
+    parameter_count_ = split(json["conditions"]["parameters"].text(), ' ').size();
+  }
+
+  void read(const JsonValue& json) {
+    if (const auto begun = json.find("begin")) {
+      const std::int64_t boot = json["boot"].integer(-INT64_MAX / 4, INT64_MAX / 4);
+      for (const std::string& work : begun->texts()) content_.unfinished[work].push_back(boot);
+    } else if (const auto dropped = json.find("drop")) {
+      // Only this beginning is forgiven.
+      std::vector<std::int64_t>& boots = content_.unfinished[dropped->text()];
+      if (!boots.empty()) boots.pop_back();
+    } else if (const auto measured = json.find("measured")) {
+      content_.measurements.push_back(measurement_from(*measured, parameter_count_));
+      content_.unfinished.erase(work_name(content_.measurements.back().values));
+    } else if (const auto raced = json.find("raced")) {
+      read_race(*raced);
+    } else if (const auto verified = json.find("verified")) {
+      const Verification& read = content_.verifications.emplace_back(
+          Verification{(*verified)["values"].integers(), (*verified)["routine"].text(),
+                       (*verified)["library"].text(), verified->text_or("failure")});
+      content_.unfinished.erase(work_name(read.values, read.routine));
+    } else {
+      content_.ended_searches.insert(json["ended_search"].text());
+    }
+  }
+
+ private:
+  void read_race(const JsonValue& json) {
+    RaceRecord record;
+    for (const JsonValue& entrant : json["entrants"].items())
+      record.entrants.push_back(entrant.integers());
+    record.race.sizes = json["sizes"].named_integers();
+    for (const JsonValue& item : json["measurements"].items()) {
+      record.race.measurements.push_back(measurement_from(item, parameter_count_));
+    }
+    record.warning = json.text_or("warning");
+    content_.unfinished.erase(work_name(record.race.sizes));
+    content_.races.push_back(std::move(record));
+  }
+
+  JournalContent& content_;
+  std::size_t parameter_count_ = 0;
+};
+
+std::string describe_changes(const Conditions& before, const Conditions& now) {
+  std::vector<std::string> changes;
+  for (const auto& [name, value] : now) {
+    const auto old = before.find(name);
+    if (old != before.end() && old->second == value) continue;
+    changes.push_back(fmt::format("the {} changed from '{}' to '{}'", name,
+                                  old == before.end() ? "" : printable(old->second),
+                                  printable(value)));
+  }
+  return join(changes, ", and ");
+}
+
+}  // namespace
+
+JournalContent parse_journal(std::string_view text, const std::string& origin) {
+  JournalContent content;
+  RecordReader reader(content);
+  // What a power cut leaves of unwritten blocks is zeros, and nothing after them can be trusted.
+  text = text.substr(0, text.find('\0'));
+  std::size_t number = 0;
+  bool has_header = false;
+  for (std::size_t end = 0;
+       (end = text.find('\n', content.whole_bytes)) != std::string_view::npos;) {
+    const std::string_view line = text.substr(content.whole_bytes, end - content.whole_bytes);
+    content.whole_bytes = end + 1;
+    ++number;
+    if (trim(line).empty()) continue;
+    const JsonValue json = JsonValue::parse(line, fmt::format("{}:{}", origin, number));
+    if (std::exchange(has_header, true)) {
+      reader.read(json);
+    } else {
+      reader.read_header(json);
+    }
+  }
+  return content;
+}
+
+std::string work_name(const Configuration& values) {
+  return fmt::format("{}", fmt::join(values, ","));
+}
+
+std::string work_name(const NamedValues& race_sizes) {
+  return "race " + to_text(race_sizes);
+}
+
+std::string work_name(const Configuration& values, const std::string& routine) {
+  return routine + " " + work_name(values);
+}
+
+Journal::Journal(const std::filesystem::path& file, const Conditions& conditions, bool fresh)
+    : lock_(file), file_(file) {
+  if (!lock_.try_lock()) throw Error("another run is writing {}", file.string());
+  std::string text;
+  try {
+    text = read_file(file, kMaxJournalBytes);
+    if (!fresh) content_ = parse_journal(text, file.string());
+  } catch (const Error& error) {
+    if (!fresh) throw Error("{} (--fresh starts again)", error.what());
+  }
+  if (!content_.conditions.empty())
+    what_changed_ = describe_changes(content_.conditions, conditions);
+
+  if (content_.conditions.empty() || !what_changed_.empty()) {
+    if (!text.empty()) replace_file(std::filesystem::path(file) += ".old", text);
+    content_ = {};
+    Json stated = Json::object();
+    for (const auto& [name, value] : conditions) stated.set(name, value);
+    file_.truncate(0);
+    append(Json::object(
+        {{"format", kJournalFormat}, {"version", kJournalVersion}, {"conditions", stated}}));
+    return;
+  }
+  file_.truncate(content_.whole_bytes);
+
+  // Where nothing at all worked, the set-up was at fault, and may have been mended since.
+  std::vector<Measurement> read = std::move(content_.measurements);
+  content_.measurements.clear();
+  if (std::ranges::none_of(read, &Measurement::ok)) {
+    std::erase_if(read,
+                  [](const Measurement& failed) { return failed.status != Status::kMachineDown; });
+  }
+  for (Measurement& measurement : read) {
+    const auto [known, is_new] = index_.emplace(measurement.values, content_.measurements.size());
+    if (is_new) content_.measurements.emplace_back();
+    content_.measurements[known->second] = std::move(measurement);
+  }
+}
+
+const Measurement* Journal::find(const Configuration& values) const {
+  const auto found = index_.find(values);
+  return found == index_.end() ? nullptr : &content_.measurements[found->second];
+}
+
+const RaceRecord* Journal::find_race(const NamedValues& sizes,
+                                     const std::vector<Configuration>& entrants) const {
+  for (const RaceRecord& record : content_.races) {
+    const auto took_part = [&](const Configuration& values) {
+      return std::ranges::find(record.entrants, values) != record.entrants.end();
+    };
+    if (record.race.sizes == sizes && std::ranges::all_of(entrants, took_part)) return &record;
+  }
+  return nullptr;
+}
+
+const Verification* Journal::find_verification(const Configuration& values,
+                                               const std::string& routine,
+                                               const std::string& library) const {
+  for (const Verification& known : content_.verifications) {
+    if (known.values == values && known.routine == routine && known.library == library)
+      return &known;
+  }
+  return nullptr;
+}
+
+int Journal::strikes(const std::string& work) const {
+  constexpr std::int64_t kClockSlackSeconds = 20;
+  const auto found = content_.unfinished.find(work);
+  if (found == content_.unfinished.end()) return 0;
+  int count = 0;
+  for (const std::int64_t boot : found->second) {
+    count += std::abs(boot - boot_time()) > kClockSlackSeconds ? 2 : 1;
+  }
+  return count;
+}
+
+void Journal::begin(const std::vector<std::string>& works) {
+  append(Json::object({{"begin", works}, {"boot", boot_time()}}));
+  file_.sync();
+}
+
+void Journal::drop(const std::string& work) {
+  append(Json::object({{"drop", work}}));
+}
+
+void Journal::add(const Measurement& measurement) {
+  append(Json::object({{"measured", to_json(measurement)}}));
+  index_[measurement.values] = content_.measurements.size();
+  content_.measurements.push_back(measurement);
+}
+
+void Journal::add(const RaceRecord& race) {
+  Json measurements = Json::list();
+  for (const Measurement& measurement : race.race.measurements)
+    measurements.add(to_json(measurement));
+  append(Json::object({{"raced", Json::object({{"sizes", race.race.sizes},
+                                               {"entrants", race.entrants},
+                                               {"measurements", measurements},
+                                               {"warning", race.warning}})}}));
+  content_.races.push_back(race);
+}
+
+void Journal::add(const Verification& verification) {
+  append(Json::object({{"verified", Json::object({{"values", verification.values},
+                                                  {"routine", verification.routine},
+                                                  {"library", verification.library},
+                                                  {"failure", verification.failure}})}}));
+  content_.verifications.push_back(verification);
+}
+
+void Journal::end_search(const std::string& search) {
+  if (content_.ended_searches.insert(search).second)
+    append(Json::object({{"ended_search", search}}));
+}
+
+void Journal::append(const Json& record) {
+  file_.append(record.line() + '\n');
+}
+
+}  // namespace hone

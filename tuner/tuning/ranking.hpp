@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/result.hpp"
+
+namespace hone {
+
+struct Standing {
+  Configuration values;
+  double score_ms = 0;  // the geometric mean of its times
+  double error = 0;     // the standard error, as a share of the score
+};
+
+// From one measurement for each size, all of them ok.
+Standing standing_of(const Configuration& values,
+                     const std::vector<const Measurement*>& measurements);
+
+struct Choice {
+  Standing winner;
+  std::vector<Configuration> ties;
+};
+
+// Differences below `least_margin` are ties, however exact the times. The incumbent wins a tie;
+// otherwise the smallest values do, so that two runs name the same winner.
+Choice choose_winner(const std::vector<Standing>& standings,
+                     const std::optional<Configuration>& incumbent, double least_margin = 0.005);
+
+}  // namespace hone

@@ -1,0 +1,102 @@
+#include "tuner/tuning/scheduler.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/os/system.hpp"
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+double priority_of(const Task& task, bool has_budget) {
+  constexpr double kFirst = 1e12;
+  // Others wait for a lender, and the end of the run for them.
+  constexpr double kLenderWeight = 3;
+  if (task.is_deciding() || task.borrows()) return kFirst;
+  const auto running = static_cast<double>(task.running_orders());
+  const double weight = task.lends() ? kLenderWeight : 1;
+  if (!has_budget) return weight / (running + 1);
+  // Every task gets a result before any gets a better one. Then time goes where it gains most.
+  if (task.evaluations() == 0) return running == 0 ? kFirst / 2 : 1e-6 / running;
+  const double cost_each = task.cost_s() / static_cast<double>(task.evaluations());
+  return (task.expected_gain() + 0.02) / (task.cost_s() + running * cost_each + 0.1);
+}
+
+void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget) {
+  if (!pool.has_room()) return;
+  std::vector<Task*> hopeful;
+  for (Task& task : tasks) {
+    if (!task.is_done()) hopeful.push_back(&task);
+  }
+  while (!hopeful.empty() && pool.has_room()) {
+    const auto next = std::ranges::max_element(
+        hopeful, {}, [&](const Task* task) { return priority_of(*task, has_budget); });
+    if (!(*next)->dispatch(pool)) hopeful.erase(next);
+  }
+}
+
+// The share of a budget after which a task stops searching, to leave time for what follows.
+double search_share(const Task& task, const TuneOptions& options) {
+  if (task.borrows()) return 0.9;
+  const double share = options.clblast.empty() || options.no_verify ? 0.85 : 0.7;
+  return task.lends() ? share - 0.15 : share;
+}
+
+std::string minutes_and_seconds(double seconds) {
+  const auto whole = static_cast<std::int64_t>(seconds + 0.5);
+  return fmt::format("{}:{:02}", whole / 60, whole % 60);
+}
+
+std::string progress_line(const std::list<Task>& tasks, const TuneOptions& options,
+                          double elapsed_s) {
+  std::size_t done = 0;
+  std::size_t measured = 0;
+  double left = 0;
+  std::vector<std::string> active;
+  for (const Task& task : tasks) {
+    done += task.is_done() ? 1 : 0;
+    measured += task.evaluations() - task.report().reused;
+    left += static_cast<double>(task.expected_evaluations() - task.evaluations());
+    if (task.running_orders() > 0) active.push_back(task.name());
+  }
+  std::string remaining = "time left unknown";
+  if (measured > 0 || options.budget_s) {
+    const double guess_s =
+        measured > 0 ? elapsed_s * (left + 1) / static_cast<double>(measured) : 1e9;
+    const double limit_s = std::max(0.0, options.budget_s.value_or(1e9) - elapsed_s);
+    remaining = fmt::format("about {} left", minutes_and_seconds(std::min(guess_s, limit_s)));
+  }
+  return fmt::format("[{}/{}] {} tried in {}, {}: {}", done, tasks.size(), measured,
+                     minutes_and_seconds(elapsed_s), remaining, join(active, ", "));
+}
+
+}  // namespace
+
+void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
+               const Stopwatch& clock, Console& console) {
+  std::set<const Task*> announced;
+  const auto announce_endings = [&] {
+    for (const Task& task : tasks) {
+      if (task.is_done() && announced.insert(&task).second) console.announce(task, clock.seconds());
+    }
+  };
+  for (announce_endings(); announced.size() < tasks.size(); announce_endings()) {
+    const double spent = options.budget_s ? clock.seconds() / *options.budget_s : 0;
+    for (Task& task : tasks) {
+      if (os::stop_signal() != 0) task.stop("the run was stopped");
+      // Saving and ending take a moment too.
+      if (spent > 0.98) task.stop("the budget ran out");
+      if (spent > search_share(task, options)) task.hurry();
+      task.update();
+    }
+    fill_pool(tasks, pool, options.budget_s.has_value());
+    if (!pool.is_idle()) pool.advance();
+    if (console.wants_progress())
+      console.show_progress(progress_line(tasks, options, clock.seconds()));
+  }
+}
+
+}  // namespace hone

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <list>
+
+#include "tuner/tuning/console.hpp"
+#include "tuner/tuning/task.hpp"
+
+namespace hone {
+
+// Shares the pool among the tasks until all have ended, the budget is spent or a signal comes.
+// `clock` has run since the command started.
+void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
+               const Stopwatch& clock, Console& console);
+
+}  // namespace hone

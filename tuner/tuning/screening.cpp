@@ -1,0 +1,234 @@
+#include "tuner/tuning/screening.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "core/family_space.hpp"
+#include "core/stage_sample.hpp"
+#include "tuner/plan/device_rules.hpp"
+#include "tuner/plan/statistics.hpp"
+
+namespace hone {
+namespace {
+
+constexpr std::size_t kMostRandomEvaluations = 1000;
+constexpr std::size_t kMostStartingPoints = 24;
+// One candidate in this many is hazardous, up to a limit.
+constexpr std::size_t kHazardousShare = 10;
+constexpr std::size_t kMostHazardous = 32;
+// A space that can be finished this quickly is, since a sweep leaves no doubt.
+constexpr double kQuickSweepSeconds = 1.5;
+
+std::vector<Configuration> clblast_candidates(const TaskContext& context,
+                                              const std::vector<Rule>& rules) {
+  const Family& family = context.workload.family;
+  std::vector<Configuration> candidates;
+  for (const Stage& stage : family.clblast_tuner.value().stages) {
+    const Space space = stage_space(family, stage, context.workload.problem(context.sizes), rules);
+    std::vector<Configuration> members;
+    for (auto member = space.next(std::nullopt); member; member = space.next(member))
+      members.push_back(*member);
+    const double fraction = context.options.fraction.value_or(static_cast<double>(stage.fraction));
+    members = sample_stage(family, stage, std::move(members), fraction);
+    candidates.insert(candidates.end(), members.begin(), members.end());
+  }
+  return candidates;
+}
+
+}  // namespace
+
+Screening::Screening(TaskContext& context) : context_(context) {
+  const TuneOptions& options = context.options;
+  const bool is_bounded = options.search != "random" || options.budget_s;
+  limit_ = options.evaluations.value_or(is_bounded ? SIZE_MAX : kMostRandomEvaluations);
+  make_searches();
+  for (const Measurement& earlier : context.journal.measurements()) {
+    tried_.insert(earlier.values);
+    if (context.hazard_of(earlier.values) != nullptr) ++hazardous_tried_;
+    observe(earlier);
+  }
+  queue_starting_points();
+  if (stops_by_itself() && context.journal.has_ended(search_name()) && has_candidate())
+    converged_.emplace();
+}
+
+bool Screening::stops_by_itself() const {
+  return context_.options.search == "auto" && !context_.options.evaluations;
+}
+
+std::string Screening::search_name() const {
+  return fmt::format("seed {}{}", context_.options.seed,
+                     context_.options.gemm_only ? ", GEMM only" : "");
+}
+
+void Screening::make_searches() {
+  const Workload& workload = context_.workload;
+  const std::string& mode = context_.options.search;
+  const auto seed = static_cast<std::uint64_t>(context_.options.seed);
+  const std::vector<Rule> rules = device_rules(workload, context_.sizes, context_.device);
+  const auto space_where = [&](bool hazardous) {
+    std::vector<Rule> narrowed = rules;
+    narrowed.push_back(hazard_rule(workload, context_.options.gemm_only, hazardous));
+    return family_space(workload.family, std::move(narrowed));
+  };
+  if (mode == "clblast") {
+    std::vector<Configuration> candidates = clblast_candidates(context_, rules);
+    space_size_ = static_cast<double>(candidates.size());
+    search_ = make_list_search(std::move(candidates));
+    return;
+  }
+  const Space space =
+      mode == "exhaustive" ? family_space(workload.family, rules) : space_where(false);
+  space_size_ = space.estimated_size();
+  if (mode == "exhaustive") {
+    search_ = make_exhaustive_search(space);
+    return;
+  }
+  const auto make_search = mode == "random" ? make_random_search : make_model_search;
+  search_ = make_search(space, seed);
+  if (!workload.set().hazards.empty()) {
+    const Space hazardous = space_where(true);
+    hazardous_search_ = hazardous.why_empty() ? make_list_search({}) : make_search(hazardous, seed);
+  }
+}
+
+void Screening::queue_starting_points() {
+  const auto& baseline = context_.baseline;
+  if (baseline && (limit_ > 1 || context_.hazard_of(baseline->values) == nullptr))
+    first_.push_back(baseline->values);
+  const std::size_t most =
+      std::min({kMostStartingPoints, limit_ / 2, static_cast<std::size_t>(space_size_ / 8) + 2});
+  std::size_t hazardous = 0;
+  for (const Configuration& row : context_.starting_points) {
+    if (first_.size() >= most) break;
+    if (context_.hazard_of(row) != nullptr && ++hazardous * kHazardousShare > most) continue;
+    if (std::ranges::find(first_, row) == first_.end()) first_.push_back(row);
+  }
+}
+
+Search& Screening::search_for(const Configuration& values) {
+  return hazardous_search_ && context_.hazard_of(values) != nullptr ? *hazardous_search_ : *search_;
+}
+
+std::optional<Configuration> Screening::next_candidate() {
+  // Today's row is measured whatever the limit, since it may have changed since the journal began.
+  const bool baseline_is_next =
+      !first_.empty() && context_.baseline && first_.front() == context_.baseline->values;
+  while (!first_.empty() && (tried_.size() < limit_ ||
+                             (baseline_is_next && first_.front() == context_.baseline->values))) {
+    const Configuration row = std::move(first_.front());
+    first_.pop_front();
+    if (tried_.contains(row)) continue;
+    search_for(row).reserve(row);
+    return row;
+  }
+  if (tried_.size() >= limit_ || converged_) return std::nullopt;
+  if (hazardous_search_ &&
+      hazardous_tried_ < std::min(kMostHazardous, tried_.size() / kHazardousShare)) {
+    if (auto candidate = hazardous_search_->propose()) return candidate;
+  }
+  return search_->propose();
+}
+
+bool Screening::dispatch() {
+  if (exhausted_ || (hurried_ && has_candidate())) return false;
+  // Sharing a program must not leave workers without work.
+  const double left =
+      std::min(space_size_, static_cast<double>(limit_)) - static_cast<double>(tried_.size());
+  const double share = std::ceil(left / static_cast<double>(context_.workers));
+  const auto batch_size = static_cast<std::size_t>(
+      std::clamp(share, 1.0, static_cast<double>(context_.workload.family.variants_per_program)));
+
+  std::optional<double> patience_s;
+  if (stops_by_itself() && has_candidate() && recent_costs_s_.size() >= 8) {
+    patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(batch_size));
+  }
+  const auto send = [&](const std::vector<Configuration>& candidates) {
+    context_.dispatcher.screen(candidates, context_.sizes, best_ms_, patience_s,
+                               [this](const Measurement& outcome) {
+                                 observe(outcome);
+                                 watch_for_hopelessness(outcome);
+                                 if (!converged_ && has_converged()) converged_.emplace();
+                               });
+  };
+
+  std::vector<Configuration> batch;
+  for (std::size_t taken = 0; taken < batch_size && !exhausted_; ++taken) {
+    std::optional<Configuration> candidate = next_candidate();
+    exhausted_ = !candidate;
+    if (!candidate || !tried_.insert(*candidate).second) continue;
+    if (context_.hazard_of(*candidate) != nullptr) ++hazardous_tried_;
+    if (context_.dispatcher.is_suspect(work_name(*candidate))) {
+      send({*candidate});
+    } else {
+      batch.push_back(std::move(*candidate));
+    }
+  }
+  send(batch);
+  return !exhausted_ || !batch.empty();
+}
+
+void Screening::observe(const Measurement& measurement) {
+  constexpr std::size_t kCostsKept = 64;
+  const auto time_ms = measurement.ok() ? std::optional(measurement.time_ms) : std::nullopt;
+  search_for(measurement.values)
+      .observe(measurement.values, {time_ms, std::max(measurement.cost_s, 0.001)});
+  recent_costs_s_.push_back(measurement.cost_s);
+  if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
+  if (time_ms && context_.hazard_of(measurement.values) == nullptr &&
+      (!has_candidate() || *time_ms < best_ms_)) {
+    best_ms_ = *time_ms;
+  }
+}
+
+void Screening::watch_for_hopelessness(const Measurement& measurement) {
+  if (measurement.ok() || has_candidate()) return;
+  // A sweep's neighbours fail together, and wrong answers and limits are the candidate's own.
+  const bool in_order =
+      context_.options.search == "exhaustive" || context_.options.search == "clblast";
+  const bool own_fault = measurement.status == Status::kWrongResult ||
+                         measurement.status == Status::kOutOfBounds ||
+                         measurement.status == Status::kDeviceLimit;
+  const std::size_t patience = (own_fault ? 200U : 12U) * (in_order ? 8U : 1U);
+  if (++failures_[measurement.status] == patience) {
+    error_ =
+        fmt::format("stopped early, as {} candidates failed with {} and none worked; the last: {}",
+                    patience, name_of(measurement.status), measurement.detail);
+  }
+}
+
+double Screening::typical_cost_s() const {
+  return recent_costs_s_.empty() ? 0 : median({recent_costs_s_.begin(), recent_costs_s_.end()});
+}
+
+bool Screening::has_converged() const {
+  if (!stops_by_itself() || !has_candidate() || !search_->converged()) return false;
+  const double left = space_size_ - static_cast<double>(tried_.size() - hazardous_tried_);
+  return left * typical_cost_s() / static_cast<double>(context_.workers) > kQuickSweepSeconds;
+}
+
+bool Screening::is_done() {
+  const auto& baseline = context_.baseline;
+  const bool awaits_baseline =
+      baseline && context_.dispatcher.is_running(work_name(baseline->values));
+  // What is still compiling by then is unlikely to win, and holds up everything after it.
+  const bool waited_enough =
+      converged_ && !awaits_baseline && converged_->seconds() > 0.5 + 2 * typical_cost_s();
+  if ((hurried_ && has_candidate()) || (waited_enough && exhausted_)) {
+    context_.dispatcher.cancel_all();
+  } else if (!exhausted_ || context_.dispatcher.running_orders() > 0) {
+    return false;
+  }
+  if (converged_) context_.journal.end_search(search_name());
+  return true;
+}
+
+std::size_t Screening::expected_evaluations() const {
+  double expected = std::min(space_size_, static_cast<double>(limit_));
+  if (stops_by_itself())
+    expected = std::min(expected, 1.2 * std::pow(std::log2(space_size_ + 2), 2));
+  return std::max(static_cast<std::size_t>(expected), tried_.size());
+}
+
+}  // namespace hone

@@ -1,0 +1,129 @@
+#include "tuner/tuning/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "core/text.hpp"
+
+namespace hone {
+namespace {
+
+const char* ending_name(const TaskReport& report) {
+  constexpr std::array kNames = {"complete", "partial", "skipped", "failed"};
+  return kNames.at(static_cast<std::size_t>(report.ending));
+}
+
+std::string speedup_text(const Result& result) {
+  const auto& baseline = result.baseline;
+  if (!baseline) return "-";
+  if (!baseline->speedup) return fmt::format("{} row failed", baseline->level);
+  if (baseline->values == result.winner) return fmt::format("{} row kept", baseline->level);
+  return fmt::format("{:.2f}x {} row", *baseline->speedup, baseline->level);
+}
+
+std::vector<std::string> table_row(const TaskReport& report) {
+  std::vector<std::string> failures;
+  for (const auto& [cause, count] : report.failures)
+    failures.push_back(fmt::format("{} {}", count, cause));
+  std::vector<std::string> row = {report.family,
+                                  std::to_string(number_of(report.precision)),
+                                  "-",
+                                  "-",
+                                  "-",
+                                  std::to_string(report.evaluations),
+                                  failures.empty() ? "-" : join(failures, ", ")};
+  if (!report.result) {
+    row.push_back(fmt::format("{}: {}", ending_name(report), split(report.reason, '\n')[0]));
+    return row;
+  }
+  const Result& result = *report.result;
+  const Measurement& winner = result.winner_measurement();
+  row[2] = fmt::format("{} +-{:.1f}%", format_time(winner.time_ms), 100 * winner.spread);
+  if (report.rate)
+    row[3] = fmt::format("{:.{}f} {}", *report.rate, *report.rate < 100 ? 1 : 0, report.rate_unit);
+  row[4] = speedup_text(result);
+  row.push_back(
+      fmt::format("{}{}{}", result.complete ? "" : "partial: ",
+                  to_text(name_values(result.parameter_names, result.winner)),
+                  result.ties.empty() ? "" : fmt::format(" (ties with {})", result.ties.size())));
+  return row;
+}
+
+std::string device_summary(const std::vector<const TaskReport*>& reports) {
+  std::vector<std::vector<std::string>> rows = {
+      {"family", "precision", "time", "rate", "speed-up", "tried", "failures", "winner"}};
+  // A note that many tasks share is printed once.
+  std::vector<std::pair<std::string, std::vector<std::string>>> notes;
+  std::string folder;
+  for (const TaskReport* report : reports) {
+    rows.push_back(table_row(*report));
+    if (!report->result) continue;
+    folder = report->file.parent_path().string();
+    for (const std::string& note : report->result->notes) {
+      auto known = std::ranges::find(notes, note, &decltype(notes)::value_type::first);
+      if (known == notes.end()) known = notes.insert(known, {note, {}});
+      known->second.push_back(rows.back()[0] + " " + rows.back()[1]);
+    }
+  }
+  const DeviceIdentity& device = reports[0]->device;
+  std::string text = printable(
+      device.name + (device.architecture.empty() ? "" : " (" + device.architecture + ")"));
+  text += "\n" + format_table(rows);
+  for (const auto& [note, tasks] : notes) {
+    text += fmt::format(
+        "{}: {}\n", tasks.size() > 3 ? fmt::format("{} results", tasks.size()) : join(tasks, ", "),
+        note);
+  }
+  return folder.empty() ? text : fmt::format("{}Results are in {}\n", text, folder);
+}
+
+}  // namespace
+
+std::string summary_text(const std::vector<TaskReport>& reports) {
+  std::map<DeviceIdentity, std::vector<const TaskReport*>> by_device;
+  for (const TaskReport& report : reports) by_device[report.device].push_back(&report);
+  std::vector<std::string> parts;
+  parts.reserve(by_device.size());
+  for (const auto& device : by_device) parts.push_back(device_summary(device.second));
+  return join(parts, "\n");
+}
+
+Json summary_json(const std::vector<TaskReport>& reports) {
+  Json list = Json::list();
+  for (const TaskReport& report : reports) {
+    Json failures = Json::object();
+    for (const auto& [cause, count] : report.failures) failures.set(cause, count);
+    Json entry = Json::object({{"family", report.family},
+                               {"precision", number_of(report.precision)},
+                               {"device", report.device.name},
+                               {"status", ending_name(report)},
+                               {"parameters", Json()},
+                               {"time_ms", Json()},
+                               {"evaluations", report.evaluations},
+                               {"reused", report.reused},
+                               {"failures", failures},
+                               {"worker_seconds", std::round(report.worker_seconds * 10) / 10}});
+    if (const auto& result = report.result) {
+      entry.set("parameters", name_values(result->parameter_names, result->winner));
+      entry.set("time_ms", result->winner_measurement().time_ms);
+      entry.set("spread", result->winner_measurement().spread);
+      if (report.rate)
+        entry.set(report.rate_unit == "GFLOPS" ? "gflops" : "gb_per_s", *report.rate);
+      if (result->baseline && result->baseline->speedup)
+        entry.set("speedup", *result->baseline->speedup);
+      entry.set("ties", result->ties.size());
+      entry.set("verified", result->verified);
+      entry.set("notes", result->notes);
+      entry.set("file", report.file.string());
+    } else {
+      entry.set("reason", report.reason);
+    }
+    list.add(std::move(entry));
+  }
+  return list;
+}
+
+}  // namespace hone
