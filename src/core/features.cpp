@@ -7,6 +7,12 @@
 namespace hone {
 namespace {
 
+// Small weights make a smooth model, which carries a trend far from where it was measured.
+constexpr double kSizeWeight = 0.1;
+constexpr double kSwitchWeight = 0.035;
+constexpr double kIdentityWeight = 0.001;
+constexpr double kPowerOfTwoWeight = 0.01;
+
 // Zero, which tends to mean "off", goes with them.
 bool is_round(std::int64_t value) {
   return std::popcount(static_cast<std::uint64_t>(value)) <= 1;
@@ -55,7 +61,9 @@ std::vector<double> Features::usual_weights() const {
   std::vector<double> weights;
   for (const auto& [index, kind] : features_) {
     const bool is_switch = dimensions_[index].values.size() == 2;
-    weights.push_back(kind != Kind::kSize ? 0.05 : is_switch ? 0.15 : 0.5);
+    if (kind == Kind::kSize) weights.push_back(is_switch ? kSwitchWeight : kSizeWeight);
+    if (kind == Kind::kIdentity) weights.push_back(kIdentityWeight);
+    if (kind == Kind::kPowerOfTwo) weights.push_back(kPowerOfTwoWeight);
   }
   return weights;
 }

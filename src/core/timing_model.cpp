@@ -9,15 +9,15 @@
 namespace hone {
 namespace {
 
-constexpr double kUsualNoise = 0.01;
+constexpr double kUsualNoise = 0.005;
 constexpr double kLeastNoise = 1e-4;
-// How far a setting's logarithm is expected to lie from the usual.
-constexpr double kSettingSpread = 1.2;
+constexpr double kNoiseSpread = 1;
+// Tight, since a few dozen points would else rule out parameters that matter only near the best.
+constexpr double kWeightSpread = 0.25;
 constexpr double kFirstStride = 0.4;
 
-float squared_gap(float a, float b) {
-  const float square = (a - b) * (a - b);
-  return square < 1 ? square : 1;
+float weighted_gap(float weight, float a, float b) {
+  return std::min(weight * (a - b) * (a - b), weight);
 }
 
 // Unlike a plain sum, this may be split into lanes and vectorised.
@@ -28,9 +28,10 @@ double dot(const std::vector<double>& a, const std::vector<double>& b, std::size
 }  // namespace
 
 TimingModel::TimingModel(const Features& features) {
-  std::vector<double> usual = features.usual_weights();
-  usual.push_back(kUsualNoise);
-  for (const double value : usual) settings_.push_back({std::log(value), std::log(value)});
+  for (const double weight : features.usual_weights()) {
+    settings_.push_back({std::log(weight), kWeightSpread, std::log(weight)});
+  }
+  settings_.push_back({std::log(kUsualNoise), kNoiseSpread, std::log(kUsualNoise)});
   apply_settings();
 }
 
@@ -55,8 +56,8 @@ void TimingModel::learn(const std::vector<double>& values, int steps) {
     for (std::size_t i = 0; i < settings_.size(); ++i) {
       Setting& setting = settings_[i];
       const double slope =
-          slopes[i] - (setting.value - setting.usual) / (kSettingSpread * kSettingSpread);
-      if (step == 0) strides[i] = std::copysign(kFirstStride, slope);
+          slopes[i] - (setting.value - setting.usual) / (setting.spread * setting.spread);
+      if (step == 0) strides[i] = std::copysign(kFirstStride * setting.spread, slope);
       if (strides[i] * slope < 0) strides[i] *= -0.5;
       setting.value += strides[i];
     }
@@ -77,38 +78,33 @@ void TimingModel::apply_settings() {
   for (std::size_t i = 0; i < points.size(); ++i) add(points.at(i));
 }
 
-std::vector<float> TimingModel::squared_distances(const Point& point,
-                                                  const PointSet& others) const {
-  std::vector<float> sums(others.size());
+std::vector<float> TimingModel::similarities(const Point& point, const PointSet& others) const {
+  std::vector<float> sums(others.size(), 1);
   if (sums.empty()) return sums;
   for (std::size_t feature = 0; feature < point.size(); ++feature) {
     const std::vector<float>& column = others.column(feature);
     const float weight = weights_[feature];
     const float own = point[feature];
-    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * squared_gap(own, column[i]);
+    for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weighted_gap(weight, own, column[i]);
   }
+  for (float& sum : sums) sum = 1 / sum;
   return sums;
-}
-
-std::vector<float> TimingModel::similarities(const Point& point, const PointSet& others) const {
-  std::vector<float> values = squared_distances(point, others);
-  for (float& value : values) {
-    const float distance = std::sqrt(3 * value);
-    value = (1 + distance) * std::exp(-distance);
-  }
-  return values;
 }
 
 std::vector<double> TimingModel::surprises(std::vector<double> values, double level) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    values[i] = (values[i] - level - dot(factor_[i], values, i)) / factor_[i][i];
+    const double expected = level + dot(factor_[i], values, i);
+    values[i] = std::isnan(values[i]) ? 0 : (values[i] - expected) / factor_[i][i];
   }
   return values;
 }
 
 double TimingModel::level_of(const std::vector<double>& values) const {
   const std::size_t count = values.size();
-  const std::vector<double> ones = surprises(std::vector<double>(count, 1), 0);
+  std::vector<double> ones = values;
+  std::ranges::replace_if(
+      ones, [](double value) { return !std::isnan(value); }, 1);
+  ones = surprises(std::move(ones), 0);
   return dot(ones, surprises(values, 0), count) / dot(ones, ones, count);
 }
 
@@ -164,17 +160,15 @@ std::vector<double> TimingModel::likelihood_slopes(const std::vector<double>& va
     };
     slopes.back() += 0.5 * misfit(i) * (noise_ - kLeastNoise);
     const Point point = points_.at(i);
-    std::vector<float> pulls = squared_distances(point, points_);
-    for (std::size_t j = 0; j < i; ++j) {
-      pulls[j] = static_cast<float>(-1.5 * misfit(j)) * std::exp(-std::sqrt(3 * pulls[j]));
-    }
+    std::vector<float> pulls = similarities(point, points_);
+    for (std::size_t j = 0; j < i; ++j) pulls[j] *= -pulls[j] * static_cast<float>(misfit(j));
     for (std::size_t feature = 0; feature < point.size(); ++feature) {
-      const float own = point[feature];
-      slopes[feature] +=
-          weights_[feature] *
-          std::transform_reduce(
-              pulls.data(), pulls.data() + i, points_.column(feature).data(), 0.0F, std::plus(),
-              [own](float pull, float other) { return pull * squared_gap(own, other); });
+      const auto share = [weight = weights_[feature], own = point[feature]](float pull,
+                                                                            float other) {
+        return pull * weighted_gap(weight, own, other);
+      };
+      slopes[feature] += std::transform_reduce(
+          pulls.data(), pulls.data() + i, points_.column(feature).data(), 0.0F, std::plus(), share);
     }
   }
   return slopes;

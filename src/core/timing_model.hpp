@@ -1,13 +1,17 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
 #include <vector>
 
 #include "core/features.hpp"
 
 namespace hone {
 
-// A Gaussian process with a Matérn 3/2 kernel of unit variance. It holds where measurements were
+// Stands for a value that is taken to be just what the points before it suggest.
+inline constexpr double kUnknownValue = std::numeric_limits<double>::quiet_NaN();
+
+// A Gaussian process with the kernel 1 / (1 + squared distance). It holds where measurements were
 // made but not what they gave, so one factorisation serves times, failures and costs alike.
 class TimingModel {
  public:
@@ -47,10 +51,10 @@ class TimingModel {
   // A weight or the noise, as a logarithm.
   struct Setting {
     double usual;
+    double spread;  // how far from the usual it is expected to lie
     double value;
   };
 
-  std::vector<float> squared_distances(const Point& point, const PointSet& others) const;
   std::vector<double> likelihood_slopes(const std::vector<double>& values) const;
   std::vector<std::vector<double>> inverse_covariance() const;
   void apply_settings();

@@ -34,6 +34,14 @@ bool SearchProgress::converged() const {
   return evaluations() >= 2 * least_ || gain_over(least_ * 2 / 3) < kGainWorthHaving;
 }
 
+// Gains tend to halve as the work doubles, so those to come add up to about those of the later
+// half so far. A search that has only begun may have more in store than it has shown.
+double SearchProgress::expected_gain() const {
+  const double done = static_cast<double>(evaluations()) / static_cast<double>(least_);
+  const double unseen = kGainWorthHaving / (kGainWorthHaving + done * done);
+  return std::max(gain_over(evaluations() / 2), unseen);
+}
+
 double SearchProgress::gain_over(std::size_t last_evaluations) const {
   if (last_evaluations == 0 || std::isinf(best_ms())) return 1;
   return 1 - best_ms() / best_ms_[evaluations() - 1 - last_evaluations];

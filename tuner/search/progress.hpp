@@ -17,17 +17,15 @@ class SearchProgress {
   // Infinite until something has worked.
   double best_ms() const;
 
-  // No search stops before this many evaluations, or goes on past twice as many.
-  std::size_t least_evaluations() const { return least_; }
   bool converged() const;
 
-  // The share by which the later half of the evaluations shortened the best time.
-  double recent_gain() const { return gain_over(evaluations() / 2); }
+  // The share by which further work is expected to shorten the best time.
+  double expected_gain() const;
 
  private:
   double gain_over(std::size_t last_evaluations) const;
 
-  std::size_t least_;
+  std::size_t least_;  // no search stops sooner, or goes on past twice as many evaluations
   std::vector<double> best_ms_;  // after each evaluation
 };
 
