@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <numeric>
 #include <set>
@@ -81,11 +82,13 @@ std::vector<double> Forecast::merits(const Trials& trials) const {
     if (const std::optional<double> time_ms = trials[index].time_ms()) times.push_back(*time_ms);
   }
   std::ranges::sort(times);
-  const double slow_ms = times[times.size() * 4 / 5];
+  const double best_ms = std::max(times[0], std::numeric_limits<double>::min());
+  const double slow_ms = std::max(times[times.size() * 4 / 5], best_ms);
   std::vector<double> values;
   for (const std::size_t index : modelled_) {
     const std::optional<double> time_ms = trials[index].time_ms();
-    values.push_back(time_ms ? std::sqrt(times[0] / std::min(*time_ms, slow_ms)) : kUnknownValue);
+    values.push_back(time_ms ? std::sqrt(best_ms / std::clamp(*time_ms, best_ms, slow_ms))
+                             : kUnknownValue);
   }
   return values;
 }

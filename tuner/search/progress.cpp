@@ -44,6 +44,7 @@ double SearchProgress::expected_gain() const {
 
 double SearchProgress::gain_over(std::size_t last_evaluations) const {
   if (last_evaluations == 0 || std::isinf(best_ms())) return 1;
+  if (best_ms() <= 0) return 0;
   return 1 - best_ms() / best_ms_[evaluations() - 1 - last_evaluations];
 }
 

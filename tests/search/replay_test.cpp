@@ -1,0 +1,86 @@
+#include "tuner/search/replay.hpp"
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "tests/support/support.hpp"
+#include "tuner/search/recorded_space.hpp"
+
+namespace hone {
+namespace {
+
+using testing::ElementsAre;
+
+std::string csv_error(const std::string& text) {
+  return test::error_of([&] { parse_recorded_space(text, "s.csv"); });
+}
+
+TEST(RecordedSpace, ReadsTheSameHoweverItWasSaved) {
+  const RecordedSpace plain = parse_recorded_space("A,B,time_ms\n1,16,2.5\n2,16,\n", "s.csv");
+  EXPECT_THAT(plain.time_ms, ElementsAre(testing::Pair(Configuration{1, 16}, 2.5),
+                                         testing::Pair(Configuration{2, 16}, std::nullopt)));
+  const test::TempFolder folder;
+  replace_file(folder / "s.csv",
+               "\xEF\xBB\xBF\"Time_MS\", B,A\r\n\r\n,16.0,2\r\n25e-1,\"16\", 1\r\n,,");
+  const RecordedSpace saved = read_recorded_space(folder / "s.csv");
+  EXPECT_EQ(saved.names, plain.names);
+  EXPECT_EQ(saved.time_ms, plain.time_ms);
+}
+
+TEST(RecordedSpace, OrdersOtherValuesByNumberThenByText) {
+  const RecordedSpace recorded =
+      parse_recorded_space("A,B,time_ms\n10.5,b,1\n9,\"a,\"\"\",2\n", "s.csv");
+  EXPECT_THAT(recorded.labels, ElementsAre(ElementsAre("9", "10.5"), ElementsAre("a,\"", "b")));
+  EXPECT_EQ(recorded.time_ms.at({1, 1}), 1);
+}
+
+TEST(RecordedSpace, NamesTheLineAndTheCause) {
+  const std::map<std::string, std::string> cases = {
+      {"", "s.csv: the file is empty"},
+      {"A,time_ms\n", "s.csv: there are no rows"},
+      {"A;time_ms\n1;2\n", "s.csv:1: expected the parameters' names and one time_ms"},
+      {"A,A,time_ms\n", "s.csv:1: two columns are named 'A'"},
+      {"A,time_ms\n\n1\n", "s.csv:3: expected 2 values, found 1"},
+      {"A,time_ms\n1,0\n", "s.csv:2: time_ms is '0'"},
+      {"A,time_ms\n1,nan\n", "s.csv:2: time_ms is 'nan'"},
+      {"A,time_ms\n,1\n", "s.csv:2: 'A' has no value"},
+      {"A,time_ms\n\"1,1\n", "s.csv:2: a quotation mark"},
+      {"A,time_ms\n1,1\n1,2\n", "s.csv:3: an earlier row"},
+      {"A" + std::string(kMaxRecordedColumns, ','), "s.csv:1: over the limit of 64 columns"}};
+  for (const auto& [text, message] : cases)
+    EXPECT_THAT(csv_error(text), testing::StartsWith(message));
+}
+
+TEST(RecordedSpace, DamagedTextIsReadOrRefusedByName) {
+  const std::string_view letters = ",\"\n\r.-e19x ";
+  Random random(1);
+  for (int run = 0; run < 1000; ++run) {
+    std::string text = "A,B,time_ms\n1,2,3.5\n2,2,\n4,x,1e2\n";
+    for (int edit = 0; edit < 2; ++edit)
+      text[random.below(text.size())] = letters[random.below(letters.size())];
+    ASSERT_THAT(csv_error(text), testing::AnyOf("no error", testing::StartsWith("s.csv:"))) << text;
+  }
+}
+
+TEST(Replay, PrintsTheBestAsJson) {
+  const test::TempFolder folder;
+  replace_file(folder / "s.csv", "A,B,C,time_ms\n1,0.5,x,4\n2,0.25,y,2\n3,0.5,x,\n");
+  testing::internal::CaptureStdout();
+  EXPECT_EQ(run_replay({.path = folder / "s.csv", .json = true}), 0);
+  const JsonValue json = JsonValue::parse(testing::internal::GetCapturedStdout(), "output");
+  EXPECT_EQ(json["evaluations"].integer(), 3);
+  EXPECT_EQ(json["best_time_ms"].real(), 2);
+  EXPECT_EQ(json["parameters"]["A"].integer(), 2);
+  EXPECT_EQ(json["parameters"]["B"].real(), 0.25);
+  EXPECT_EQ(json["parameters"]["C"].text(), "y");
+}
+
+TEST(Replay, FailsWithoutAWinnerOrAKnownSearch) {
+  const test::TempFolder folder;
+  replace_file(folder / "s.csv", "A,time_ms\n1,\n");
+  EXPECT_THAT(test::error_of([&] { run_replay({.path = folder / "s.csv"}); }),
+              testing::HasSubstr("had failed"));
+  EXPECT_THROW(run_replay({.path = folder / "s.csv", .search = "best"}), UsageError);
+}
+
+}  // namespace
+}  // namespace hone

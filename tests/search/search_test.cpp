@@ -1,0 +1,124 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "tests/support/support.hpp"
+#include "tuner/search/progress.hpp"
+#include "tuner/search/recorded_space.hpp"
+#include "tuner/search/replay.hpp"
+
+namespace hone {
+namespace {
+
+Space cube(std::size_t dimensions) {
+  return {std::vector<Dimension>(dimensions, {"P", {1, 2, 3, 4, 5, 6}}),
+          {{"uneven", {0, 1}, [](const Configuration& c) { return c[0] != c[1] + 1; }}}};
+}
+
+// Fastest where every value is 5.
+Observation bowl(const Configuration& values) {
+  double time_ms = 1;
+  for (const std::int64_t value : values)
+    time_ms += 0.05 * static_cast<double>((value - 5) * (value - 5));
+  return {time_ms};
+}
+
+std::vector<Configuration> proposals_of(
+    Search& search, const ReplayLimits& limits,
+    const std::function<Observation(const Configuration&)>& device = bowl) {
+  std::vector<Configuration> tried;
+  replay(
+      search, [&](const Configuration& values) { return device(tried.emplace_back(values)); },
+      limits);
+  return tried;
+}
+
+TEST(Search, EveryKindProposesEachUntriedMemberOnce) {
+  const Space space = cube(3);
+  const std::vector<Configuration> members = *space.list(1000);
+  for (const auto& search : {make_exhaustive_search(space), make_random_search(space, 1),
+                             make_list_search(members), make_model_search(space, 1)}) {
+    search->reserve(members[0]);
+    search->observe(members[1], {2.0});
+    search->observe({40, 0, 3}, {3.0});
+    std::vector<Configuration> tried = proposals_of(*search, {.jobs = 7});
+    std::ranges::sort(tried);
+    EXPECT_EQ(tried, std::vector(members.begin() + 2, members.end()));
+    EXPECT_FALSE(search->propose());
+  }
+}
+
+TEST(ModelSearch, TheSeedDecidesEverything) {
+  const auto run = [](std::uint64_t seed) {
+    return proposals_of(*make_model_search(cube(5), seed), {25, 4});
+  };
+  EXPECT_EQ(run(1), run(1));
+  EXPECT_NE(run(1), run(2));
+}
+
+TEST(ModelSearch, FindsTheBestOfAMillionInBatches) {
+  const Space space = cube(8);
+  const auto search = make_model_search(space, 1);
+  const double gain_at_first = search->expected_gain();
+  const std::vector<Configuration> tried = proposals_of(*search, {200, 16});
+  EXPECT_THAT(tried, testing::Contains(Configuration(8, 5)));
+  EXPECT_TRUE(std::ranges::all_of(tried, [&](const Configuration& c) { return space.allows(c); }));
+  EXPECT_LT(search->expected_gain(), gain_at_first / 2);
+}
+
+TEST(ModelSearch, LearnsWhereThingsFail) {
+  const auto fails = [](const Configuration& c) { return c[2] > 3; };
+  const auto tried =
+      proposals_of(*make_model_search(cube(5), 1), {80},
+                   [&](const Configuration& c) { return fails(c) ? Observation() : bowl(c); });
+  EXPECT_LT(std::count_if(tried.begin() + 20, tried.end(), fails), 20);
+  EXPECT_THAT(tried, testing::Contains(Configuration{5, 5, 3, 5, 5}));
+}
+
+TEST(ModelSearch, PrefersWhatIsCheapToTry) {
+  const auto device = [](const Configuration& c) {
+    return Observation{bowl({c[0], c[1], c[2], c[3]}).time_ms, 0.1 * std::pow(3, c[4] - 1)};
+  };
+  const auto tried = proposals_of(*make_model_search(cube(5), 1), {60}, device);
+  const auto count = [&](std::int64_t value) {
+    return std::count_if(tried.begin() + 10, tried.end(),
+                         [=](const Configuration& c) { return c[4] == value; });
+  };
+  EXPECT_GT(count(1), 3 * count(6));
+}
+
+TEST(ModelSearch, GoesOnWhenAllFailsOrAllIsAlike) {
+  for (const Observation& outcome : {Observation(), Observation{1.0}, Observation{0.0, 0}}) {
+    const auto search = make_model_search(cube(3), 1);
+    const auto tried =
+        proposals_of(*search, {40, 3}, [&](const Configuration&) { return outcome; });
+    EXPECT_EQ(std::set(tried.begin(), tried.end()).size(), 40);
+    EXPECT_GE(search->expected_gain(), 0);
+    EXPECT_LE(search->expected_gain(), 1);
+  }
+}
+
+TEST(SearchProgress, StopsSoonerWithoutGainsButAlwaysStops) {
+  const auto stop = [](double size, double factor) {
+    SearchProgress progress(size);
+    for (double time_ms = 1; !progress.converged(); time_ms *= factor) progress.add(time_ms);
+    return progress.evaluations();
+  };
+  EXPECT_THAT(stop(5000, 1), testing::AllOf(testing::Ge(100), testing::Le(200)));
+  EXPECT_THAT(stop(4e6, 1), testing::AllOf(testing::Ge(400), testing::Le(900)));
+  EXPECT_EQ(stop(4e6, 0.99), 2 * stop(4e6, 1));
+}
+
+TEST(ModelSearch, BeatsChanceOnARecordedSpace) {
+  if (!test::test_data()) GTEST_SKIP() << "no recorded spaces";
+  const RecordedSpace recorded =
+      read_recorded_space(*test::test_data() / "spaces" / "xgemm-rtx3090.csv");
+  const auto device = [&](const Configuration& c) { return Observation{recorded.time_ms.at(c)}; };
+  for (std::uint64_t seed = 1; seed <= 2; ++seed) {
+    const Replayed run = replay(*make_model_search(recorded.space(), seed), device, {100});
+    EXPECT_GT(*recorded.best_time_ms() / *run.best_time_ms, 0.98);
+  }
+}
+
+}  // namespace
+}  // namespace hone
