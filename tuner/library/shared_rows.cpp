@@ -82,7 +82,8 @@ Sizes xgemm_sizes(const NamedValues& row) {
   const std::size_t shorter = std::min(m, n);
   const std::size_t depth = std::lcm(tile(row, {"KWG", "KREG"}), std::size_t{16});
   return {{2 * both, 2 * both, depth + 1, kTight},
-          {both + shorter, 2 * both + shorter, 2 * depth, kTight},
+          {both, 2 * both + shorter, 2 * depth, kTight},
+          {2 * both + shorter, both + shorter, depth, kTight},
           {ragged(m), ragged(both), ragged(depth)}};
 }
 
