@@ -9,17 +9,25 @@ target_compile_definitions(test_support PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURC
 hone_warnings(test_support)
 
 # Makes <folder>_tests from the .cpp files of the calling folder, linked with the given libraries.
+# ONE_PROCESS makes it one test for CTest, where each process would first load an OpenCL compiler.
 function(hone_test_suite)
+  cmake_parse_arguments(suite ONE_PROCESS "" "" ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   hone_sources(sources .)
   add_executable(${folder}_tests ${sources})
-  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main ${ARGN})
+  target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main
+                                                ${suite_UNPARSED_ARGUMENTS})
   hone_warnings(${folder}_tests)
   if(NOT MSVC)
     # Optimising test code costs more build time than it saves in running.
     target_compile_options(${folder}_tests PRIVATE -O0)
   endif()
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  if(suite_ONE_PROCESS)
+    add_test(NAME ${folder} COMMAND ${folder}_tests)
+    set_tests_properties(${folder} PROPERTIES TIMEOUT 600)
+  else()
+    gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 600)
+  endif()
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,0 +1,135 @@
+#include "tests/kernels/trial.hpp"
+
+#include "core/error.hpp"
+#include "core/family_reader.hpp"
+#include "tests/support/support.hpp"
+#include "tuner/device/runner.hpp"
+#include "tuner/plan/device_rules.hpp"
+#include "tuner/plan/elements.hpp"
+#include "tuner/plan/program_text.hpp"
+
+namespace hone::test {
+namespace {
+
+const OpenDevice& first_device() {
+  // Never released, since the driver may be gone by the time that statics are.
+  static const auto* const device = new OpenDevice(query_devices().at(0));
+  return *device;
+}
+
+Workload workload_of(const std::string& name, Precision precision, const NamedValues& values,
+                     const std::string& kernel_set) {
+  Workload workload = assemble_workload(*find_builtin_family(name), kernel_set, precision,
+                                        first_device().info, clblast_checkout().value_or(""));
+  for (const auto& borrowing : workload.family.borrows) {
+    const Family& lender = *find_builtin_family(borrowing.first);
+    workload.borrowed.merge(
+        name_values(lender.parameter_names(), lender.configuration_from(values)));
+  }
+  return workload;
+}
+
+NamedValues sizes_from(const Family& family, const NamedValues& values) {
+  NamedValues sizes = family.sizes;
+  for (auto& [name, size] : sizes) {
+    if (values.contains(name)) size = values.at(name);
+  }
+  return sizes;
+}
+
+}  // namespace
+
+Trial::Trial(const std::string& family, Precision precision, const NamedValues& values,
+             const std::string& kernel_set)
+    : workload_(workload_of(family, precision, values, kernel_set)),
+      configuration_(workload_.family.configuration_from(values)),
+      problem_(workload_.problem(sizes_from(workload_.family, values))),
+      buffers_(first_device(), workload_, problem_.sizes) {
+  for (const Rule& rule : device_rules(workload_, problem_.sizes, first_device().info)) {
+    if (!rule.holds(configuration_)) throw Error("not allowed: {}", rule.description);
+  }
+  buffers_.restore_all();
+}
+
+BufferArgument Trial::buffer(const std::string& name) const {
+  std::size_t index = 0;
+  while (workload_.family.buffers.at(index).name != name) ++index;
+  return {index};
+}
+
+Numbers Trial::read(const std::string& name) const {
+  const std::size_t index = buffer(name).index;
+  const std::size_t bytes = buffer_bytes(workload_.family, problem_)[index];
+  std::vector<double> parts(bytes / sizeof(double));
+  first_device().queue.enqueueReadBuffer(buffers_[index], CL_TRUE, 0, bytes, parts.data());
+  const bool pairs = is_complex(problem_.precision);
+  Numbers numbers;
+  for (std::size_t i = 0; i < parts.size(); i += pairs ? 2 : 1) {
+    numbers.emplace_back(parts[i], pairs ? parts[i + 1] : 0);
+  }
+  return numbers;
+}
+
+Number Trial::scalar(const std::string& name) const {
+  const Number value = workload_.family.scalars.at(name);
+  return is_complex(problem_.precision) ? value : value.real();
+}
+
+RunPlan Trial::plan(const Procedure& procedure) const {
+  return plan_run(workload_.family, procedure, configuration_, problem_);
+}
+
+void Trial::run(const std::string& source, const RunPlan& launches) {
+  const Program program = compile(first_device(), source, "-cl-std=CL1.1");
+  if (program.handle() == nullptr) throw Error("{}", program.log);
+  make_kernel_runner(first_device(), workload_, buffers_, program, launches)->run(1);
+}
+
+void Trial::run_reference() {
+  run(workload_.reference_source, plan(workload_.family.reference.procedure));
+}
+
+void Trial::run_kernels(const RunPlan& launches) {
+  const NamedValues parameters = name_values(workload_.family.parameter_names(), configuration_);
+  run(workload_.preamble + define_lines(workload_.borrowed) + define_lines(parameters) +
+          workload_.body,
+      launches);
+}
+
+void Trial::launch(std::size_t index, std::vector<PlannedArgument> arguments,
+                   std::vector<std::size_t> global) {
+  PlannedLaunch planned = plan(workload_.set().procedure).at(index);
+  planned.arguments = std::move(arguments);
+  if (!global.empty()) planned.global = std::move(global);
+  run_kernels({planned});
+}
+
+std::optional<std::string> Trial::find_fault() {
+  run_reference();
+  const std::string expected = buffers_.read_outputs();
+  buffers_.restore_all();
+  if (buffers_.read_outputs() == expected) return "the reference changed nothing";
+  run_kernels(plan(workload_.set().procedure));
+  if (auto overrun = buffers_.find_overrun()) return overrun;
+
+  const Family& family = workload_.family;
+  const Precision precision = problem_.precision;
+  const auto tolerance = tolerance_for(
+      expected, precision, precision == Precision::kHalf ? Precision::kSingle : precision,
+      evaluate_constant(family, family.reference.reduction_length, problem_),
+      evaluate_constant(family, family.reference.longest_sum, problem_));
+  if (!tolerance) return "the reference's output is not finite";
+  return compare_numbers(buffers_.read_outputs(), expected, precision, *tolerance);
+}
+
+testing::AssertionResult agree(const Numbers& actual, const Numbers& expected) {
+  if (actual.size() != expected.size()) return testing::AssertionFailure() << "the sizes differ";
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    if (std::abs(actual[i] - expected[i]) < 1e-11) continue;
+    return testing::AssertionFailure()
+           << "element " << i << " is " << actual[i] << ", not " << expected[i];
+  }
+  return testing::AssertionSuccess();
+}
+
+}  // namespace hone::test
