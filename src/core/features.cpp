@@ -8,10 +8,10 @@ namespace hone {
 namespace {
 
 // Small weights make a smooth model, which carries a trend far from where it was measured.
-constexpr double kSizeWeight = 0.1;
-constexpr double kSwitchWeight = 0.035;
-constexpr double kIdentityWeight = 0.001;
-constexpr double kPowerOfTwoWeight = 0.01;
+constexpr double kSizeWeight = 0.15;
+constexpr double kSwitchWeight = 0.05;
+constexpr double kIdentityWeight = 0.002;
+constexpr double kPowerOfTwoWeight = 0.015;
 
 // Zero, which tends to mean "off", goes with them.
 bool is_round(std::int64_t value) {
