@@ -20,7 +20,6 @@ constexpr std::size_t kFewPoints = 100;
 
 // The model understates its doubt, as it is fitted to the very points that it chose.
 constexpr double kExploration = 1.5;
-constexpr double kLeastChanceToWork = 0.02;
 
 // Cheaper candidates are preferred, but less than in proportion, as the winner may be a dear one.
 constexpr double kCostExponent = 0.5;
@@ -42,6 +41,13 @@ double expected_improvement(double lead, double spread) {
   const double below = std::erfc(-z / std::numbers::sqrt2) / 2;
   const double density = std::exp(-z * z / 2) * std::numbers::inv_sqrtpi / std::numbers::sqrt2;
   return spread * (z * below + density);
+}
+
+// What will more likely fail than work goes last. Speed often rises right up to a limit, so the
+// region beyond it would else look promising for ever.
+double failure_discount(double chance) {
+  const double works = std::clamp(1 - chance, 0.01, 1.0);
+  return works * works * (works < 0.5 ? 1e-9 : 1);
 }
 
 }  // namespace
@@ -137,9 +143,9 @@ std::vector<float> Forecast::worth(CandidateBlock& block) const {
   const std::vector<float> log_costs = block.means(log_cost_.surprises, 0);
   for (std::size_t i = 0; i < worths.size(); ++i) {
     const double spread = merit_spread_ * std::sqrt(std::max(block.uncertainties()[i], 1e-6F));
-    const double works = std::clamp(1.0 - failures[i], kLeastChanceToWork, 1.0);
-    worths[i] = static_cast<float>(expected_improvement(worths[i] - merit_to_beat_, spread) *
-                                   works * works * std::exp(-kCostExponent * log_costs[i]));
+    worths[i] =
+        static_cast<float>(expected_improvement(worths[i] - merit_to_beat_, spread) *
+                           failure_discount(failures[i]) * std::exp(-kCostExponent * log_costs[i]));
   }
   return worths;
 }
