@@ -173,6 +173,8 @@ void add_verify(CLI::App& app, Arguments& arguments) {
       ->type_name("LIST|all");
   add_path(command, "--library", "FILE", "The CLBlast library (default: the system's)",
            options.library);
+  command.add_flag("--all-routines", options.all_routines,
+                   "Also those that run the same kernels as another");
   command.add_flag("--gemm-only", options.gemm_only,
                    "Of the routines that share GEMM's rows, run only GEMM");
   add_device_options(command, options.devices);

@@ -15,6 +15,7 @@ struct VerifyOptions {
   std::vector<std::string> sets;  // "xgemm:GEMMK=0,KREG=1"
   std::string precisions;         // if empty, 32 for sets and any for results
   std::filesystem::path library;
+  bool all_routines = false;
   bool gemm_only = false;
   bool json = false;
 };

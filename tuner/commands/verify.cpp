@@ -21,7 +21,7 @@ struct RowToVerify {
   std::map<std::string, std::string> failures;  // for each routine; empty if it passed
 };
 
-const Family& family_named(const std::string& name) {
+const Family& family_named(std::string_view name) {
   std::vector<std::string> names;
   for (const Family& family : builtin_families()) {
     if (family.name == lower_case(name)) return family;
@@ -51,7 +51,7 @@ RowToVerify row_from_set(const std::string& text, Precision precision) {
   const std::size_t colon = text.find(':');
   if (colon == std::string::npos)
     throw UsageError("--set takes FAMILY:NAME=VALUE,..., not '{}'", printable(text));
-  const Family& family = family_named(text.substr(0, colon));
+  const Family& family = family_named(std::string_view(text).substr(0, colon));
   const std::vector<std::string> names = family.parameter_names();
   NamedValues values;
   for (const auto& [given, value] : parse_assignments(text.substr(colon + 1))) {
@@ -85,7 +85,7 @@ std::optional<RowToVerify> row_from_file(const fs::path& file) {
   for (const Family& family : builtin_families()) {
     if (!family.clblast_tuner) continue;
     const std::vector<Stage>& stages = family.clblast_tuner->stages;
-    const std::string& name = json["kernel_family"].text();
+    const std::string name = json.text_or("kernel_family");
     if (name != family.name && std::ranges::find(stages, name, &Stage::name) == stages.end())
       continue;
     const auto precision = find_precision(json["precision"].text());
@@ -138,7 +138,9 @@ std::vector<RowToVerify> rows_to_verify(const VerifyOptions& options) {
 
 void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceInfo& device,
                    Pool& pool) {
-  std::vector<std::string> routines = routines_sharing(row.family->name, row.precision);
+  std::vector<std::string> routines =
+      routines_sharing(row.family->name, row.precision,
+                       options.all_routines ? Breadth::kEveryRoutine : Breadth::kQuick);
   if (options.gemm_only && std::ranges::find(routines, "GEMM") != routines.end())
     routines = {"GEMM"};
   if (routines.empty()) row.skipped = "no routine of the library uses it in this precision";

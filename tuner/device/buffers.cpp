@@ -45,9 +45,10 @@ Buffers::Buffers(const OpenDevice& device, const Workload& workload, const Named
   }
 }
 
-void Buffers::restore(Guarded& buffer) {
-  const std::size_t whole_size = buffer.size + 2 * kGuardBytes;
-  if (!buffer.content.empty()) {
+void Buffers::upload() {
+  for (Guarded& buffer : buffers_) {
+    if (buffer.content.empty()) continue;
+    const std::size_t whole_size = buffer.content.size();
     buffer.pristine = cl::Buffer(device_.context, CL_MEM_READ_WRITE, whole_size);
     buffer.whole = cl::Buffer(device_.context, CL_MEM_READ_WRITE, whole_size);
     const cl_buffer_region region{kGuardBytes, buffer.size};
@@ -57,10 +58,15 @@ void Buffers::restore(Guarded& buffer) {
                                      buffer.content.data());
     std::string().swap(buffer.content);
   }
-  device_.queue.enqueueCopyBuffer(buffer.pristine, buffer.whole, 0, 0, whole_size);
+}
+
+void Buffers::restore(const Guarded& buffer) {
+  device_.queue.enqueueCopyBuffer(buffer.pristine, buffer.whole, 0, 0,
+                                  buffer.size + 2 * kGuardBytes);
 }
 
 void Buffers::restore_all() {
+  upload();
   for (Guarded& buffer : buffers_) restore(buffer);
   device_.queue.finish();
 }

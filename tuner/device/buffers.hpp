@@ -12,9 +12,10 @@ namespace hone {
 // A family's buffers at one problem size, each between two guard regions.
 class Buffers {
  public:
-  // Makes the contents on the host, and leaves the device alone until restore_all().
+  // Makes the contents on the host, and leaves the device alone until upload().
   Buffers(const OpenDevice& device, const Workload& workload, const NamedValues& sizes);
 
+  void upload();
   // Back to the seeded contents.
   void restore_all();
   void restore_outputs();
@@ -45,7 +46,7 @@ class Buffers {
     cl::Buffer usable;
   };
 
-  void restore(Guarded& buffer);
+  void restore(const Guarded& buffer);
 
   const OpenDevice& device_;
   std::vector<Guarded> buffers_;

@@ -59,10 +59,14 @@ void Checker::accept(const std::string& key, std::string bytes) {
   expected_[key] = {std::move(bytes), std::move(tolerances)};
 }
 
+bool Checker::has_reference(const Configuration& candidate) {
+  return is_known(plan_fingerprint(reference_plan(candidate)));
+}
+
 void Checker::prepare(const Configuration& candidate, Program& program) {
   // Kept in bounds, for a reference that takes many parameters.
   if (expected_.size() > 128) expected_.clear();
-  if (is_known(plan_fingerprint(reference_plan(candidate))) || program.handle() != nullptr) return;
+  if (has_reference(candidate) || program.handle() != nullptr) return;
   program = compile(device_, workload_.reference_source, "");
   if (program.handle() == nullptr) throw Error("the reference does not compile:\n{}", program.log);
 }

@@ -24,6 +24,7 @@ class Checker {
   // Does what it can for a candidate's reference without the device. `program` is the compiled
   // reference, and is compiled here if it is needed and still empty.
   void prepare(const Configuration& candidate, Program& program);
+  bool has_reference(const Configuration& candidate);
   // Then runs the reference, if it must. A reference that fails throws an Error.
   void compute(const Configuration& candidate, const Program& program);
 

@@ -42,9 +42,12 @@ Evaluator::Ending Evaluator::run(const Job& job) {
   if (!drop_reported(entrants)) return {};
 
   supervisor_.begin(Step::kSetup);
-  supervisor_.await(Turn::kCheck);
+  checker_->buffers().upload();
   for (const Entrant& entrant : entrants) {
+    if (checker_->has_reference(entrant.measurement.values)) continue;
+    supervisor_.await(Turn::kCheck);
     checker_->compute(entrant.measurement.values, references_[job.workload.get()]);
+    supervisor_.release();
   }
   for (Entrant& entrant : entrants) {
     if (!check(entrant)) return {true, ""};
@@ -129,18 +132,22 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
 
 // False if the worker is spoilt.
 bool Evaluator::check(Entrant& entrant) {
-  const Stopwatch checking;
   const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
   supervisor_.begin(Step::kSetup, entrant.index);
+  supervisor_.await(Turn::kCheck);
+  const Stopwatch checking;
   checker_->buffers().restore_all();
   try {
     entrant.first = entrant.runner->run_first(announce);
   } catch (const Rejection& rejection) {
+    supervisor_.release();
     reject(entrant, rejection);
     return rejection.status == Status::kDeviceLimit;
   }
   entrant.run_ms = entrant.first.ms;
   announce(Step::kSetup);
+  // Reading back and comparing take far longer than the launch, and leave the device's cores free.
+  supervisor_.release();
   const std::optional<Rejection> fault = checker_->find_fault(entrant.measurement.values);
   entrant.measurement.cost_s += checking.seconds();
   if (fault) reject(entrant, *fault);
@@ -153,7 +160,8 @@ void Evaluator::sample(const Job& job, Entrant& entrant) {
   supervisor_.begin(Step::kRun, entrant.index);
   const std::size_t count = entrant.run_ms > 0 ? runs_per_sample(entrant.run_ms) : 1;
   // Restoring keeps an update in place finite, but disturbs the caches that a short run depends on.
-  const std::size_t warm_ups = entrant.run_ms < 0.5 ? 1 : 0;
+  // The shortest need several runs to reach every compute unit's instruction cache.
+  const std::size_t warm_ups = entrant.run_ms < 0.05 ? 4 : (entrant.run_ms < 0.5 ? 1 : 0);
   checker_->buffers().restore_outputs();
   std::vector<RunTime> runs;
   try {

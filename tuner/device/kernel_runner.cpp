@@ -88,15 +88,16 @@ class KernelRunner : public Runner {
                                        std::multiplies());
     const auto most_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device);
     const auto local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.device);
-    if (items > most_items) {
-      over_limit_ = fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
-                                most_items, items);
-    } else if (local_bytes > static_cast<cl_ulong>(device_.info.local_bytes)) {
-      over_limit_ = fmt::format("the compiled {} needs {} bytes of local memory, of {}",
-                                launch.kernel, local_bytes, device_.info.local_bytes);
+    if (local_bytes > static_cast<cl_ulong>(device_.info.local_bytes)) {
+      throw Rejection{Status::kDeviceLimit,
+                      fmt::format("the compiled {} needs {} bytes of local memory, of {}",
+                                  launch.kernel, local_bytes, device_.info.local_bytes)};
     }
+    if (items <= most_items) return;
+    over_limit_ = fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
+                              most_items, items);
     // NVIDIA's driver states 256 for kernels that run with 1024, so there the launch decides.
-    if (!over_limit_.empty() && device_.info.identity.vendor != "NVIDIA") {
+    if (device_.info.identity.vendor != "NVIDIA") {
       throw Rejection{Status::kDeviceLimit, over_limit_};
     }
   }

@@ -120,6 +120,9 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
   workload.preamble += prelude;
   workload.body = read(set.files.sources, is_clblast);
   workload.source_hash = set.calls_library ? "library" : fingerprint(prelude + workload.body);
+  std::set<std::string> launched;
+  for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
+  workload.body = with_only_kernels(workload.body, launched);
   workload.reference_source = precision_define + read(family.reference.files.prelude, false) +
                               read(family.reference.files.sources, false);
   return workload;

@@ -43,6 +43,7 @@ struct Report {
   enum class Kind {
     kStep,     // `step` begins, for `candidate` if it concerns only one
     kWant,     // it waits for `turn`
+    kRelease,  // its turn is over
     kOutcome,  // `measurement` is final for `candidate`
     kDone,     // `text` is a warning, if any
     kSpoilt,   // it stops early, and must not be used again
@@ -67,8 +68,9 @@ class Supervisor {
   virtual ~Supervisor() = default;
 
   virtual void begin(Step step, std::optional<std::size_t> candidate = std::nullopt) = 0;
-  // The turn lasts until the job ends.
+  // The turn lasts until it is released or the job ends.
   virtual void await(Turn turn) = 0;
+  virtual void release() = 0;
   virtual void report(std::size_t candidate, const Measurement& measurement) = 0;
 };
 

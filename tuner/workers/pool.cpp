@@ -196,12 +196,15 @@ void Pool::handle(Slot& slot, const Report& report) {
       return;
     case Report::Kind::kWant:
       slot.in_step = {};
-      if (slot.device->is_host ? report.turn == Turn::kCheck : slot.state == State::kHasTurn) {
+      if (slot.device->is_host && report.turn == Turn::kCheck) {
         // On the host, an untimed launch is mostly the driver compiling, and runs beside others.
         slot.worker->send("go");
       } else {
         slot.state = State::kWaiting;
       }
+      return;
+    case Report::Kind::kRelease:
+      slot.state = State::kPreparing;
       return;
     case Report::Kind::kOutcome:
       slot.finished.insert(report.candidate.value());

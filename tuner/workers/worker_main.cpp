@@ -21,6 +21,8 @@ class Coordinator : public Supervisor {
     channel_.receive_line();
   }
 
+  void release() override { end(Report::Kind::kRelease, ""); }
+
   void report(std::size_t candidate, const Measurement& measurement) override {
     send(to_json(Report{Report::Kind::kOutcome, {}, {}, candidate, measurement, {}}));
   }
