@@ -1,0 +1,69 @@
+#include "bench/versus/retime.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "core/error.hpp"
+#include "tuner/device/runner.hpp"
+#include "tuner/plan/program_text.hpp"
+
+namespace hone::bench {
+namespace {
+
+std::unique_ptr<Runner> runner_for(const OpenDevice& device, const Contender& contender,
+                                   const Buffers& buffers, const NamedValues& sizes) {
+  const Workload& workload = *contender.workload;
+  const RunPlan plan = plan_run(workload.family, workload.set().procedure, contender.values,
+                                workload.problem(sizes));
+  if (workload.set().calls_library) {
+    static Library library(workload.library.empty()
+                               ? std::nullopt
+                               : std::optional(std::filesystem::path(workload.library)));
+    return make_library_runner(device, workload, buffers, library, contender.values, plan);
+  }
+  NamedValues defines = name_values(workload.family.parameter_names(), contender.values);
+  defines.insert(workload.borrowed.begin(), workload.borrowed.end());
+  const std::string source = workload.preamble + define_lines(defines) + workload.body;
+  // Never released, since the driver may be gone by the time that statics are.
+  static auto& programs = *new std::map<std::string, Program>;
+  if (!programs.contains(source))
+    programs[source] = compile(device, source, workload.build_options);
+  if (!programs[source].log.empty()) throw Error("{}", programs[source].log);
+  return make_kernel_runner(device, workload, buffers, programs[source], plan);
+}
+
+}  // namespace
+
+std::vector<double> retime(const OpenDevice& device, const std::vector<Contender>& contenders,
+                           const NamedValues& sizes) {
+  const int rounds = contenders.at(0).workload->family.is_threshold ? 3 : 11;
+  Buffers buffers(device, *contenders[0].workload, sizes);
+  buffers.restore_all();
+  std::vector<std::unique_ptr<Runner>> runners;
+  std::vector<std::size_t> bursts;
+  std::vector<std::vector<double>> times(contenders.size());
+  try {
+    for (const Contender& contender : contenders) {
+      const double run_ms =
+          runners.emplace_back(runner_for(device, contender, buffers, sizes))->run(2)[1].ms;
+      bursts.push_back(static_cast<std::size_t>(std::clamp(3 / run_ms, 2.0, 60.0)));
+    }
+    for (int round = 0; round < rounds; ++round) {
+      for (std::size_t i = 0; i < runners.size(); ++i) {
+        buffers.restore_outputs();
+        const std::vector<RunTime> runs = runners[i]->run(bursts[i]);
+        for (const RunTime& run : std::span(runs).last(runs.size() / 2)) times[i].push_back(run.ms);
+      }
+    }
+  } catch (const Rejection& rejection) {
+    throw Error("{}", rejection.detail);
+  }
+  std::vector<double> medians;
+  for (std::vector<double>& samples : times) {
+    std::ranges::sort(samples);
+    medians.push_back(samples[samples.size() / 2]);
+  }
+  return medians;
+}
+
+}  // namespace hone::bench
