@@ -102,6 +102,8 @@ void TableFold::add_device(const DeviceIdentity& device, const std::vector<const
   }
   // The headers are made from database.json, so where they disagree it is the older one.
   if (run.source == Run::Source::kClblastDatabase && had_complete && is_new && !rules_.compat) {
+    remarks.note("{} keeps rows that differ from the database's; --compat takes those instead",
+                 describe(key));
     member.row = old->second.values;
     is_new = false;
     if (!member.has_timed_row(columns_)) return;

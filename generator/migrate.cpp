@@ -34,17 +34,24 @@ std::set<fs::path> header_files(const std::vector<fs::path>& sources) {
   return files;
 }
 
-OldFamilies read_old_tables(const std::vector<fs::path>& sources) {
+OldFamilies read_old_tables(const std::vector<fs::path>& sources, Remarks& remarks) {
   OldFamilies families;
   for (const fs::path& file : header_files(sources)) {
     const std::string text = read_text(file, kMaxHeaderBytes);
-    // A family's declarations hold no table, and are written anew.
-    if (text.find("extern const DatabaseEntry") != std::string::npos) continue;
+    // A family's own header only declares or includes the tables, and is written anew.
+    if (text.find("extern const DatabaseEntry") != std::string::npos ||
+        text.find("_32.hpp\"") != std::string::npos) {
+      continue;
+    }
     for (Header& header : parse_headers(text, file.string())) {
       if (header.dialect != Dialect::kClblast) {
         throw Error("{} is a header of Hone, which needs no migration", file.string());
       }
       const Table& table = header.table;
+      for (const auto& [key, values] : header.filled_in) {
+        remarks.warn("{} {}: {} lacked parameters, and gets {} from the defaults", table.family,
+                     number_of(table.precision), describe(key), to_text(values));
+      }
       const auto [old, is_new] =
           families[table.family].emplace(table.precision, OldTable{file, table});
       if (!is_new) {
@@ -112,7 +119,8 @@ std::string migrated_text(const OldTable& old, const Filing& filing, Migration& 
 }  // namespace
 
 Migration plan_migration(const std::vector<fs::path>& sources, const fs::path& folder) {
-  const OldFamilies families = read_old_tables(sources);
+  Migration migration;
+  const OldFamilies families = read_old_tables(sources, migration.remarks);
   Filing filing(Dialect::kClblast, false);
   for (const auto& [family, tables] : families) {
     for (const auto& [precision, old] : tables) {
@@ -121,7 +129,6 @@ Migration plan_migration(const std::vector<fs::path>& sources, const fs::path& f
       }
     }
   }
-  Migration migration;
   for (const auto& [family, tables] : families) {
     std::vector<std::string> missing;
     for (const Precision precision : kPrecisions) {

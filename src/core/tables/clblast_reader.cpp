@@ -47,6 +47,10 @@ std::string family_from_camel(const std::string& camel) {
   return lower_case(family);
 }
 
+bool starts_with_number(const BraceItem& item) {
+  return item.items.empty() ? item.kind == BraceKind::kNumber : starts_with_number(item.items[0]);
+}
+
 class ClblastTableReader {
  public:
   explicit ClblastTableReader(const BraceReader& reader) : reader_(reader) {}
@@ -61,6 +65,7 @@ class ClblastTableReader {
     has_volumes_ = fields[0].text == "KernelSelection";
     if (!has_pairs_) read_names(fields[2]);
     for (const BraceItem& vendor : reader_.list(fields.back())) read_vendor(vendor);
+    line_up_pairs();
     sort_parameters(reader_, fields[2], table_);
     return std::move(header_);
   }
@@ -101,30 +106,44 @@ class ClblastTableReader {
     return std::llround(std::cbrt(volume));
   }
 
-  Configuration values_from_pairs(const BraceItem& list) {
-    NamedValues named;
+  void read_pairs(const BraceItem& list) {
+    NamedValues& named = pairs_.emplace_back();
     for (const BraceItem& pair : reader_.list(list)) {
       const auto& parts = reader_.list(pair, 2, 2, "a parameter's name and value");
       // As in a std::map, the first of a name counts.
       named.emplace(reader_.identifier(parts[0]), value(parts[1]));
     }
-    std::vector<std::string> names;
-    Configuration values;
-    for (const auto& [name, number] : named) {
-      names.push_back(name);
-      values.push_back(number);
+    any_values_.insert(named.begin(), named.end());
+    if (any_values_.size() > kClblastSlots) {
+      reader_.fail(list, fmt::format("more than the limit of {} parameters", kClblastSlots));
     }
-    if (table_.rows.empty()) table_.parameter_names = names;
-    if (names != table_.parameter_names) {
-      reader_.fail(list, fmt::format("the row names {}, but those before it {}", join(names, " "),
-                                     join(table_.parameter_names, " ")));
+  }
+
+  // A row of pairs may lack names. It gets those values from the defaults above it.
+  void line_up_pairs() {
+    std::map<RowKey, const NamedValues*> by_key;
+    for (std::size_t i = 0; i < pairs_.size(); ++i) by_key.emplace(table_.rows[i].key, &pairs_[i]);
+    for (const auto& entry : any_values_) table_.parameter_names.push_back(entry.first);
+    for (std::size_t i = 0; i < pairs_.size(); ++i) {
+      Row& row = table_.rows[i];
+      NamedValues named = pairs_[i];
+      for (const Level level : {Level::kVendor, Level::kGlobal}) {
+        const auto above = by_key.find(key_at(level, row.key.device));
+        if (above != by_key.end()) named.insert(above->second->begin(), above->second->end());
+      }
+      named.insert(any_values_.begin(), any_values_.end());
+      for (const auto& entry : named) row.values.push_back(entry.second);
+      std::erase_if(named, [&](const auto& entry) { return pairs_[i].contains(entry.first); });
+      if (!named.empty()) header_.filled_in.emplace_back(row.key, std::move(named));
     }
-    return values;
   }
 
   Configuration values_from_list(const BraceItem& list) {
     Configuration values;
-    for (const BraceItem& item : reader_.list(list)) values.push_back(value(item));
+    const bool has_extra_braces = list.items.size() == 1 && list.items[0].kind == BraceKind::kList;
+    for (const BraceItem& item : reader_.list(has_extra_braces ? list.items[0] : list)) {
+      values.push_back(value(item));
+    }
     const std::size_t count = table_.parameter_names.size();
     if (list.text == "Params" && table_.rows.empty()) header_.slots = values.size();
     while (values.size() > count && values.back() == 0) values.pop_back();
@@ -145,7 +164,8 @@ class ClblastTableReader {
       }
     }
     header_.needs_migration = header_.needs_migration || parts[1].text != "Params";
-    Configuration values = has_pairs_ ? values_from_pairs(parts[1]) : values_from_list(parts[1]);
+    if (has_pairs_) read_pairs(parts[1]);
+    Configuration values = has_pairs_ ? Configuration() : values_from_list(parts[1]);
     table_.rows.push_back({key_at(level, std::move(device)), std::move(values), false, repeat});
   }
 
@@ -158,7 +178,7 @@ class ClblastTableReader {
     for (const BraceItem& child : reader_.list(fields[2])) {
       const auto& parts = reader_.list(child, 2, 2, "a name and a list");
       // Before there were architectures, rows stood here.
-      if (has_pairs_ || (!parts[1].items.empty() && parts[1].items[0].kind != BraceKind::kList)) {
+      if (has_pairs_ || starts_with_number(parts[1])) {
         read_row(child, vendor, vendor_repeat);
         continue;
       }
@@ -174,6 +194,8 @@ class ClblastTableReader {
   Table& table_ = header_.table;
   bool has_pairs_ = false;
   bool has_volumes_ = false;
+  std::vector<NamedValues> pairs_;  // by row
+  NamedValues any_values_;
   std::map<RowKey, std::size_t> blocks_;
 };
 

@@ -25,6 +25,7 @@ struct Header {
   std::size_t slots = kClblastSlots;
   std::string head;  // the text around the table, if the file has only one
   std::string tail;
+  std::vector<std::pair<RowKey, NamedValues>> filled_in;  // what old rows of pairs lacked
 };
 
 // Every table of a header in our dialect or in any generation of CLBlast's. Errors name `origin`
