@@ -14,6 +14,7 @@
 #include "tuner/commands/device_choice.hpp"
 #include "tuner/plan/statistics.hpp"
 #include "tuner/stopwatch.hpp"
+#include "tuner/workers/worker_main.hpp"
 
 namespace hone::bench {
 namespace {
@@ -176,7 +177,11 @@ void run(Settings settings) {
       settings.out.empty()
           ? fs::temp_directory_path() / fmt::format("hone-versus-{:x}", std::random_device()())
           : fs::path(settings.out));
-  DeviceInfo chosen = choose_devices(query_devices(), settings.devices).at(0).at(0);
+  // Through a worker: some loaders damage this process's environment, which the tuners inherit.
+  DeviceInfo chosen =
+      choose_devices(list_devices(settings.devices.compile_timeout_s), settings.devices)
+          .at(0)
+          .at(0);
   fmt::print("{}, driver {}, {} cores, single precision\n", chosen.identity.name,
              chosen.details.driver_version, os::core_count());
   if (settings.recorded.empty()) {
@@ -213,6 +218,7 @@ void run(Settings settings) {
 }  // namespace hone::bench
 
 int main(int argc, char** argv) {
+  if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument) hone::run_worker();
   hone::bench::Settings settings;
   CLI::App app("Hone beside CLBlast's tuners. Words after -- go to hone tune");
   app.add_option("--families", settings.families, "Default: all")->delimiter(',');
