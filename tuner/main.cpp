@@ -1,6 +1,7 @@
 #include <limits>
 
 #include "core/command_line.hpp"
+#include "tuner/commands/clblast_tuner.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/search/replay.hpp"
 #include "tuner/workers/worker_main.hpp"
@@ -218,6 +219,7 @@ void define_commands(CLI::App& app, Arguments& arguments) {
 
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument) hone::run_worker();
+  if (hone::is_clblast_tuner(argv[0])) return hone::run_clblast_tuner({argv, argv + argc});
   CLI::App app("Tunes OpenCL kernels on the attached device", "hone");
   hone::Arguments arguments;
   hone::define_commands(app, arguments);

@@ -190,12 +190,14 @@ void Evaluator::sample(const Job& job, Entrant& entrant) {
 }
 
 void Evaluator::screen(const Job& job, Entrant& entrant) {
-  if (is_hopeless(entrant.first.ms, job.best_ms)) {
+  const std::int64_t least = job.workload->least_samples;
+  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms)) {
     entrant.samples_ms = {entrant.first.ms};
     for (const double launch_ms : entrant.first.launch_ms)
       entrant.launch_samples_ms.push_back({launch_ms});
   } else {
-    while (!entrant.reported && !screened_enough(entrant.samples_ms, job.best_ms))
+    while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
+                                 !screened_enough(entrant.samples_ms, job.best_ms)))
       sample(job, entrant);
   }
   finish(job, entrant);

@@ -2,10 +2,9 @@
 
 #include <cstdlib>
 
-#include "core/embedded.hpp"
 #include "core/error.hpp"
 #include "core/family_reader.hpp"
-#include "core/files.hpp"
+#include "core/kernel_source.hpp"
 #include "core/text.hpp"
 #include "tuner/plan/program_text.hpp"
 
@@ -13,40 +12,6 @@ namespace hone {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::size_t kMaxSourceBytes = 4 * kMebibyte;
-
-std::string embedded_source(const fs::path& path) {
-  const std::string name = path.lexically_normal().generic_string();
-  const auto file = embedded_files().find(name);
-  if (file == embedded_files().end()) throw Error("there is no built-in file {}", printable(name));
-  return std::string(file->second);
-}
-
-std::string family_source(const Family& family, const std::string& name) {
-  constexpr std::string_view kBuiltin = "builtin:";
-  if (name.starts_with(kBuiltin)) return embedded_source(name.substr(kBuiltin.size()));
-  if (family.file.empty()) return embedded_source(fs::path(family.name) / name);
-  return read_text(family.file.parent_path() / name, kMaxSourceBytes);
-}
-
-// CLBlast's kernels are C++ raw string literals, made to be included.
-std::string clblast_source(const fs::path& checkout, const std::string& name) {
-  const fs::path file = checkout / "src" / "kernels" / name;
-  std::string source;
-  bool inside = false;
-  for (const std::string& line : split(read_text(file, kMaxSourceBytes), '\n')) {
-    if (trim(line).starts_with(inside ? ")\"" : "R\"(")) {
-      inside = !inside;
-    } else if (inside) {
-      source += line + '\n';
-    }
-  }
-  if (inside || source.empty()) {
-    throw Error("{}: expected OpenCL source between the lines R\"( and )\"", file.string());
-  }
-  return source;
-}
 
 // What CLBlast's library defines for a device.
 NamedValues clblast_defines(const DeviceInfo& device, Precision precision) {
@@ -102,29 +67,22 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
   workload.precision = precision;
   const KernelSet& set = workload.set();
   const bool is_clblast = kernel_set == kClblastSet;
-  const auto read = [&](const std::vector<std::string>& names, bool from_checkout) {
-    std::string text;
-    for (const std::string& name : names) {
-      text += (from_checkout ? clblast_source(checkout, name) : family_source(family, name)) + '\n';
-    }
-    return text;
-  };
+  const KernelSource source = read_kernel_source(family, kernel_set, checkout);
 
   const std::string precision_define = define_lines({{"PRECISION", number_of(precision)}});
-  const std::string prelude = read(set.files.prelude, is_clblast);
   workload.preamble = precision_define + define_lines(set.defines);
   if (is_clblast) {
     workload.preamble += define_lines(clblast_defines(device, precision));
     workload.build_options = clblast_options(device);
   }
-  workload.preamble += prelude;
-  workload.body = read(set.files.sources, is_clblast);
-  workload.source_hash = set.calls_library ? "library" : fingerprint(prelude + workload.body);
+  workload.preamble += source.prelude;
   std::set<std::string> launched;
   for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
-  workload.body = with_only_kernels(workload.body, launched);
-  workload.reference_source = precision_define + read(family.reference.files.prelude, false) +
-                              read(family.reference.files.sources, false);
+  workload.body = with_only_kernels(source.body, launched);
+  workload.source_hash = source.hash;
+  workload.reference_source = precision_define +
+                              read_family_sources(family, family.reference.files.prelude) +
+                              read_family_sources(family, family.reference.files.sources);
   return workload;
 }
 
@@ -134,6 +92,7 @@ Json to_json(const Workload& workload) {
                        {"precision", number_of(workload.precision)},
                        {"borrowed", workload.borrowed},
                        {"seed", workload.seed},
+                       {"least_samples", workload.least_samples},
                        {"preamble", workload.preamble},
                        {"body", workload.body},
                        {"reference_source", workload.reference_source},
@@ -149,6 +108,7 @@ Workload workload_from(const JsonValue& json) {
   workload.precision = static_cast<Precision>(json["precision"].integer());
   workload.borrowed = json["borrowed"].named_integers();
   workload.seed = json["seed"].integer();
+  workload.least_samples = json["least_samples"].integer();
   workload.preamble = json["preamble"].text();
   workload.body = json["body"].text();
   workload.reference_source = json["reference_source"].text();

@@ -17,6 +17,7 @@ struct Workload {
   Precision precision = Precision::kSingle;
   NamedValues borrowed;
   std::int64_t seed = 0;
+  std::int64_t least_samples = 0;  // for each candidate of the search
 
   std::string preamble;  // defines and prelude
   std::string body;

@@ -20,6 +20,11 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
       if (context.sizes.contains(name)) largest = std::max(largest, size);
     }
   }
+  if (context.options.single_size) {
+    methods_[1] = {largest + 1};
+    ladder_ = {largest};
+    return;
+  }
   for (const std::int64_t size : values) {
     if (size == 0) continue;
     const bool is_out =
@@ -31,6 +36,7 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
 
 NamedValues Crossover::sizes_at(std::int64_t size) const {
   NamedValues sizes = context_.sizes;
+  if (context_.options.single_size) return sizes;
   for (auto& named : sizes) named.second = size;
   return sizes;
 }

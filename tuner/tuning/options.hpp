@@ -35,6 +35,8 @@ struct TuneOptions {
   std::optional<double> budget_s;
   std::optional<std::size_t> evaluations;
   std::optional<double> fraction;  // replaces that of each of CLBlast's stages
+  std::int64_t least_samples = 0;  // for each candidate of the search
+  bool single_size = false;        // race a threshold's two methods at `sizes` alone
   std::int64_t seed = 1;
 
   bool fresh = false;

@@ -104,6 +104,7 @@ void Task::plan(const Family& family) {
   workload_ = std::make_shared<Workload>(
       assemble_workload(family, setting_.kernel_set, report_.precision, device_, options.clblast));
   workload_->seed = options.seed;
+  workload_->least_samples = options.least_samples;
   workload_->library = options.library.string();
   report_.file = options.out / result_path(blank_result());
   workload_->scratch = std::filesystem::path(report_.file).replace_extension(".scratch").string();
