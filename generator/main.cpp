@@ -2,15 +2,20 @@
 
 #include "core/command_line.hpp"
 #include "generator/commands.hpp"
+#include "generator/export.hpp"
+#include "generator/report/report.hpp"
+#include "generator/submit/submit.hpp"
 
 namespace hone {
 namespace {
 
+constexpr const char* kResultsHelp =
+    "Result files or folders, of Hone or CLBlast (default: results)";
+
 void define_generate(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<GenerateArguments>();
   CLI::App* command = app.add_subcommand("generate", "Fold results into database headers");
-  command->add_option("results", arguments->results,
-                      "Result files or folders, of Hone or CLBlast (default: results)");
+  command->add_option("results", arguments->results, kResultsHelp);
   CLI::Option* out = command->add_option("--out", arguments->out, "The database folder")
                          ->type_name("DIR")
                          ->capture_default_str();
@@ -87,6 +92,52 @@ void define_architecture(CLI::App& app, int& status) {
   command->callback([words, &status] { status = architecture_command(join(*words, " ")); });
 }
 
+void define_export(CLI::App& app, int& status) {
+  const auto arguments = std::make_shared<ExportArguments>();
+  CLI::App* command = app.add_subcommand("export", "Write results as CLBlast's tuners do");
+  command->add_option("results", arguments->results, kResultsHelp);
+  command->add_option("--format", arguments->format, "Only clblast")->capture_default_str();
+  command->add_option("--out", arguments->out, "The folder to write")->type_name("DIR")->required();
+  command->add_flag("--mix-kernel-sets", arguments->mix_kernel_sets,
+                    "Also export results that were measured with the built-in kernels");
+  command->callback([arguments, &status] { status = export_command(*arguments); });
+}
+
+void define_report(CLI::App& app, int& status) {
+  const auto results = std::make_shared<std::vector<std::string>>();
+  const auto out = std::make_shared<std::string>();
+  CLI::App* command = app.add_subcommand("report", "Chart results on one HTML page");
+  command->add_option("results", *results, kResultsHelp);
+  command->add_option("--out", *out, "The page to write, or - for standard output")
+      ->type_name("FILE")
+      ->required();
+  command->callback([results, out, &status] { status = report_command(*results, *out); });
+}
+
+void define_submit(CLI::App& app, int& status) {
+  const auto arguments = std::make_shared<SubmitArguments>();
+  CLI::App* command = app.add_subcommand(
+      "submit", "Commit results and headers on a new branch, for a pull request");
+  CLI::Option* check = command->add_flag("--check", arguments->check,
+                                         "Only check results/ and src/database/, as CI does");
+  command->add_option("results", arguments->results, kResultsHelp)->excludes(check);
+  CLI::Option* clblast =
+      command->add_option("--clblast", arguments->clblast, "Commit in this CLBlast clone instead")
+          ->type_name("CHECKOUT")
+          ->excludes(check);
+  command->add_option("--zip", arguments->zip, "For CLBlast (default: clblast-<device>.zip)")
+      ->type_name("FILE")
+      ->needs(clblast);
+  command->add_option("--branch", arguments->branch, "The new branch (default: results-<device>)")
+      ->type_name("NAME")
+      ->excludes(check);
+  command->add_flag("--push", arguments->push, "Also push the branch")->excludes(check);
+  command->add_option("--remote", arguments->remote, "Where to push")
+      ->type_name("NAME")
+      ->capture_default_str();
+  command->callback([arguments, &status] { status = submit_command(*arguments); });
+}
+
 void define_database_commands(CLI::App& app, int& status) {
   app.set_version_flag("--version", "hone-db " HONE_VERSION);
   app.require_subcommand(0, 1);
@@ -94,6 +145,9 @@ void define_database_commands(CLI::App& app, int& status) {
   define_lookup(app, status);
   define_migrate(app, status);
   define_architecture(app, status);
+  define_export(app, status);
+  define_report(app, status);
+  define_submit(app, status);
 }
 
 }  // namespace

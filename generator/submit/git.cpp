@@ -1,0 +1,69 @@
+#include "generator/submit/git.hpp"
+
+#include <random>
+
+#include "core/error.hpp"
+#include "core/os/process.hpp"
+#include "core/text.hpp"
+
+namespace hone {
+
+namespace fs = std::filesystem;
+
+Git Git::around(const fs::path& folder) {
+  const auto top = Git(folder).ask({"rev-parse", "--show-toplevel"});
+  if (!top) throw Error("{} is not in a git repository", fs::absolute(folder).string());
+  Git git(*top);
+  if (!git.ask({"rev-parse", "--verify", "HEAD"})) throw Error("{} has no commit yet", *top);
+  return git;
+}
+
+std::vector<std::string> Git::command(const std::vector<std::string>& arguments) const {
+  std::vector<std::string> words = {"git", "--literal-pathspecs", "-C", folder_.string()};
+  words.insert(words.end(), arguments.begin(), arguments.end());
+  return words;
+}
+
+void Git::run(const std::vector<std::string>& arguments) const {
+  const os::Finished finished = os::run(command(arguments));
+  if (finished.status != 0) throw Error("git {} failed: {}", arguments[0], trim(finished.output));
+}
+
+std::optional<std::string> Git::ask(const std::vector<std::string>& arguments) const {
+  os::Finished finished = os::run(command(arguments), os::Process::Errors::kDiscard);
+  if (finished.status != 0) return std::nullopt;
+  if (finished.output.ends_with('\n')) finished.output.pop_back();
+  return finished.output;
+}
+
+std::vector<std::string> Git::list(const std::vector<std::string>& arguments) const {
+  const auto output = ask(arguments);
+  if (!output) throw Error("git {} failed in {}", arguments[0], folder_.string());
+  std::vector<std::string> names = split(*output, '\0');
+  std::erase(names, "");
+  return names;
+}
+
+CleanCheckout::CleanCheckout(const Git& repository)
+    : repository_(repository),
+      git_(fs::absolute(fs::temp_directory_path()) /
+           fmt::format("hone-submit-{:x}", std::random_device()())) {
+  repository_.run({"worktree", "add", "--quiet", "--detach", folder().string(), "HEAD"});
+}
+
+CleanCheckout::~CleanCheckout() {
+  try {
+    repository_.run({"worktree", "remove", "--force", folder().string()});
+  } catch (const Error& error) {
+    fmt::print(stderr, "warning: {}\n", error.what());
+  }
+}
+
+std::string shell_word(const std::string& text) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+";
+  if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
+  return "'" + join(split(text, '\''), R"('\'')") + "'";
+}
+
+}  // namespace hone

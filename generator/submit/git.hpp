@@ -1,0 +1,52 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace hone {
+
+// Runs git in one folder.
+class Git {
+ public:
+  explicit Git(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  // At the top of the repository that holds `folder`. Throws an Error if there is none.
+  static Git around(const std::filesystem::path& folder);
+
+  const std::filesystem::path& folder() const { return folder_; }
+
+  // For a change. Throws an Error with git's own message.
+  void run(const std::vector<std::string>& arguments) const;
+  // For a question: the output without its line end, or nothing if git fails.
+  std::optional<std::string> ask(const std::vector<std::string>& arguments) const;
+  // For a question with -z.
+  std::vector<std::string> list(const std::vector<std::string>& arguments) const;
+
+ private:
+  std::vector<std::string> command(const std::vector<std::string>& arguments) const;
+
+  std::filesystem::path folder_;
+};
+
+// A checkout of HEAD in a temporary folder, where the user's uncommitted work plays no part.
+class CleanCheckout {
+ public:
+  explicit CleanCheckout(const Git& repository);
+  CleanCheckout(const CleanCheckout&) = delete;
+  CleanCheckout& operator=(const CleanCheckout&) = delete;
+  ~CleanCheckout();
+
+  const Git& git() const { return git_; }
+  const std::filesystem::path& folder() const { return git_.folder(); }
+
+ private:
+  Git repository_;
+  Git git_;
+};
+
+// As one word of a POSIX shell, for commands that are printed.
+std::string shell_word(const std::string& text);
+
+}  // namespace hone

@@ -1,0 +1,242 @@
+#include "generator/submit/pull_request.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "core/family_reader.hpp"
+#include "core/text.hpp"
+#include "generator/summary.hpp"
+
+namespace hone {
+namespace {
+
+using Cells = std::vector<std::vector<std::string>>;
+using DeviceFiles = std::vector<const ResultFile*>;
+
+// Foreign text stays text: no markup, no table cell ended, nobody mentioned.
+std::string markdown(std::string_view text) {
+  std::string safe;
+  for (const char c : printable(text)) {
+    if (std::string_view("\\`*[]<>|&#~$").find(c) != std::string_view::npos) safe += '\\';
+    safe += c;
+    if (c == '@') safe += "&#8203;";
+  }
+  return safe;
+}
+
+std::string markdown_table(const Cells& rows) {
+  std::string text;
+  for (const std::vector<std::string>& row : rows) {
+    const bool is_head = text.empty();
+    for (const std::string& cell : row) text += fmt::format("| {} ", markdown(cell));
+    text += "|\n";
+    if (is_head) text += "|" + join(std::vector<std::string>(row.size(), "---"), "|") + "|\n";
+  }
+  return text + '\n';
+}
+
+// Short enough for GitHub, which takes 65,536 characters in all.
+std::string markdown_list(const std::vector<std::string>& items) {
+  constexpr std::size_t kMostItems = 30;
+  constexpr std::size_t kLongestItem = 1500;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(items.size(), kMostItems); ++i) {
+    text += fmt::format("- {}\n", markdown(items[i].substr(0, kLongestItem)));
+  }
+  if (items.size() > kMostItems) text += fmt::format("- and {} more\n", items.size() - kMostItems);
+  return text + '\n';
+}
+
+// Says each thing once, with the tables that it holds for.
+class Statements {
+ public:
+  void add(const std::string& statement, const Run& run) {
+    tables_[statement][run.family].insert(number_of(run.precision));
+  }
+
+  std::vector<std::string> lines() const {
+    std::vector<std::string> lines;
+    for (const auto& [statement, families] : tables_) {
+      std::map<std::set<int>, std::vector<std::string>> by_precisions;
+      for (const auto& [family, precisions] : families) by_precisions[precisions].push_back(family);
+      std::vector<std::string> groups;
+      for (const auto& [precisions, names] : by_precisions) {
+        std::vector<std::string> numbers;
+        for (const int precision : precisions) numbers.push_back(std::to_string(precision));
+        groups.push_back(fmt::format("{} in {}", join(names, ", "), join(numbers, ", ")));
+      }
+      lines.push_back(fmt::format("{} ({})", statement, join(groups, "; ")));
+    }
+    return lines;
+  }
+
+ private:
+  std::map<std::string, std::map<std::string, std::set<int>>> tables_;
+};
+
+std::string device_facts(const DeviceIdentity& device, const DeviceFiles& files) {
+  std::map<std::string, std::set<std::string>> facts;
+  for (const ResultFile* file : files) {
+    facts["Platform"].insert(file->result ? file->result->details.platform_version
+                                          : file->run.driver);
+    if (!file->result) continue;
+    const DeviceDetails& details = file->result->details;
+    facts["Driver"].insert(details.driver_version);
+    facts["Hardware"].insert(
+        fmt::format("{} compute units at {} MHz", details.compute_units, details.clock_mhz));
+    facts["Search"].insert(file->result->search);
+    if (!file->result->build_options.empty())
+      facts["Build options"].insert(file->result->build_options);
+  }
+  Cells rows = {{"Device", std::string(trim(fmt::format("{} {} {}", device.vendor, device.type,
+                                                        device.architecture)))}};
+  for (const auto& [name, values] : facts)
+    rows.push_back({name, join({values.begin(), values.end()}, "; ")});
+  return markdown_table(rows);
+}
+
+std::string coverage_text(const DeviceIdentity& device, const Plan& plan) {
+  for (const auto& [filed, coverage] : plan.coverage) {
+    const bool has_name =
+        filed.name == device.name || filed.name == clblast_stored_name(device.name);
+    if (has_name && (filed.architecture == device.architecture || device.architecture.empty())) {
+      return "### Coverage\n\n" + markdown_table(coverage_rows(coverage));
+    }
+  }
+  return "";
+}
+
+std::string speedup_cell(const ResultFile& file) {
+  if (!file.result) return "not measured";
+  const auto& baseline = file.result->baseline;
+  if (!baseline) return "old row cannot run";
+  if (baseline->values == file.result->winner) return "same row";
+  return baseline->speedup ? fmt::format("{:.2f}x", *baseline->speedup) : "old row failed";
+}
+
+std::string speedup_text(const DeviceFiles& files) {
+  std::map<std::string, std::map<Precision, std::string>> cells;
+  std::set<Precision> precisions;
+  std::set<std::string> levels;
+  double log_sum = 0;
+  int count = 0;
+  for (const ResultFile* file : files) {
+    cells[file->run.family][file->run.precision] = speedup_cell(*file);
+    precisions.insert(file->run.precision);
+    const auto baseline = file->result ? file->result->baseline : std::nullopt;
+    if (!baseline || baseline->speedup.value_or(0) <= 0) continue;
+    levels.insert(baseline->level);
+    log_sum += std::log(*baseline->speedup);
+    ++count;
+  }
+  Cells rows = {{"family"}};
+  for (const Precision precision : precisions)
+    rows[0].push_back(std::to_string(number_of(precision)));
+  for (auto& [family, by_precision] : cells) {
+    rows.push_back({family});
+    for (const Precision precision : precisions) rows.back().push_back(by_precision[precision]);
+  }
+  std::string text = "### Speed-up over the rows that the device had\n\n";
+  if (count > 0) {
+    text += fmt::format(
+        "Geometric mean: **{:.2f}x**. Each winner raced the row in force (level: {}).\n\n",
+        std::exp(log_sum / count), markdown(join({levels.begin(), levels.end()}, ", ")));
+  }
+  return text + markdown_table(rows);
+}
+
+std::string verified_text(const DeviceFiles& files) {
+  Statements checks;
+  Statements notes;
+  std::size_t passed = 0;
+  std::map<std::string_view, std::size_t> failures;
+  for (const ResultFile* file : files) {
+    if (!file->result) {
+      checks.add("Measured by CLBlast's tuner, and not checked by Hone", file->run);
+      continue;
+    }
+    const Result& result = *file->result;
+    for (const Measurement& one : result.measurements)
+      ++(one.ok() ? passed : failures[name_of(one.status)]);
+    if (!result.verified.empty())
+      checks.add("Right in the library's " + join(result.verified, ", "), file->run);
+    if (result.sizes != find_builtin_family(result.family)->sizes) {
+      notes.add("tuned at the unusual size " + to_text(result.sizes), file->run);
+    }
+    for (const std::string& note : result.notes) notes.add(note, file->run);
+  }
+  std::vector<std::string> lines = checks.lines();
+  std::vector<std::string> causes;
+  causes.reserve(failures.size());
+  for (const auto& [cause, count] : failures) causes.push_back(fmt::format("{} {}", count, cause));
+  if (passed > 0) {
+    lines.insert(
+        lines.begin(),
+        fmt::format("{} candidates matched the reference, every winner among them. Rejected: {}",
+                    passed, causes.empty() ? "none" : join(causes, ", ")));
+  }
+  std::string text = "### Verified\n\n" + markdown_list(lines);
+  if (const std::vector<std::string> said = notes.lines(); !said.empty()) {
+    text +=
+        "<details><summary>Notes of the run</summary>\n\n" + markdown_list(said) + "</details>\n\n";
+  }
+  return text;
+}
+
+std::string defaults_text(const Plan& plan) {
+  std::vector<std::string> moved;
+  std::size_t added = 0;
+  for (const RowChange& change : plan.rows) {
+    if (change.key.level == Level::kDevice) continue;
+    if (!change.before) {
+      ++added;
+      continue;
+    }
+    moved.push_back(
+        fmt::format("{} {}, {}", change.family, number_of(change.precision), describe(change)));
+  }
+  std::string text = fmt::format("## Defaults\n\n{} moved, {} new.", moved.size(), added);
+  if (!plan.kept.empty()) {
+    text += fmt::format(" {} kept, since some of their devices have a row but no timings.",
+                        plan.kept.size());
+  }
+  return text + "\n\n" + (moved.empty() ? "" : markdown_list(moved));
+}
+
+}  // namespace
+
+PullRequest describe_submission(const std::vector<ResultFile>& files, const Plan& plan,
+                                const std::vector<std::string>& stale,
+                                const std::vector<std::string>& warnings) {
+  std::map<DeviceIdentity, DeviceFiles> devices;
+  for (const ResultFile& file : files) devices[file.run.device].push_back(&file);
+  std::size_t added = 0;
+  std::size_t changed = 0;
+  for (const RowChange& change : plan.rows) {
+    if (change.key.level == Level::kDevice) ++(change.before ? changed : added);
+  }
+  PullRequest request;
+  request.title = fmt::format("{} tuning results for {}", added > 0 ? "Add" : "Update",
+                              devices.size() == 1 ? printable(trim(devices.begin()->first.name))
+                                                  : fmt::format("{} devices", devices.size()));
+  request.summary =
+      fmt::format("Device rows: {} added, {} changed. Generated by Hone {} from {} result{}.",
+                  added, changed, HONE_VERSION, files.size(), files.size() == 1 ? "" : "s");
+  request.body = request.summary + "\n\n";
+  std::vector<std::string> doubts = warnings;
+  if (!stale.empty())
+    doubts.push_back("measured with other kernel sources than today's: " + join(stale, ", "));
+  if (!doubts.empty()) request.body += "## Warnings\n\n" + markdown_list(doubts);
+  for (const auto& [device, its_files] : devices) {
+    request.body +=
+        fmt::format("## {}\n\n{}{}{}{}", markdown(device.name), device_facts(device, its_files),
+                    coverage_text(device, plan), speedup_text(its_files), verified_text(its_files));
+  }
+  request.body += defaults_text(plan);
+  request.body.pop_back();
+  return request;
+}
+
+}  // namespace hone

@@ -1,0 +1,283 @@
+#include "generator/submit/submit.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/tables/header.hpp"
+#include "core/text.hpp"
+#include "generator/commands.hpp"
+#include "generator/export.hpp"
+#include "generator/submit/git.hpp"
+#include "generator/submit/privacy.hpp"
+#include "generator/submit/pull_request.hpp"
+#include "generator/submit/review.hpp"
+
+namespace hone {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<std::string> text_if_any(const fs::path& file) {
+  if (!fs::exists(file)) return std::nullopt;
+  return read_text(file, kMaxResultBytes);
+}
+
+// A clone's results/ also holds other people's devices, which are not the user's to send elsewhere.
+void prefer_uncommitted(std::vector<ResultFile>& files) {
+  const Git here(".");
+  if (!here.ask({"rev-parse", "--verify", "HEAD"})) return;
+  std::set<fs::path> committed;
+  for (const std::string& name : here.list({"ls-files", "-z", "results"})) committed.emplace(name);
+  for (const std::string& name :
+       here.list({"diff", "--name-only", "--relative", "-z", "HEAD", "--", "results"})) {
+    committed.erase(name);
+  }
+  const auto is_committed = [&](const ResultFile& file) { return committed.contains(file.path); };
+  if (!std::ranges::all_of(files, is_committed)) std::erase_if(files, is_committed);
+}
+
+Git repository_for(const SubmitArguments& arguments) {
+  if (arguments.clblast.empty()) return Git::around(fs::current_path());
+  clblast_database_folder(arguments.clblast);
+  Git git = Git::around(arguments.clblast);
+  if (!fs::equivalent(git.folder(), arguments.clblast)) {
+    throw Error("{} is not a clone of its own, but part of {}", arguments.clblast,
+                git.folder().string());
+  }
+  return git;
+}
+
+// The commit is made in a clean checkout. The user's own changes only once it exists.
+class Submission {
+ public:
+  explicit Submission(const SubmitArguments& arguments)
+      : arguments_(arguments),
+        is_clblast_(!arguments.clblast.empty()),
+        repository_(repository_for(arguments)) {}
+
+  int run() {
+    choose_results();
+    const CleanCheckout clean(repository_);
+    if (!is_clblast_) copy_results(clean.folder());
+    if (files_.empty()) {
+      print_remarks(remarks_);
+      fmt::print("Nothing to submit: these results are committed already.\n");
+      return 0;
+    }
+    const Review review = review_results(files_, arguments_.clblast);
+    refuse_faults(review.faults);
+    const std::string branch = choose_branch();
+    const Plan plan = regenerate(clean.folder());
+    std::map<std::string, std::string> exported;
+    if (is_clblast_) exported = clblast_files(files_, remarks_);
+    const PullRequest request = describe_submission(files_, plan, review.stale, public_warnings());
+    if (!review.stale.empty()) {
+      remarks_.warn("measured with other kernel sources than today's: {}",
+                    join(review.stale, ", "));
+    }
+    note_unpushed_commits();
+
+    const fs::path body = fs::path(repository_.ask({"rev-parse", "--absolute-git-dir"}).value()) /
+                          "hone" / (file_name_for(branch) + ".md");
+    replace_file(body, request.body);
+    const std::string commit = before_.empty() ? "" : commit_changes(clean.git(), request);
+    if (is_clblast_) write_zip(clean.git(), exported);
+    if (!commit.empty()) switch_to(branch, commit, clean.folder());
+    print_remarks(remarks_);
+    fmt::print("{}\n", request.body);
+    tell_next_steps(commit.empty() ? "" : branch, request, body);
+    return 0;
+  }
+
+ private:
+  void choose_results() {
+    files_ = load_result_files(arguments_.results, remarks_);
+    const std::size_t others = std::erase_if(files_, [&](const ResultFile& file) {
+      return (file.run.kernel_set == kClblastSet) != is_clblast_;
+    });
+    const char* advice = is_clblast_ ? "are not for CLBlast's kernels; tune with --clblast first"
+                                     : "are for CLBlast's kernels; submit them with --clblast";
+    if (files_.empty()) throw Error("the results {}", advice);
+    if (others > 0 && !is_clblast_)
+      remarks_.note("skipped {} of the results, which {}", others, advice);
+    if (is_clblast_ && arguments_.results.empty()) prefer_uncommitted(files_);
+    keep_leading_results(files_, remarks_);
+    for (ResultFile& file : files_) {
+      if (file.result) remove_private_text(*file.result, names_);
+    }
+  }
+
+  // Keeps only the results that are new to the repository.
+  void copy_results(const fs::path& root) {
+    std::erase_if(files_, [&](const ResultFile& file) {
+      const fs::path name = "results" / result_path(*file.result);
+      const std::optional<std::string> old = text_if_any(root / name);
+      const std::string text = to_text(*file.result);
+      if (old == text || old == text_if_any(file.path)) return true;
+      if (old) {
+        const Result committed = read_result(root / name);
+        if (std::tie(committed.complete, committed.finished) >
+            std::tie(file.run.complete, file.run.finished)) {
+          remarks_.note("skipped {}: the committed result is newer or more complete",
+                        file.run.origin);
+          return true;
+        }
+      }
+      if (const auto place = find_private_text(JsonValue::parse(text, file.run.origin), names_)) {
+        throw Error("{}: it seems to name a local path, user or host", printable(*place));
+      }
+      replace_file(root / name, text);
+      before_[name.generic_string()] = old;
+      return false;
+    });
+  }
+
+  std::string choose_branch() const {
+    const auto exists = [&](const std::string& branch) {
+      return repository_.ask({"rev-parse", "--verify", "refs/heads/" + branch}).has_value();
+    };
+    if (const std::string& given = arguments_.branch; !given.empty()) {
+      if (repository_.ask({"check-ref-format", "--branch", given}) != given) {
+        throw UsageError("--branch: git does not allow the name '{}'", printable(given));
+      }
+      if (exists(given)) throw Error("the branch {} exists already", given);
+      return given;
+    }
+    const std::string stem = "results-" + file_name_for(files_[0].run.device.name);
+    std::string branch = stem;
+    for (int number = 2; exists(branch); ++number) branch = fmt::format("{}-{}", stem, number);
+    return branch;
+  }
+
+  Plan regenerate(const fs::path& root) {
+    GenerateOptions options;
+    options.is_clblast = is_clblast_;
+    options.folder = is_clblast_ ? clblast_database_folder(root) : root / "src" / "database";
+    Inputs inputs;
+    if (is_clblast_) {
+      for (const ResultFile& file : files_) inputs.runs.push_back(file.run);
+    } else {
+      inputs = load_inputs({root / "results"});
+    }
+    Plan plan = plan_generation(inputs, options);
+    apply(plan);
+    for (const FileChange& change : plan.files) {
+      std::optional<std::string> old = change.before;
+      if (old) std::erase(*old, '\r');
+      before_[change.path.lexically_relative(root).generic_string()] = old;
+    }
+    const std::string prefix = (root / "").string();
+    for (std::string warning : plan.remarks.warnings) {
+      for (std::size_t at = 0; (at = warning.find(prefix)) != std::string::npos;)
+        warning.erase(at, prefix.size());
+      remarks_.warnings.insert(warning);
+    }
+    return plan;
+  }
+
+  std::vector<std::string> public_warnings() const {
+    std::vector<std::string> warnings;
+    warnings.reserve(remarks_.warnings.size());
+    for (const std::string& warning : remarks_.warnings)
+      warnings.push_back(without_private_text(warning, names_));
+    return warnings;
+  }
+
+  void note_unpushed_commits() {
+    const std::string count =
+        repository_.ask({"rev-list", "--count", "@{upstream}..HEAD"}).value_or("0");
+    if (count != "0")
+      remarks_.warn("the new branch also holds {} unpushed commit(s) of yours", count);
+  }
+
+  std::string commit_changes(const Git& git, const PullRequest& request) const {
+    // Forced, since the user's own ignore rules may cover *.json.
+    std::vector<std::string> add = {"add", "--force", "--"};
+    for (const auto& file : before_) add.push_back(file.first);
+    git.run(add);
+    git.run({"commit", "--quiet", "-m", request.title, "-m", request.summary});
+    return git.ask({"rev-parse", "HEAD"}).value();
+  }
+
+  // git makes the archive, from a tree that no commit holds.
+  void write_zip(const Git& git, const std::map<std::string, std::string>& exported) {
+    const std::string folder = "hone-export";
+    for (const auto& [name, text] : exported) {
+      if (!text.empty()) replace_file(git.folder() / folder / name, text);
+    }
+    git.run({"add", "--force", folder});
+    const std::string tree = git.ask({"write-tree", "--prefix=" + folder + "/"}).value();
+    const fs::path made = git.folder() / "hone-export.zip";
+    git.run({"archive", "--format=zip", "--output=" + made.string(), tree});
+    zip_ = !arguments_.zip.empty()
+               ? arguments_.zip
+               : fmt::format("clblast-{}.zip", file_name_for(files_[0].run.device.name));
+    replace_file(zip_, read_file(made, kMaxDatabaseBytes));
+  }
+
+  // Unlike git switch, this works when the files are there already, and overwrites no edit.
+  void switch_to(const std::string& branch, const std::string& commit, const fs::path& clean) {
+    const std::vector<std::string> staged =
+        repository_.list({"diff", "--cached", "--name-only", "-z"});
+    std::set<fs::path> inputs;
+    for (const ResultFile& file : files_) inputs.insert(fs::weakly_canonical(file.path));
+    std::vector<FileChange> changes;
+    std::vector<std::string> reset = {"reset", "--quiet", commit, "--"};
+    const std::size_t words = reset.size();
+    for (const auto& [name, before] : before_) {
+      const fs::path file = repository_.folder() / name;
+      const std::optional<std::string> now = text_if_any(file);
+      const std::optional<std::string> after = text_if_any(clean / name);
+      const bool is_input = inputs.contains(fs::weakly_canonical(file));
+      if (now == before || is_input) {
+        plan_file(changes, file, after);
+      } else if (now != after) {
+        remarks_.note("{} has changes of yours, which are kept but not committed", name);
+      }
+      if (is_input || std::ranges::count(staged, name) == 0) reset.push_back(name);
+    }
+    repository_.run({"branch", branch, commit});
+    repository_.run({"symbolic-ref", "-m", "hone-db submit", "HEAD", "refs/heads/" + branch});
+    if (reset.size() > words) repository_.run(reset);
+    apply_changes(repository_.folder(), changes);
+  }
+
+  void tell_next_steps(const std::string& branch, const PullRequest& request,
+                       const fs::path& body) const {
+    if (is_clblast_) fmt::print("Attach {} to CLBlast's issue for tuning results.\n", zip_);
+    if (branch.empty()) {
+      fmt::print("No row changes, so there is nothing to commit.\n");
+      return;
+    }
+    fmt::print("Committed {} file{} on the new branch {}.\n", before_.size(),
+               before_.size() == 1 ? "" : "s", branch);
+    const std::string push =
+        fmt::format("git push -u {} {}", shell_word(arguments_.remote), shell_word(branch));
+    fmt::print("To open the pull request:\n");
+    if (is_clblast_) fmt::print("  cd {}\n", shell_word(repository_.folder().string()));
+    fmt::print("  {}\n  gh pr create --title {} --body-file {}\n", push, shell_word(request.title),
+               shell_word(body.string()));
+    if (!arguments_.push) return;
+    repository_.run({"push", "--set-upstream", "--", arguments_.remote, branch});
+    fmt::print("Pushed {} to {}.\n", branch, arguments_.remote);
+  }
+
+  const SubmitArguments& arguments_;
+  bool is_clblast_;
+  Git repository_;
+  std::vector<std::string> names_ = local_names();
+  std::vector<ResultFile> files_;
+  // The files to commit, by their name in the repository, as HEAD has them.
+  std::map<std::string, std::optional<std::string>> before_;
+  std::string zip_;
+  Remarks remarks_;
+};
+
+}  // namespace
+
+int submit_command(const SubmitArguments& arguments) {
+  return arguments.check ? check_submitted_results() : Submission(arguments).run();
+}
+
+}  // namespace hone

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace hone {
+
+struct SubmitArguments {
+  std::vector<std::string> results;
+  std::string clblast;
+  std::string branch;
+  std::string remote = "origin";
+  std::string zip;
+  bool push = false;
+  bool check = false;
+};
+
+int submit_command(const SubmitArguments& arguments);
+
+}  // namespace hone
