@@ -41,7 +41,9 @@ std::string comparison_row(const std::string& title, const std::vector<const Ent
   std::string row = fmt::format("<tr><td>{}", html_text(title));
   for (const Entry* entry : cells) {
     const double time_ms = entry != nullptr ? entry->result.winner_measurement().time_ms : 0;
-    row += "<td>" + (entry != nullptr ? format_time(time_ms) + cell_bar(best_ms / time_ms) : "–");
+    row += "<td>" + (entry != nullptr
+                         ? "<span>" + format_time(time_ms) + "</span>" + cell_bar(best_ms / time_ms)
+                         : "–");
   }
   return row + '\n';
 }
@@ -97,21 +99,22 @@ std::string speedup_section(const Entries& entries) {
   constexpr double kLongestBar = 8;
   std::map<Precision, std::vector<Bar>> charts;
   double full = 1.25;
-  bool lacks_baseline = false;
   for (const Entry* entry : entries) {
     if (entry->has_scores) continue;
     const Bar& bar = charts[entry->result.precision].emplace_back(speedup_bar(*entry));
     full = std::max(full, std::min(bar.value, kLongestBar));
-    lacks_baseline = lacks_baseline || bar.text.ends_with('*');
   }
-  if (charts.empty()) return "";
-  std::string html = fmt::format(
-      "<h3>Speed-up per family</h3>\n<p>Over the parameters that the device had, which are at the "
-      "dashed line.{}</p>\n<div class=\"card charts\">\n",
-      lacks_baseline ? " * Over the median candidate, as those have no time." : "");
-  for (const auto& [precision, bars] : charts)
-    html += bar_chart("Precision " + precision_title(precision), bars, full, 1);
-  return html + "</div>\n";
+  std::string html;
+  for (const auto& [precision, bars] : charts) {
+    const bool lacks_baseline =
+        std::ranges::any_of(bars, [](const Bar& bar) { return bar.text.ends_with('*'); });
+    html += fmt::format(
+        "<div>{}<p>Over the parameters that the device had.{}</p></div>\n",
+        bar_chart("Speed-up per family, precision " + std::to_string(number_of(precision)), bars,
+                  full, 1),
+        lacks_baseline ? " *&nbsp;Over the median candidate, as those have no time." : "");
+  }
+  return html;
 }
 
 std::string failure_section(const Entries& entries) {
@@ -134,18 +137,19 @@ std::string failure_section(const Entries& entries) {
         cause.example = split(measurement.detail, '\n')[0].substr(0, kLongestExample);
     }
   }
-  if (causes.empty()) return "<h3>Failures by cause</h3>\n<p>None is recorded.</p>\n";
+  if (causes.empty())
+    return "<figure><figcaption>Failures by cause</figcaption><p>None is recorded.</p></figure>\n";
   std::vector<Bar> bars;
   std::string list;
   for (const auto& [name, cause] : causes) {
     bars.push_back({name, cause.count, fmt::format("{:.0f}", cause.count)});
-    list += fmt::format("<p><b>{}</b> in {} <code>{}</code></p>\n", name,
+    list += fmt::format("<p><b>{}</b> in {}<br><code>{}</code></p>\n", name,
                         html_text(join({cause.families.begin(), cause.families.end()}, ", ")),
                         html_text(cause.example));
   }
   return fmt::format(
-      "<h3>Failures by cause</h3>\n<div class=\"card charts\">{}<div>{}</div></div>\n",
-      bar_chart("Candidates", bars, std::ranges::max(bars, {}, &Bar::value).value), list);
+      "<div>{}{}</div>\n",
+      bar_chart("Failures by cause", bars, std::ranges::max(bars, {}, &Bar::value).value), list);
 }
 
 std::string entry_charts(const Result& result) {
@@ -163,10 +167,13 @@ std::string entry_charts(const Result& result) {
     if (effects.size() < kMostParameters)
       effects.push_back({name, share, fmt::format("{:.0f}%", 100 * share)});
   }
+  const char* no_effects = result.parameter_names.size() == 1
+                               ? ""
+                               : "<p>Too few candidates to tell which parameters matter.</p>";
   return fmt::format("<div class=\"charts\">\n{}{}{}</div>", progress_chart(trials, has_clock),
                      spread_chart(working_times(result)),
                      effects.empty()
-                         ? "<p>Too few candidates to tell which parameters matter.</p>"
+                         ? no_effects
                          : bar_chart("Which parameters matter (variance explained)", effects, 1));
 }
 
@@ -177,7 +184,7 @@ std::string entry_card(const Entry& entry) {
   if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
   if (result.family != "gemm_routine") facts.push_back(to_text(result.sizes));
   if (!result.complete) facts.emplace_back("stopped early");
-  std::string html = fmt::format("<div class=\"card\"><h4>{} <span>{}</span></h4>\n<p><code>",
+  std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p><code>",
                                  html_text(entry.label), html_text(join(facts, " · ")));
   for (const auto& [name, value] : name_values(result.parameter_names, result.winner)) {
     html += fmt::format("<span>{}={}</span> ", html_text(name), value);
@@ -202,8 +209,8 @@ std::string subject_section(const Subject& subject, const Entries& entries, std:
     candidates += entry->result.measurements.size();
   }
   std::string html =
-      fmt::format("<h2 id=\"device{}\">{}</h2>\n<p>{}</p>\n{}{}<h3>Each search</h3>\n", index,
-                  subject_title(subject),
+      fmt::format("<h2 id=\"device{}\">{}</h2>\n<p>{}</p>\n<div class=\"card charts\">{}{}</div>\n",
+                  index, subject_title(subject),
                   html_text(fmt::format("{} {} {} · {} · {} candidates", device.vendor, device.type,
                                         device.architecture,
                                         join({drivers.begin(), drivers.end()}, ", "), candidates)),
@@ -211,8 +218,8 @@ std::string subject_section(const Subject& subject, const Entries& entries, std:
   const std::map<Precision, Entries> groups = by_precision(entries);
   for (const auto& [precision, group] : groups) {
     const bool is_open = precision == Precision::kSingle || !groups.contains(Precision::kSingle);
-    html += fmt::format("<details{}><summary>Precision {}</summary>\n", is_open ? " open" : "",
-                        precision_title(precision));
+    html += fmt::format("<details{}><summary>Each search in precision {}</summary>\n",
+                        is_open ? " open" : "", precision_title(precision));
     for (const Entry* entry : group) html += entry_card(*entry);
     html += "</details>\n";
   }

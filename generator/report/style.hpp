@@ -14,9 +14,8 @@ body { margin: 0 auto; padding: 16px; max-width: 1160px; background: var(--page)
   font: 15px/1.45 system-ui, sans-serif; overflow-wrap: anywhere; }
 h1 { font-size: 1.5em; margin: 0; }
 h2 { font-size: 1.25em; margin: 28px 0 2px; }
-h3 { font-size: 1.05em; margin: 18px 0 4px; }
-h4 { font-size: 1.05em; margin: 0; }
-h4 span { font-weight: normal; margin-left: 8px; }
+h3 { font-size: 1.05em; margin: 0; }
+h3 span { font-weight: normal; margin-left: 8px; }
 p, ul { margin: 2px 0 6px; color: var(--soft); font-size: .93em; }
 a { color: var(--ink); }
 code { font: .9em ui-monospace, monospace; }
@@ -29,7 +28,8 @@ summary { font-weight: 600; padding: 10px 0; cursor: pointer; }
 figure { margin: 4px 0 0; max-width: 440px; }
 figcaption { font-size: .87em; font-weight: 600; margin-bottom: 4px; }
 svg { display: block; width: 100%; overflow: visible; }
-svg.cell { width: 100px; margin-top: 2px; }
+svg.cell { display: inline-block; width: clamp(64px, 12vw, 140px); vertical-align: middle; }
+td span { display: inline-block; width: 4.6em; }
 text { fill: var(--soft); font-size: 10.5px; }
 rect { fill: var(--ink); }
 path { fill: none; }

@@ -14,9 +14,8 @@ struct PullRequest {
   std::string body;     // Markdown
 };
 
-// `stale` is as in Review, and `warnings` are for the maintainer.
 PullRequest describe_submission(const std::vector<ResultFile>& files, const Plan& plan,
-                                const std::vector<std::string>& stale,
+
                                 const std::vector<std::string>& warnings);
 
 }  // namespace hone

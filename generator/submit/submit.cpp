@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/tables/header.hpp"
 #include "core/text.hpp"
 #include "generator/commands.hpp"
 #include "generator/export.hpp"
-#include "generator/submit/git.hpp"
+#include "generator/submit/branch.hpp"
 #include "generator/submit/privacy.hpp"
 #include "generator/submit/pull_request.hpp"
 #include "generator/submit/review.hpp"
@@ -37,6 +38,15 @@ void prefer_uncommitted(std::vector<ResultFile>& files) {
   if (!std::ranges::all_of(files, is_committed)) std::erase_if(files, is_committed);
 }
 
+// For results that the user has committed without their headers.
+std::vector<ResultFile> behind_changed_rows(std::vector<ResultFile> files, const Plan& plan) {
+  std::set<std::string> names;
+  for (const RowChange& change : plan.rows) names.insert(change.key.device.name);
+  std::erase_if(files,
+                [&](const ResultFile& file) { return !names.contains(file.run.device.name); });
+  return files;
+}
+
 Git repository_for(const SubmitArguments& arguments) {
   if (arguments.clblast.empty()) return Git::around(fs::current_path());
   clblast_database_folder(arguments.clblast);
@@ -59,38 +69,49 @@ class Submission {
   int run() {
     choose_results();
     const CleanCheckout clean(repository_);
-    if (!is_clblast_) copy_results(clean.folder());
+    std::vector<ResultFile> committed;
+    if (!is_clblast_) committed = copy_results(clean.folder());
+    const Review review = review_results(files_, arguments_.clblast);
+    refuse_faults(review.faults);
+    const Plan plan = regenerate(clean.folder());
+    if (files_.empty() && !before_.empty())
+      files_ = behind_changed_rows(std::move(committed), plan);
     if (files_.empty()) {
       print_remarks(remarks_);
       fmt::print("Nothing to submit: these results are committed already.\n");
-      return 0;
+    } else {
+      submit(clean, plan, review.stale);
     }
-    const Review review = review_results(files_, arguments_.clblast);
-    refuse_faults(review.faults);
-    const std::string branch = choose_branch();
-    const Plan plan = regenerate(clean.folder());
-    std::map<std::string, std::string> exported;
-    if (is_clblast_) exported = clblast_files(files_, remarks_);
-    const PullRequest request = describe_submission(files_, plan, review.stale, public_warnings());
-    if (!review.stale.empty()) {
-      remarks_.warn("measured with other kernel sources than today's: {}",
-                    join(review.stale, ", "));
-    }
-    note_unpushed_commits();
-
-    const fs::path body = fs::path(repository_.ask({"rev-parse", "--absolute-git-dir"}).value()) /
-                          "hone" / (file_name_for(branch) + ".md");
-    replace_file(body, request.body);
-    const std::string commit = before_.empty() ? "" : commit_changes(clean.git(), request);
-    if (is_clblast_) write_zip(clean.git(), exported);
-    if (!commit.empty()) switch_to(branch, commit, clean.folder());
-    print_remarks(remarks_);
-    fmt::print("{}\n", request.body);
-    tell_next_steps(commit.empty() ? "" : branch, request, body);
+    offer_current_branch(repository_, arguments_);
     return 0;
   }
 
  private:
+  void submit(const CleanCheckout& clean, const Plan& plan, const std::vector<std::string>& stale) {
+    std::map<std::string, std::string> exported;
+    if (is_clblast_) exported = clblast_files(files_, remarks_);
+    if (!stale.empty()) {
+      remarks_.warn("measured with other kernel sources than today's: {}", join(stale, ", "));
+    }
+    const PullRequest request = describe_submission(files_, plan, public_warnings());
+    const std::string branch =
+        before_.empty() ? ""
+                        : choose_branch(repository_, arguments_.branch, files_[0].run.device.name);
+    const std::string commit = branch.empty() ? "" : commit_changes(clean.git(), request);
+    const std::string zip = is_clblast_ ? write_zip(clean.git(), exported) : "";
+    if (!branch.empty()) {
+      note_unpushed_commits();
+      replace_file(pull_request_file(repository_, branch), request.body);
+      switch_to(branch, commit, clean.folder());
+    }
+    print_remarks(remarks_);
+    fmt::print("{}\n", request.body);
+    if (is_clblast_) fmt::print("Attach {} to CLBlast's issue for tuning results.\n", zip);
+    if (branch.empty()) return fmt::print("No row changes, so there is nothing to commit.\n");
+    fmt::print("Committed {} file{} on the new branch {}.\n", before_.size(),
+               before_.size() == 1 ? "" : "s", branch);
+  }
+
   void choose_results() {
     files_ = load_result_files(arguments_.results, remarks_);
     const std::size_t others = std::erase_if(files_, [&](const ResultFile& file) {
@@ -108,46 +129,37 @@ class Submission {
     }
   }
 
-  // Keeps only the results that are new to the repository.
-  void copy_results(const fs::path& root) {
-    std::erase_if(files_, [&](const ResultFile& file) {
-      const fs::path name = "results" / result_path(*file.result);
-      const std::optional<std::string> old = text_if_any(root / name);
-      const std::string text = to_text(*file.result);
-      if (old == text || old == text_if_any(file.path)) return true;
-      if (old) {
-        const Result committed = read_result(root / name);
-        if (std::tie(committed.complete, committed.finished) >
-            std::tie(file.run.complete, file.run.finished)) {
-          remarks_.note("skipped {}: the committed result is newer or more complete",
-                        file.run.origin);
-          return true;
-        }
-      }
-      if (const auto place = find_private_text(JsonValue::parse(text, file.run.origin), names_)) {
-        throw Error("{}: it seems to name a local path, user or host", printable(*place));
-      }
-      replace_file(root / name, text);
-      before_[name.generic_string()] = old;
-      return false;
-    });
+  // Keeps the results that are new to the repository, and returns the others.
+  std::vector<ResultFile> copy_results(const fs::path& root) {
+    std::vector<ResultFile> others;
+    for (ResultFile& file : std::exchange(files_, {})) {
+      (copy_if_new(file, root) ? files_ : others).push_back(std::move(file));
+    }
+    return others;
   }
 
-  std::string choose_branch() const {
-    const auto exists = [&](const std::string& branch) {
-      return repository_.ask({"rev-parse", "--verify", "refs/heads/" + branch}).has_value();
-    };
-    if (const std::string& given = arguments_.branch; !given.empty()) {
-      if (repository_.ask({"check-ref-format", "--branch", given}) != given) {
-        throw UsageError("--branch: git does not allow the name '{}'", printable(given));
+  bool copy_if_new(const ResultFile& file, const fs::path& root) {
+    const fs::path name = "results" / result_path(*file.result);
+    const std::optional<std::string> old = text_if_any(root / name);
+    const std::string text = to_text(*file.result);
+    if (old == text) return false;
+    if (old) {
+      const JsonValue json = JsonValue::parse(*old, name.generic_string());
+      if (old == text_if_any(file.path) && !find_private_text(json, {})) return false;
+      const Result committed = result_from(json);
+      if (std::tie(committed.complete, committed.finished) >
+          std::tie(file.run.complete, file.run.finished)) {
+        remarks_.note("skipped {}: the committed result is newer or more complete",
+                      file.run.origin);
+        return false;
       }
-      if (exists(given)) throw Error("the branch {} exists already", given);
-      return given;
     }
-    const std::string stem = "results-" + file_name_for(files_[0].run.device.name);
-    std::string branch = stem;
-    for (int number = 2; exists(branch); ++number) branch = fmt::format("{}-{}", stem, number);
-    return branch;
+    if (const auto place = find_private_text(JsonValue::parse(text, file.run.origin), names_)) {
+      throw Error("{}: it seems to name a local path, user or host", printable(*place));
+    }
+    replace_file(root / name, text);
+    before_[name.generic_string()] = old;
+    return true;
   }
 
   Plan regenerate(const fs::path& root) {
@@ -201,7 +213,7 @@ class Submission {
   }
 
   // git makes the archive, from a tree that no commit holds.
-  void write_zip(const Git& git, const std::map<std::string, std::string>& exported) {
+  std::string write_zip(const Git& git, const std::map<std::string, std::string>& exported) {
     const std::string folder = "hone-export";
     for (const auto& [name, text] : exported) {
       if (!text.empty()) replace_file(git.folder() / folder / name, text);
@@ -210,10 +222,11 @@ class Submission {
     const std::string tree = git.ask({"write-tree", "--prefix=" + folder + "/"}).value();
     const fs::path made = git.folder() / "hone-export.zip";
     git.run({"archive", "--format=zip", "--output=" + made.string(), tree});
-    zip_ = !arguments_.zip.empty()
-               ? arguments_.zip
-               : fmt::format("clblast-{}.zip", file_name_for(files_[0].run.device.name));
-    replace_file(zip_, read_file(made, kMaxDatabaseBytes));
+    std::string zip = !arguments_.zip.empty()
+                          ? arguments_.zip
+                          : fmt::format("clblast-{}.zip", file_name_for(files_[0].run.device.name));
+    replace_file(zip, read_file(made, kMaxDatabaseBytes));
+    return zip;
   }
 
   // Unlike git switch, this works when the files are there already, and overwrites no edit.
@@ -243,26 +256,6 @@ class Submission {
     apply_changes(repository_.folder(), changes);
   }
 
-  void tell_next_steps(const std::string& branch, const PullRequest& request,
-                       const fs::path& body) const {
-    if (is_clblast_) fmt::print("Attach {} to CLBlast's issue for tuning results.\n", zip_);
-    if (branch.empty()) {
-      fmt::print("No row changes, so there is nothing to commit.\n");
-      return;
-    }
-    fmt::print("Committed {} file{} on the new branch {}.\n", before_.size(),
-               before_.size() == 1 ? "" : "s", branch);
-    const std::string push =
-        fmt::format("git push -u {} {}", shell_word(arguments_.remote), shell_word(branch));
-    fmt::print("To open the pull request:\n");
-    if (is_clblast_) fmt::print("  cd {}\n", shell_word(repository_.folder().string()));
-    fmt::print("  {}\n  gh pr create --title {} --body-file {}\n", push, shell_word(request.title),
-               shell_word(body.string()));
-    if (!arguments_.push) return;
-    repository_.run({"push", "--set-upstream", "--", arguments_.remote, branch});
-    fmt::print("Pushed {} to {}.\n", branch, arguments_.remote);
-  }
-
   const SubmitArguments& arguments_;
   bool is_clblast_;
   Git repository_;
@@ -270,7 +263,6 @@ class Submission {
   std::vector<ResultFile> files_;
   // The files to commit, by their name in the repository, as HEAD has them.
   std::map<std::string, std::optional<std::string>> before_;
-  std::string zip_;
   Remarks remarks_;
 };
 
