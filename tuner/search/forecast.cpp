@@ -11,10 +11,11 @@ namespace hone {
 namespace {
 
 // The model's cost grows with the cube of its points, so it keeps the fastest trials, the latest,
-// and a sample of the others.
+// those that the search favours, and a sample of the others.
 constexpr std::size_t kMostModelled = 240;
-constexpr std::size_t kFastestModelled = 96;
+constexpr std::size_t kFastestModelled = 64;
 constexpr std::size_t kLatestModelled = 48;
+constexpr std::ptrdiff_t kFavouredModelled = 96;
 // Past this many points the weights move little from round to round, and steps are dear.
 constexpr std::size_t kFewPoints = 100;
 
@@ -25,9 +26,12 @@ constexpr double kExploration = 1.5;
 constexpr double kCostExponent = 0.5;
 constexpr double kLeastCostS = 0.05;
 
-std::set<std::size_t> choose_modelled(const Trials& trials, Random& random) {
+std::set<std::size_t> choose_modelled(const Trials& trials,
+                                      const std::vector<std::size_t>& favoured, Random& random) {
   const std::vector<std::size_t> fastest = trials.fastest(kFastestModelled);
   std::set<std::size_t> chosen(fastest.begin(), fastest.end());
+  chosen.insert(favoured.begin(),
+                favoured.begin() + std::min(std::ssize(favoured), kFavouredModelled));
   const std::size_t latest = trials.size() <= kMostModelled ? trials.size() : kLatestModelled;
   for (std::size_t index = trials.size() - latest; index < trials.size(); ++index)
     chosen.insert(index);
@@ -55,10 +59,11 @@ double failure_discount(double chance) {
 Forecast::Forecast(const std::vector<Dimension>& dimensions)
     : features_(dimensions), model_(features_) {}
 
-void Forecast::rebuild(const Trials& trials, Random& random) {
+void Forecast::rebuild(const Trials& trials, const std::vector<std::size_t>& favoured,
+                       Random& random) {
   model_.clear();
   modelled_.clear();
-  const std::set<std::size_t> chosen = choose_modelled(trials, random);
+  const std::set<std::size_t> chosen = choose_modelled(trials, favoured, random);
   // What is unknown goes last, so that it is guessed from all that is known.
   for (const std::size_t index : chosen) {
     if (trials[index].time_ms()) add(trials, index);
@@ -136,7 +141,8 @@ void Forecast::update(const Trials& trials) {
   }
 }
 
-std::vector<float> Forecast::worth(CandidateBlock& block) const {
+std::vector<float> Forecast::worth(CandidateBlock& block, double slowdown) const {
+  const double to_beat = merit_to_beat_ / std::sqrt(slowdown);
   block.follow(model_);
   std::vector<float> worths = block.means(merit_.surprises, merit_.level);
   const std::vector<float> failures = block.means(failure_.surprises, failure_.level);
@@ -144,7 +150,7 @@ std::vector<float> Forecast::worth(CandidateBlock& block) const {
   for (std::size_t i = 0; i < worths.size(); ++i) {
     const double spread = merit_spread_ * std::sqrt(std::max(block.uncertainties()[i], 1e-6F));
     worths[i] =
-        static_cast<float>(expected_improvement(worths[i] - merit_to_beat_, spread) *
+        static_cast<float>(expected_improvement(worths[i] - to_beat, spread) *
                            failure_discount(failures[i]) * std::exp(-kCostExponent * log_costs[i]));
   }
   return worths;

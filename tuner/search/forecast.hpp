@@ -19,14 +19,14 @@ class Forecast {
 
   // Starts afresh from a bounded choice of the trials, of which one at least must have worked.
   // Candidate blocks from before are then of no use.
-  void rebuild(const Trials& trials, Random& random);
+  void rebuild(const Trials& trials, const std::vector<std::size_t>& favoured, Random& random);
 
   // Takes in new trials and outcomes.
   void update(const Trials& trials);
 
   // For each candidate, how much trying it is worth: the expected improvement, less for a likely
-  // failure or a high cost.
-  std::vector<float> worth(CandidateBlock& block) const;
+  // failure or a high cost. It is an improvement on a time of `slowdown` times the best.
+  std::vector<float> worth(CandidateBlock& block, double slowdown = 1) const;
 
  private:
   // One quantity's values at the model's points, as CandidateBlock::means takes them.

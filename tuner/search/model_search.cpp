@@ -4,6 +4,7 @@
 
 #include "tuner/search/candidates.hpp"
 #include "tuner/search/forecast.hpp"
+#include "tuner/search/niches.hpp"
 #include "tuner/search/progress.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/search/trials.hpp"
@@ -21,6 +22,11 @@ constexpr std::size_t kSampledCandidates = 600;
 constexpr std::size_t kKeptCandidates = 200;
 constexpr std::size_t kCentres = 6;
 constexpr std::size_t kJointMoves = 100;
+
+// Once the first region is known, most proposals go to niches, a few to each visit.
+constexpr std::size_t kEvaluationsBeforeNiches = 120;
+constexpr std::size_t kProposalsPerVisit = 3;
+constexpr std::size_t kProposalsPerCycle = 5;
 
 class ModelSearch final : public Search {
  public:
@@ -40,8 +46,11 @@ class ModelSearch final : public Search {
       } else {
         continue_round();
       }
-      std::vector<Configuration> best = most_promising(1);
-      if (!best.empty()) choice = std::move(best.front());
+      choice = next_in_niche();
+      if (!choice) {
+        std::vector<Configuration> best = most_promising(blocks_, 1);
+        if (!best.empty()) choice = std::move(best.front());
+      }
     }
     if (!choice) choice = random_search_->propose();
     if (choice) reserve(*choice);
@@ -56,7 +65,10 @@ class ModelSearch final : public Search {
 
   void observe(const Configuration& configuration, const Observation& observation) override {
     reserve(configuration);
-    if (trials_.finish(configuration, observation)) progress_.add(observation.time_ms);
+    if (!trials_.finish(configuration, observation)) return;
+    progress_.add(observation.time_ms);
+    if (observation.time_ms)
+      niches_.add(configuration, trials_.start(configuration), *observation.time_ms);
   }
 
   bool converged() const override { return exhausted_ || progress_.converged(); }
@@ -67,8 +79,8 @@ class ModelSearch final : public Search {
   void start_round() {
     const std::size_t done = progress_.evaluations();
     next_round_ = done + std::clamp<std::size_t>(done / 8, 3, 32);
-    std::vector<Configuration> kept = most_promising(kKeptCandidates);
-    forecast_.rebuild(trials_, random_);
+    std::vector<Configuration> kept = most_promising(blocks_, kKeptCandidates);
+    forecast_.rebuild(trials_, niches_.leaders(), random_);
     blocks_.clear();
     offered_.clear();
     centres_.clear();
@@ -79,7 +91,7 @@ class ModelSearch final : public Search {
     }
     offer(kept);
     for (const std::size_t index : trials_.fastest(kCentres)) offer_moves_from(index);
-    for (const Configuration& promising : most_promising(kCentres)) {
+    for (const Configuration& promising : most_promising(blocks_, kCentres)) {
       offer(single_moves(space_, promising, random_));
     }
   }
@@ -87,6 +99,38 @@ class ModelSearch final : public Search {
   void continue_round() {
     forecast_.update(trials_);
     if (!members_) offer_moves_from(trials_.fastest(1).front());
+  }
+
+  std::optional<Configuration> next_in_niche() {
+    if (members_ || progress_.evaluations() < kEvaluationsBeforeNiches) return std::nullopt;
+    if (trials_.size() % kProposalsPerCycle == 0) in_niche_ = visit_niche();
+    std::erase_if(in_niche_, [&](const Configuration& values) { return trials_.contains(values); });
+    return in_niche_.empty() ? std::nullopt : std::optional(in_niche_.front());
+  }
+
+  // Candidates are moves from the niche's leader, and from the overall best taken into the niche.
+  std::vector<Configuration> visit_niche() {
+    const Trial& best = trials_[trials_.fastest(1).front()];
+    const std::optional<Niche> niche = niches_.visit(*best.time_ms());
+    if (!niche) return {};
+    std::vector<Configuration> centres = {trials_[niche->leader].values};
+    Configuration wish = best.values;
+    wish[niche->dimension] = niche->value;
+    if (auto member = space_.repair(wish, niche->dimension, random_)) centres.push_back(*member);
+
+    std::set<Configuration> moves(centres.begin(), centres.end());
+    for (const Configuration& centre : centres) {
+      for (const auto& found : {single_moves(space_, centre, random_),
+                                joint_moves(space_, centre, kJointMoves / 2, random_)}) {
+        moves.insert(found.begin(), found.end());
+      }
+    }
+    std::erase_if(moves, [&](const Configuration& values) {
+      return values[niche->dimension] != niche->value;
+    });
+    std::vector<CandidateBlock> blocks;
+    blocks.emplace_back(std::vector(moves.begin(), moves.end()), forecast_.features());
+    return most_promising(blocks, kProposalsPerVisit, niche->time_ms / *best.time_ms());
   }
 
   void offer_moves_from(std::size_t index) {
@@ -107,10 +151,11 @@ class ModelSearch final : public Search {
   }
 
   // Up to `count` untried candidates, best first.
-  std::vector<Configuration> most_promising(std::size_t count) {
+  std::vector<Configuration> most_promising(std::vector<CandidateBlock>& blocks, std::size_t count,
+                                            double slowdown = 1) {
     std::vector<std::pair<float, const Configuration*>> heap;
-    for (CandidateBlock& block : blocks_) {
-      const std::vector<float> worths = forecast_.worth(block);
+    for (CandidateBlock& block : blocks) {
+      const std::vector<float> worths = forecast_.worth(block, slowdown);
       for (std::size_t i = 0; i < worths.size(); ++i)
         heap.emplace_back(worths[i], &block.configurations()[i]);
     }
@@ -131,6 +176,8 @@ class ModelSearch final : public Search {
   Trials trials_;
   Forecast forecast_;
   SearchProgress progress_;
+  Niches niches_;
+  std::vector<Configuration> in_niche_;  // the proposals of the latest visit
   bool exhausted_ = false;
 
   std::size_t next_round_ = 0;

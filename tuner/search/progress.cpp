@@ -12,7 +12,7 @@ constexpr double kGainWorthHaving = 0.01;
 
 std::size_t least_evaluations_for(double size) {
   const double bits = std::log2(std::max(size, 1.0));
-  const double least = std::min(8 + size / 4, 30 + std::min(0.04 * bits * bits * bits, 20 * bits));
+  const double least = std::min(8 + size / 4, 30 + std::min(std::pow(bits, 4) / 300, 36 * bits));
   return static_cast<std::size_t>(least);
 }
 
