@@ -124,22 +124,24 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
   std::vector<Contender> contenders;
   std::vector<std::string> names;
   const auto enter = [&](const std::string& name, const std::string& kernel_set,
-                         const NamedValues& borrowed, Configuration values) {
+                         Configuration values) {
     Workload& workload = workloads.emplace_back(
         assemble_workload(family, kernel_set, Precision::kSingle, device.info, settings.checkout));
     workload.library = settings.library;
-    workload.borrowed = borrowed;
+    workload.borrowed = results[0].borrowed;
     contenders.push_back({&workload, std::move(values)});
     const bool is_unsafe =
         family.find_hazard(kernel_set, contenders.back().values, Precision::kSingle) != nullptr;
     names.push_back(name + (is_unsafe ? " (unsafe)" : ""));
   };
-  enter("CLBlast's tuner", kClblastSet, results[0].borrowed,
+  enter("CLBlast's tuner", kClblastSet,
         family.configuration_from(clblast_winner(family, settings.recorded)));
   for (const Result& result : results) {
+    // A routine's buffers depend on what it borrows.
+    if (!family.borrows.empty() && result.kernel_set != kClblastSet) continue;
     enter(fmt::format("Hone, {} kernels, seed {}", result.kernel_set, result.seed),
           result.kernel_set,
-          result.kernel_set == results[0].kernel_set ? results[0].borrowed : result.borrowed,
+
           result.winner);
   }
   for (const std::string& row : settings.rows) {
@@ -148,7 +150,7 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
     for (const std::string& word : split(row.substr(family.name.size() + 1), ',')) {
       values[split(word, '=')[0]] = parse_integer(split(word, '=').back()).value();
     }
-    enter("the given row", kClblastSet, results[0].borrowed, family.configuration_from(values));
+    enter("the given row", kClblastSet, family.configuration_from(values));
   }
 
   std::vector<std::vector<double>> times(contenders.size());

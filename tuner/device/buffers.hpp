@@ -12,10 +12,9 @@ namespace hone {
 // A family's buffers at one problem size, each between two guard regions.
 class Buffers {
  public:
-  // Makes the contents on the host, and leaves the device alone until upload().
+  // Makes the contents on the host, and leaves the device alone until restore_all().
   Buffers(const OpenDevice& device, const Workload& workload, const NamedValues& sizes);
 
-  void upload();
   // Back to the seeded contents.
   void restore_all();
   void restore_outputs();
@@ -46,6 +45,7 @@ class Buffers {
     cl::Buffer usable;
   };
 
+  void upload();
   void restore(const Guarded& buffer);
 
   const OpenDevice& device_;

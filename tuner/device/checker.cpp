@@ -103,11 +103,10 @@ void Checker::compute(const Configuration& candidate, const Program& program) {
   std::filesystem::remove(unfinished, ignored);
 }
 
-std::optional<Rejection> Checker::find_fault(const Configuration& candidate) {
-  if (const auto overrun = buffers_.find_overrun())
-    return Rejection{Status::kOutOfBounds, *overrun};
+std::optional<Rejection> Checker::compare(const Configuration& candidate,
+                                          const std::string& actual) const {
   const Expected& expected = expected_.at(plan_fingerprint(reference_plan(candidate)));
-  const std::string& actual = buffers_.read_outputs();
+
   std::size_t index = 0;
   for (const Buffers::Output& output : buffers_.outputs()) {
     const auto got = std::span(actual).subspan(output.offset, output.size);

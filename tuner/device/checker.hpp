@@ -28,8 +28,8 @@ class Checker {
   // Then runs the reference, if it must. A reference that fails throws an Error.
   void compute(const Configuration& candidate, const Program& program);
 
-  // Of the buffers as the candidate left them.
-  std::optional<Rejection> find_fault(const Configuration& candidate);
+  // Takes what Buffers::read_outputs() gave after the candidate ran.
+  std::optional<Rejection> compare(const Configuration& candidate, const std::string& actual) const;
 
  private:
   struct Expected {

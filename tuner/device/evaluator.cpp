@@ -42,7 +42,7 @@ Evaluator::Ending Evaluator::run(const Job& job) {
   if (!drop_reported(entrants)) return {};
 
   supervisor_.begin(Step::kSetup);
-  checker_->buffers().upload();
+
   for (const Entrant& entrant : entrants) {
     if (checker_->has_reference(entrant.measurement.values)) continue;
     supervisor_.await(Turn::kCheck);
@@ -146,9 +146,13 @@ bool Evaluator::check(Entrant& entrant) {
   }
   entrant.run_ms = entrant.first.ms;
   announce(Step::kSetup);
-  // Reading back and comparing take far longer than the launch, and leave the device's cores free.
+  // Transfers delay the time stamps of a short kernel, so only the comparing is outside the turn.
+  const std::optional<std::string> overrun = checker_->buffers().find_overrun();
+  const std::string& outputs = checker_->buffers().read_outputs();
   supervisor_.release();
-  const std::optional<Rejection> fault = checker_->find_fault(entrant.measurement.values);
+  const std::optional<Rejection> fault =
+      overrun ? Rejection{Status::kOutOfBounds, *overrun}
+              : checker_->compare(entrant.measurement.values, outputs);
   entrant.measurement.cost_s += checking.seconds();
   if (fault) reject(entrant, *fault);
   return !fault;

@@ -89,7 +89,11 @@ std::optional<std::string> disturbance(const std::vector<std::vector<double>>& s
   std::vector<double> spreads;
   std::vector<double> drifts;
   for (const std::vector<double>& samples : samples_ms) {
-    spreads.push_back(summary_of(samples).spread);
+    // From one round to the next, so that a drift does not pass for noise.
+    std::vector<double> steps;
+    for (std::size_t i = 1; i < samples.size(); ++i)
+      steps.push_back(std::abs(samples[i] / samples[i - 1] - 1));
+    spreads.push_back(median(steps));
     drifts.push_back(median({samples.end() - third, samples.end()}) /
                      median({samples.begin(), samples.begin() + third}));
   }

@@ -22,6 +22,26 @@ const Measurement* find_in(const Race& race, const Configuration& values) {
   return found == race.measurements.end() ? nullptr : &*found;
 }
 
+// The fastest are often one design in trivial variations, while another is better at other sizes.
+// So half the places go first to the fastest that bring a new value of some parameter.
+std::vector<Configuration> fast_and_varied(const std::vector<const Measurement*>& fastest,
+                                           std::size_t count) {
+  std::set<std::size_t> places;
+  std::set<std::pair<std::size_t, std::int64_t>> values_seen;
+  for (std::size_t place = 0; place < fastest.size() && places.size() < count; ++place) {
+    const std::size_t seen_before = values_seen.size();
+    const Configuration& values = fastest[place]->values;
+    for (std::size_t i = 0; i < values.size(); ++i) values_seen.emplace(i, values[i]);
+    if (2 * place <= count || values_seen.size() > seen_before) places.insert(place);
+  }
+  for (std::size_t place = 0; place < fastest.size() && places.size() < count; ++place)
+    places.insert(place);
+  std::vector<Configuration> chosen;
+  chosen.reserve(places.size());
+  for (const std::size_t place : places) chosen.push_back(fastest[place]->values);
+  return chosen;
+}
+
 std::string why_none_worked(const std::vector<Measurement>& measurements) {
   if (measurements.empty()) return "nothing was measured";
   const auto failed = std::ranges::find_if_not(measurements, &Measurement::ok);
@@ -53,22 +73,27 @@ void Finals::pick_finalists() {
   // On the host every finalist costs a compile that nothing else can overlap.
   const std::size_t count = context_.device.is_host
                                 ? std::clamp<std::size_t>(evaluations() / 8, 2, 8)
-                                : std::clamp<std::size_t>(evaluations() / 3, 3, 24);
+                                : std::clamp<std::size_t>(evaluations() / 3, 3, 32);
+  const auto is_hazardous = [&](const Measurement* tried) {
+    return context_.hazard_of(tried->values) != nullptr;
+  };
+  const auto hazardous = std::ranges::find_if(fastest, is_hazardous);
+  const Measurement* tempting = hazardous == fastest.end() ? nullptr : *hazardous;
+  std::erase_if(fastest, is_hazardous);
   finalists_.clear();
-  std::size_t safe = 0;
-  std::size_t hazardous = 0;
-  double best_ms = 0;
-  for (const Measurement* measurement : fastest) {
-    const bool is_safe = context_.hazard_of(measurement->values) == nullptr;
-    if (is_safe && safe == 0) best_ms = measurement->time_ms;
-    const bool is_near = safe == 0 || measurement->time_ms <= kFinalistLag * best_ms;
-    const bool has_place = is_safe ? safe++ < count : hazardous++ == 0;
-    if ((is_near && has_place) ||
-        (context_.baseline && measurement->values == context_.baseline->values)) {
-      finalists_.push_back(measurement->values);
+  if (!fastest.empty()) {
+    const double slowest_ms = kFinalistLag * fastest[0]->time_ms;
+    std::erase_if(fastest, [&](const Measurement* tried) { return tried->time_ms > slowest_ms; });
+    finalists_ = fast_and_varied(fastest, count);
+    if (tempting != nullptr && tempting->time_ms <= slowest_ms)
+      finalists_.push_back(tempting->values);
+    const Measurement* today =
+        context_.baseline ? context_.journal.find(context_.baseline->values) : nullptr;
+    if (today != nullptr && today->ok() && !disqualified_.contains(today->values) &&
+        std::ranges::count(finalists_, today->values) == 0) {
+      finalists_.push_back(today->values);
     }
   }
-  if (safe == 0) finalists_.clear();
   pick_sizes();
 }
 

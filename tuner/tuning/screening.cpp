@@ -227,7 +227,8 @@ bool Screening::is_done() {
 std::size_t Screening::expected_evaluations() const {
   double expected = std::min(space_size_, static_cast<double>(limit_));
   if (stops_by_itself())
-    expected = std::min(expected, 1.2 * std::pow(std::log2(space_size_ + 2), 2));
+    expected =
+        std::min(expected, 60 + std::min(std::pow(std::log2(space_size_ + 1), 4) / 300, 1000.0));
   return std::max(static_cast<std::size_t>(expected), tried_.size());
 }
 

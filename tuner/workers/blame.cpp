@@ -4,7 +4,7 @@
 
 namespace hone {
 
-Verdict Blame::judge(Job::Kind kind, std::vector<Configuration> unfinished, const Mishap& mishap) {
+Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap) {
   constexpr int kSetupAttempts = 3;
   // Trying these again would double the longest waits of a run.
   const bool timed_out = mishap.status != Status::kCrash && mishap.status != Status::kLaunchError;
@@ -30,9 +30,6 @@ Verdict Blame::judge(Job::Kind kind, std::vector<Configuration> unfinished, cons
     blamed.status = mishap.status;
     blamed.detail = mishap.detail;
     blamed.cost_s = mishap.seconds;
-  } else if (kind == Job::Kind::kRace) {
-    // Finalists must be timed together, so the suspect only goes first.
-    unfinished.insert(unfinished.begin(), *mishap.suspect);
   } else {
     verdict.retries.push_back({*mishap.suspect});
   }

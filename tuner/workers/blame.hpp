@@ -25,11 +25,11 @@ struct Verdict {
 };
 
 // Decides whose fault the mishaps of one job are. A crash or an error may be chance, or left over
-// from an earlier candidate, so it counts only when it happens again in a new process.
+// from an earlier candidate, so it counts only when it happens again alone in a new process.
 class Blame {
  public:
   // `unfinished` are the candidates that have no outcome yet.
-  Verdict judge(Job::Kind kind, std::vector<Configuration> unfinished, const Mishap& mishap);
+  Verdict judge(std::vector<Configuration> unfinished, const Mishap& mishap);
 
  private:
   std::map<Configuration, int> strikes_;

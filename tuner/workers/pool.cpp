@@ -258,7 +258,7 @@ void Pool::judge(Slot& slot, Status status, const std::string& detail) {
   Mishap mishap{status, detail, slot.step, std::nullopt, slot.in_step.seconds()};
   if (slot.candidate) mishap.suspect = slot.attempt->candidates[*slot.candidate];
   retire(slot);
-  end_attempt(slot, open.blame.judge(open.order.job.kind, unfinished(slot), mishap), "");
+  end_attempt(slot, open.blame.judge(unfinished(slot), mishap), "");
 }
 
 void Pool::end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning) {
