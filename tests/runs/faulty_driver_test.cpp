@@ -1,0 +1,176 @@
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "core/random.hpp"
+#include "tests/runs/run_test.hpp"
+
+namespace hone::test {
+namespace {
+
+using testing::HasSubstr;
+using Statuses = std::map<std::int64_t, std::string>;
+
+class Misbehaving : public RunTest {
+ protected:
+  std::size_t launches_of(int value) const {
+    return static_cast<std::size_t>(std::ranges::count_if(
+        driver_.calls("launch"),
+        [&](const DriverCall& call) { return call.source.find(toy(value)) != std::string::npos; }));
+  }
+};
+
+TEST_F(Misbehaving, AFifthOfAllCandidatesFailInEveryWayAndNoOtherIsBlamed) {
+  const std::vector<std::pair<Rule, std::string>> faults = {
+      {{Fault::kHang, Moment::kBuild}, "compile_timeout"},
+      {{Fault::kHang, Moment::kLaunch}, "run_timeout"},
+      {{Fault::kHang, Moment::kWait}, "run_timeout"},
+      {{Fault::kCrash, Moment::kBuild}, "crash"},
+      {{Fault::kCrash, Moment::kLaunch}, "crash"},
+      {{Fault::kExit, Moment::kWait}, "crash"},
+      {{Fault::kError, Moment::kBuild}, "compile_error"},
+      {{Fault::kError, Moment::kLaunch}, "launch_error"},
+      {{Fault::kPoison}, "launch_error"},
+      {{Fault::kCorrupt}, "wrong_result"},
+      {{Fault::kOverrun}, "wrong_result"},
+      {{Fault::kZeroTime}, "bad_timer"},
+      {{Fault::kBackwardTime}, "bad_timer"},
+      {{Fault::kAbsurdTime}, "bad_timer"},
+      // These harm only what comes after them, if anything.
+      {{Fault::kPoisonQuietly}, ""},
+      {{Fault::kPrint, Moment::kLaunch}, ""},
+      {{Fault::kCrash, Moment::kRelease}, ""},
+      {{Fault::kCrash, Moment::kTeardown}, ""}};
+  std::vector<int> values(5 * faults.size());
+  std::iota(values.begin(), values.end(), 1);
+  Random(6).shuffle(values);
+  describe_toy(static_cast<int>(values.size()));
+  // As a GPU, so that the hangs overlap. PoCL's first launches compile, and must not time out.
+  driver_.pose({.type = CL_DEVICE_TYPE_GPU});
+  ASSERT_EQ(tune_toy({"--evaluations", "1", "-n", "128"}).status, 0);
+  Statuses expected;
+  for (std::size_t i = 0; i < faults.size(); ++i) {
+    Rule rule = faults[i].first;
+    rule.containing = toy(values[i]);
+    driver_.add(rule);
+    if (!faults[i].second.empty()) expected[values[i]] = faults[i].second;
+  }
+  const Outcome outcome = tune_toy({"--compile-timeout", "5s", "--run-timeout", "2s", "--json"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(summary(outcome)["evaluations"].integer(), std::ssize(values));
+  EXPECT_EQ(failures(result()), expected);
+}
+
+TEST_F(Misbehaving, ACrashNowAndThenBlamesNobody) {
+  describe_toy(6);
+  driver_.add({Fault::kCrash, Moment::kLaunch, toy(2), 0, 1});
+  driver_.add({Fault::kExit, Moment::kBuild, toy(4), 0, 1});
+  driver_.add({Fault::kCrash, Moment::kLaunch, "plain", 0, 1});
+  ASSERT_EQ(tune_toy().status, 0);
+  EXPECT_EQ(driver_.calls("fault").size(), 3U);
+  EXPECT_EQ(result().measurements.size(), 6U);
+  EXPECT_EQ(failures(result()), Statuses());
+}
+
+TEST_F(Misbehaving, AQuietlyPoisonedContextBlamesNobody) {
+  describe_toy(6);
+  driver_.add({Fault::kPoisonQuietly, Moment::kLaunch, toy(1)});
+  driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(), 100});
+  driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(3), 90});
+  ASSERT_EQ(tune_toy().status, 0);
+  // In the race it poisons the other finalists, again and again.
+  EXPECT_EQ(failures(result()), Statuses());
+  EXPECT_EQ(result().winner, Configuration{3});
+}
+
+TEST_F(Misbehaving, ADriverThatAlwaysCrashesEndsTheRun) {
+  describe_toy(6);
+  driver_.add({Fault::kCrash, Moment::kLaunch});
+  const Outcome at_launch = tune_toy();
+  EXPECT_EQ(at_launch.status, 1);
+  EXPECT_THAT(at_launch.err, HasSubstr("crashed with signal"));
+  driver_.add({Fault::kCrash, Moment::kStart});
+  EXPECT_THAT(tune_toy().err, HasSubstr("while listing its devices"));
+}
+
+TEST_F(Misbehaving, WhenNothingCompilesItStopsEarlyWithTheLog) {
+  describe_toy(500);
+  for (const std::string& programs : {std::string(), toy()}) {
+    driver_.clear_rules();
+    driver_.add({Fault::kError, Moment::kBuild, programs});
+    const Outcome outcome = tune_toy({"--search", "auto"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(std::string(kFaultyBuildLog)));
+  }
+  EXPECT_LT(driver_.calls("build").size(), 30U);
+  driver_.clear_rules();
+  EXPECT_EQ(summary(tune_toy({"--evaluations", "2", "--json"}))["status"].text(), "complete");
+  EXPECT_EQ(failures(result()), Statuses());
+}
+
+TEST_F(Misbehaving, AHopelessCandidateCostsOneLaunch) {
+  describe_toy(6);
+  driver_.add({Fault::kSlow, Moment::kLaunch, toy(6), 400});
+  ASSERT_EQ(tune_toy().status, 0);
+  EXPECT_EQ(launches_of(6), 1U);
+  EXPECT_EQ(failures(result()), Statuses());
+}
+
+TEST_F(Misbehaving, AnUnusableTimerIsSaidToBe) {
+  describe_toy(3);
+  driver_.add({Fault::kZeroTime});
+  const Outcome outcome = tune_toy();
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("timer is unusable"));
+}
+
+TEST_F(Misbehaving, WhatTakesTheMachineDownIsNotTriedForEver) {
+  describe_toy(6);
+  driver_.add({Fault::kKillRun, Moment::kLaunch, toy(3)});
+  int deaths = 0;
+  while (deaths < 10 && tune_toy().status == 128 + 9) ++deaths;
+  EXPECT_EQ(deaths, 4);
+  EXPECT_EQ(failures(result()), (Statuses{{3, "machine_down"}}));
+  EXPECT_EQ(result().measurements.size(), 6U);
+}
+
+TEST_F(Misbehaving, OnAGpuCompilesOverlapAndLaunchesDoNot) {
+  describe_toy(8);
+  driver_.pose({.type = CL_DEVICE_TYPE_GPU});
+  driver_.add({Fault::kSlow, Moment::kBuild, toy(), 300});
+  driver_.add({Fault::kSlow, Moment::kLaunch, toy(), 5});
+  ASSERT_EQ(tune_toy().status, 0);
+  const auto overlap = [&](const std::string& kind) {
+    const std::vector<DriverCall> calls = driver_.calls(kind);
+    return std::ranges::adjacent_find(calls, [](const DriverCall& a, const DriverCall& b) {
+             return a.end > b.start;
+           }) != calls.end();
+  };
+  EXPECT_TRUE(overlap("build"));
+  EXPECT_FALSE(overlap("launch"));
+}
+
+TEST_F(Misbehaving, OnACpuNothingElseRunsWhileALaunchIsTimed) {
+  describe_toy(8);
+  driver_.add({Fault::kSlow, Moment::kBuild, toy(3), 300});
+  driver_.add({Fault::kSlow, Moment::kLaunch, toy(), 5});
+  ASSERT_EQ(tune_toy().status, 0);
+  const std::vector<DriverCall> calls = driver_.calls();
+  std::set<std::pair<int, std::string>> checked;
+  std::size_t timed = 0;
+  // Up to the race, where finalists are checked again.
+  for (const DriverCall& launch : driver_.calls("launch")) {
+    if (launch.detail != "toy" || checked.emplace(launch.process, launch.source).second ||
+        checked.size() == 8)
+      continue;
+    ++timed;
+    for (const DriverCall& other : calls) {
+      EXPECT_FALSE(other.process != launch.process && other.start < launch.end &&
+                   launch.start < other.end);
+    }
+  }
+  EXPECT_GE(timed, 6U);
+}
+
+}  // namespace
+}  // namespace hone::test

@@ -1,0 +1,1 @@
+hone_test_suite(hone_tuner)

@@ -1,0 +1,57 @@
+#include "tests/support/support.hpp"
+#include "tuner/plan/statistics.hpp"
+#include "tuner/tuning/ranking.hpp"
+
+namespace hone {
+namespace {
+
+TEST(Statistics, AnOutlierMovesNeitherTimeNorSpread) {
+  Measurement measurement;
+  summarise({1.0, 1.1, 0.9, 1.0, 50.0}, measurement);
+  EXPECT_DOUBLE_EQ(measurement.time_ms, 1.0);
+  EXPECT_NEAR(measurement.spread, 0.148, 0.001);
+  EXPECT_EQ(measurement.samples, 5);
+}
+
+TEST(Statistics, SamplesUntilTheSpreadDecides) {
+  EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0));
+  EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0));
+  EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0));
+  EXPECT_TRUE(is_hopeless(3692, 9.9));
+  EXPECT_FALSE(is_hopeless(0.1, 0.007));
+  EXPECT_GT(runs_per_sample(0.007), 5U);
+  EXPECT_EQ(runs_per_sample(1), 1U);
+}
+
+TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {
+  const std::vector<double> steady(9, 1.0);
+  const std::vector<double> noisy = {1.0, 1.1, 0.9, 1.05, 0.95, 1.1, 0.9, 1.02, 0.98};
+  EXPECT_TRUE(raced_enough({steady, steady}, 0.01, 1));
+  EXPECT_FALSE(raced_enough({steady, noisy}, 0.01, 1));
+  EXPECT_TRUE(raced_enough({steady, noisy}, 2, 1));
+}
+
+TEST(Statistics, WarnsOfABusyDeviceAndADriftingClock) {
+  EXPECT_EQ(disturbance({{1, 1, 1.01, 1, 1, 0.99}}), std::nullopt);
+  EXPECT_THAT(disturbance({{1, 1.5, 0.7, 1.3, 0.8, 1.2}}).value(), testing::HasSubstr("busy"));
+  EXPECT_THAT(disturbance({{1, 1, 1.05, 1.07, 1.12, 1.12}}).value(), testing::HasSubstr("clock"));
+}
+
+TEST(Ranking, TodaysRowStaysUnlessBeatenBeyondNoise) {
+  const Configuration today = {8};
+  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.02}, {today, 1.0, 0.02}}, today).winner.values, today);
+  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.002}, {today, 1.0, 0.002}}, today).winner.values,
+            Configuration{4});
+}
+
+TEST(Ranking, TiesAreReportedAndBrokenTheSameWay) {
+  for (const double other_ms : {0.998, 1.002}) {
+    const Choice choice =
+        choose_winner({{{16}, other_ms, 0}, {{2}, 1.5, 0}, {{4}, 1.0, 0}}, std::nullopt);
+    EXPECT_EQ(choice.winner.values, Configuration{4});
+    EXPECT_EQ(choice.ties, std::vector<Configuration>{{16}});
+  }
+}
+
+}  // namespace
+}  // namespace hone
