@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# Checks the format and runs the linters, on everything but the generated headers.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+scripts/install-packages.sh build test lint
+files() { git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*database/kernels/*'; }
+files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
+files '*.sh' .ci/run | xargs -0 shellcheck
+
+# Nearly all of clang-tidy's time goes on library headers, so it sees each target as one file.
+cmake --preset lint >/dev/null
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
+  grep -v '/embedded\.cpp$' | sort -u | xargs -d '\n' ls -S |
+  xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-14 -p build-lint --quiet \
+    --header-filter="^$PWD/(\./)?(src|tuner|generator|tests|bench|examples)/" 2>&1 |
+  { grep -v 'warnings\? generated\.$' || true; }
