@@ -207,7 +207,13 @@ void run(Settings settings) {
     std::vector<Result> results;
     results.reserve(folders.size());
     for (const fs::path& folder : folders) results.push_back(hone_result(family, folder, chosen));
-    const double rival_ms = compare(settings, device, family, results, table);
+    double rival_ms = 0;
+    try {
+      rival_ms = compare(settings, device, family, results, table);
+    } catch (const cl::Error& error) {
+      fmt::print("\n{}", format_table(table));
+      throw Error("{}: {}", name, describe(error));
+    }
     if (name != "xgemm" || settings.plot.empty()) continue;
     std::erase_if(results, [](const Result& result) { return result.kernel_set != kClblastSet; });
     replace_file(settings.plot, plot_progress(results, rival_ms));
