@@ -12,8 +12,8 @@
 namespace hone {
 namespace {
 
-// The best at one size can be this far behind at another.
-constexpr double kFinalistLag = 1.4;
+// The best at one size can be far behind at another, and a short kernel's best time may be luck.
+constexpr double kFinalistLag = 2;
 // When every finalist is disqualified, the next best get their turn, but not for ever.
 constexpr int kMostRounds = 3;
 
