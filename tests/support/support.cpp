@@ -1,15 +1,62 @@
 #include "tests/support/support.hpp"
 
+#ifdef _WIN32
+#include <fcntl.h>
+#include <io.h>
+#endif
+
 #include <cstdlib>
+#include <mutex>
 #include <random>
 
 #include "core/error.hpp"
 #include "core/files.hpp"
 #include "core/os/process.hpp"
+#include "core/os/system.hpp"
 
 namespace hone::test {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+#ifdef _WIN32
+// With no shell to do it, this process lends the child its own environment and standard error.
+os::Finished run_with_errors_in(const fs::path& errors, const std::vector<std::string>& command,
+                                const Environment& environment) {
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  Environment before;
+  for (const auto& [name, value] : environment) {
+    const char* old = std::getenv(name.c_str());
+    before[name] = old != nullptr ? old : "";
+    os::set_environment(name, value);
+  }
+  const int own_errors = _dup(2);
+  const int file = _wopen(errors.c_str(), _O_WRONLY | _O_CREAT | _O_BINARY, 0600);
+  _dup2(file, 2);
+  _close(file);
+  const std::shared_ptr<void> restore(nullptr, [&](void*) {
+    _dup2(own_errors, 2);
+    _close(own_errors);
+    for (const auto& [name, value] : before) os::set_environment(name, value);
+  });
+  return os::run(command, os::Process::Errors::kInherit);
+}
+#else
+os::Finished run_with_errors_in(const fs::path& errors, const std::vector<std::string>& command,
+                                const Environment& environment) {
+  // The shell only parts the two streams; every word reaches it as an argument.
+  std::vector<std::string> words = {"sh", "-c", R"(exec env "$@" 2>"$0")", errors.string()};
+  for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
+  words.insert(words.end(), command.begin(), command.end());
+  return os::run(words);
+}
+#endif
+
+}  // namespace
 
 TempFolder::TempFolder() {
   std::random_device random;
@@ -47,12 +94,7 @@ std::optional<fs::path> test_data() {
 Outcome run(const std::vector<std::string>& command,
             const std::map<std::string, std::string>& environment) {
   const TempFolder folder;
-  // The shell only parts the two streams; every word reaches it as an argument.
-  std::vector<std::string> words = {"sh", "-c", R"(exec env "$@" 2>"$0")",
-                                    (folder / "err").string()};
-  for (const auto& [name, value] : environment) words.push_back(fmt::format("{}={}", name, value));
-  words.insert(words.end(), command.begin(), command.end());
-  const os::Finished finished = os::run(words);
+  const os::Finished finished = run_with_errors_in(folder / "err", command, environment);
   return {finished.status, finished.output, content_of(folder / "err")};
 }
 

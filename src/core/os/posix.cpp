@@ -193,6 +193,12 @@ struct ParentChannel::State {
 ParentChannel::ParentChannel() : state_(std::make_shared<State>()) {
   // In a group of its own, Ctrl-C reaches only the parent, which decides what to do.
   ::setpgid(0, 0);
+  // Slurm and systemd send SIGTERM to every process, and that must not pass for a driver's crash.
+  // Blocked rather than ignored, since compilers install handlers of their own.
+  sigset_t blocked;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGTERM);
+  ::pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   const rlimit no_core_files{0, 0};
   ::setrlimit(RLIMIT_CORE, &no_core_files);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
