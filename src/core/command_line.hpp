@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <functional>
 
+#include "core/command_help.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -29,6 +30,25 @@ inline std::string explain_extra_words(const CLI::App& app) {
   return unknown_name(names.empty() ? "argument" : "command", word, names);
 }
 
+// Without --help, and without what --help hides.
+inline CommandHelp help_of(const CLI::App& app) {
+  CommandHelp help{app.get_name(), app.get_description(), {}, {}};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_group().empty() || option == app.get_help_ptr()) continue;
+    const bool takes_value = option->get_items_expected_max() > 0;
+    help.options.push_back({option->get_name(), takes_value ? option->get_type_name() : "",
+                            option->get_description(), option->get_required(),
+                            option->get_items_expected_max() > 1});
+    if (takes_value && !option->get_default_str().empty()) {
+      help.options.back().summary += " (default: " + option->get_default_str() + ")";
+    }
+  }
+  for (const CLI::App* command : app.get_subcommands({})) {
+    if (!command->get_group().empty()) help.commands.push_back(help_of(*command));
+  }
+  return help;
+}
+
 // Parses, which runs the command's callback, and turns errors into a sentence and an exit status.
 // A callback reports any other status through `status`.
 inline int run_command_line(CLI::App& app, int argc, const char* const* argv, const int& status) {
@@ -36,9 +56,17 @@ inline int run_command_line(CLI::App& app, int argc, const char* const* argv, co
     fmt::print(stderr, "{}: {}\n", app.get_name(), message);
     return code;
   };
+  // The build uses these two to make the files that it installs.
+  const CLI::Option* manual = app.add_flag("--print-manual")->group("");
+  std::string shell;
+  app.add_option("--print-completion", shell)->group("");
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) {
+    if (manual->count() > 0) {
+      fmt::print("{}", manual_page(help_of(app)));
+    } else if (!shell.empty()) {
+      fmt::print("{}", completion_script(help_of(app), shell));
+    } else if (app.get_subcommands().empty()) {
       fmt::print(stderr, "{}", app.help());
       return kExitUsage;
     }
