@@ -5,6 +5,8 @@ project(Hone VERSION 0.1.0 DESCRIPTION "OpenCL auto-tuner that generates databas
 option(HONE_BUILD_PROGRAMS "Build hone and hone-db, not only the lookup library"
        ${PROJECT_IS_TOP_LEVEL})
 option(HONE_BUILD_TESTS "Build the tests and benchmarks" OFF)
+option(HONE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
+option(HONE_INSTALL_CLBLAST_TUNERS "Also install hone under the names of CLBlast's tuners" OFF)
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -16,6 +18,7 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
+include(cmake/HoneGenerateDatabase.cmake)
 include(cmake/Targets.cmake)
 add_subdirectory(src/database)
 
@@ -27,6 +30,10 @@ if(HONE_BUILD_PROGRAMS)
   add_subdirectory(src/core)
   add_subdirectory(generator)
   add_subdirectory(tuner)
+endif()
+
+if(HONE_INSTALL)
+  include(cmake/Install.cmake)
 endif()
 
 if(HONE_BUILD_TESTS)

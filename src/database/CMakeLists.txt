@@ -7,6 +7,8 @@ target_compile_features(hone_lookup INTERFACE cxx_std_17)
 add_library(hone_database STATIC database.cpp)
 add_library(Hone::database ALIAS hone_database)
 target_link_libraries(hone_database PUBLIC hone_lookup)
+# So that it can be linked into a shared library.
+set_target_properties(hone_database PROPERTIES POSITION_INDEPENDENT_CODE ON)
 hone_warnings(hone_database)
 
 file(GLOB index CONFIGURE_DEPENDS kernels/tables.hpp)
