@@ -23,3 +23,9 @@ target_compile_definitions(hone_core PUBLIC HONE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hone_core PUBLIC hone_lookup fmt::fmt nlohmann_json::nlohmann_json
                                        Threads::Threads ${CMAKE_DL_LIBS})
 hone_warnings(hone_core)
+
+if(WIN32)
+  # Every program that links the library gets the manifest that makes its narrow strings UTF-8.
+  set(manifest ${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  target_sources(hone_core INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${manifest}>)
+endif()

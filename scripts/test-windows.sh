@@ -1,0 +1,52 @@
+#!/bin/bash
+# Cross-builds Hone, runs the tests that need no device under Wine, and compares what hone-db
+# writes there with what it writes on Linux.
+# usage: scripts/test-windows.sh [LINUX_BUILD_FOLDER]
+# Needs Debian's wine and wine64, and what scripts/build-windows.sh needs.
+# shellcheck source-path=SCRIPTDIR
+source "$(dirname "$0")/../tests/packaging/checks.sh"
+linux=$(realpath "${1:-$source_folder/build}")
+windows=$source_folder/build-windows
+suites=(os_tests core_tests database_tests generator_tests search_tests)
+
+"$source_folder/scripts/build-windows.sh" hone hone-db "${suites[@]}"
+
+export WINEPREFIX=$windows/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
+trap 'wineserver --kill || true; rm -rf "$work"' EXIT
+mkdir -p "$WINEPREFIX"
+wineserver --persistent
+wineboot --init >/dev/null 2>&1
+cd "$work" || exit
+
+for suite in "${suites[@]}"; do
+  wine "$windows/$suite.exe" --gtest_brief=1
+done
+
+# usage: compare WHAT FLAG_OF_GENERATE...   (with $start as the first content of the folder "tree")
+compare() {
+  local system
+  for system in linux windows; do
+    rm -rf "$system" && mkdir "$system" && cp -r "$start" "$system/tree"
+  done
+  (cd linux && quietly "$linux/hone-db" generate "${@:2}")
+  (cd windows && quietly wine "$windows/hone-db.exe" generate "${@:2}")
+  ! diff -rq "$start" linux/tree >/dev/null || fail "$1: hone-db changed nothing"
+  expect "$1: $(find linux -type f | wc -l) files have the same bytes" "" "$(diff -r linux windows)"
+}
+
+results="$work/résultats 日本"
+POCL_DEVICES="pthread basic" quietly "$linux/hone" tune xaxpy --precision 32,64 --device all \
+  --evaluations 3 -n 65536 --out "$results"
+start=$(mktemp -d)
+compare "new results" "$results" --out tree
+if [[ -d $source_folder/results/hone ]]; then
+  compare "the project's results" "$source_folder/results/hone" --out tree
+fi
+if [[ -n ${CLBLAST_CHECKOUT:-} ]]; then
+  mkdir "$start/src" && cp -r "$CLBLAST_CHECKOUT"/src/{database,kernels} "$start/src"
+  compare "a CLBlast checkout" "$results" --clblast tree --mix-kernel-sets
+fi
+
+# Wine's OpenCL.dll passes calls on to the drivers of Linux.
+quietly wine "$windows/hone.exe" tune xaxpy --precision 32 --evaluations 3 -n 65536 --out by-wine
+check_each_measured_once by-wine 1 3
