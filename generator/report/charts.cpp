@@ -101,16 +101,16 @@ std::string cell_bar(double share) {
                      svg_box(0, 0, 100 * share, 5));
 }
 
-std::string progress_chart(std::vector<Trial> trials, bool in_seconds) {
-  std::ranges::stable_sort(trials, {}, &Trial::at);
-  const auto [fastest, slowest] = std::ranges::minmax(trials, {}, &Trial::time_ms);
+std::string progress_chart(std::vector<TimedAt> trials, bool in_seconds) {
+  std::ranges::stable_sort(trials, {}, &TimedAt::at);
+  const auto [fastest, slowest] = std::ranges::minmax(trials, {}, &TimedAt::time_ms);
   const LogScale scale(fastest.time_ms, slowest.time_ms);
   const double end = trials.back().at;
   // A set, so that a sweep of thousands draws each spot once.
   std::set<std::pair<long, long>> spots;
   std::string line;
   double best_ms = 0;
-  for (const Trial& trial : trials) {
+  for (const TimedAt& trial : trials) {
     const double x = kPlotLeft + trial.at / end * kPlotWidth;
     const double y = kPlotBottom - scale.share(trial.time_ms) * kPlotHeight;
     spots.emplace(2 * std::lround(x / 2), std::lround(y));

@@ -24,13 +24,13 @@ std::string bar_chart(std::string_view title, const std::vector<Bar>& bars, doub
 // One bar for a table's cell, filled to `share` of its width.
 std::string cell_bar(double share);
 
-struct Trial {
+struct TimedAt {
   double at = 0;
   double time_ms = 0;
 };
 
 // Each trial, and the best so far as a line. `at` is in seconds, or else counts the trials.
-std::string progress_chart(std::vector<Trial> trials, bool in_seconds);
+std::string progress_chart(std::vector<TimedAt> trials, bool in_seconds);
 
 // A histogram of the times, as multiples of the least.
 std::string spread_chart(const std::vector<double>& times_ms);

@@ -156,7 +156,7 @@ std::string entry_charts(const Result& result) {
   constexpr std::size_t kMostParameters = 8;
   const bool has_clock = std::ranges::any_of(
       result.measurements, [](const Measurement& one) { return one.ok() && one.at_s > 0; });
-  std::vector<Trial> trials;
+  std::vector<TimedAt> trials;
   for (const Measurement& one : result.measurements) {
     if (one.ok())
       trials.push_back(
