@@ -118,7 +118,8 @@ DEFINE_OPERAND(a, MWG, VWM, MDIMC, MDIMA, STRM, SA)
 DEFINE_OPERAND(b, NWG, VWN, NDIMC, NDIMB, STRN, SB)
 
 // With room for two slabs, one is filled while the other is still read, which saves a barrier.
-#define SLABS (2 * KWG * (SA * MWG + SB * NWG) * NUMBER_BYTES <= 48 * 1024 ? 2 : 1)
+// NVIDIA's compiler needs a few of the 48 KiB for itself.
+#define SLABS (2 * KWG * (SA * MWG + SB * NWG) * NUMBER_BYTES < 48 * 1024 ? 2 : 1)
 
 // Nothing is `restrict`, and slabs are fetched before the barrier, which then holds the loads in
 // place. Otherwise NVIDIA's compiler puts them off until just before their use.
