@@ -19,8 +19,8 @@ TEST(Statistics, SamplesUntilTheSpreadDecides) {
   EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0));
   EXPECT_TRUE(is_hopeless(3692, 9.9));
   EXPECT_FALSE(is_hopeless(0.1, 0.007));
-  EXPECT_GT(runs_per_sample(0.007), 5U);
-  EXPECT_EQ(runs_per_sample(1), 1U);
+  EXPECT_GT(burst_for(0.007, false).counted, 5U);
+  EXPECT_EQ(burst_for(1, false).counted, 1U);
 }
 
 TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {
@@ -45,7 +45,7 @@ TEST(Ranking, TodaysRowStaysUnlessBeatenBeyondNoise) {
 }
 
 TEST(Ranking, TiesAreReportedAndBrokenTheSameWay) {
-  for (const double other_ms : {0.998, 1.002}) {
+  for (const double other_ms : {0.999, 1.001}) {
     const Choice choice =
         choose_winner({{{16}, other_ms, 0}, {{2}, 1.5, 0}, {{4}, 1.0, 0}}, std::nullopt);
     EXPECT_EQ(choice.winner.values, Configuration{4});

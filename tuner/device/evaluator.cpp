@@ -162,14 +162,13 @@ bool Evaluator::check(Entrant& entrant) {
 void Evaluator::sample(const Job& job, Entrant& entrant) {
   const Stopwatch sampling;
   supervisor_.begin(Step::kRun, entrant.index);
-  const std::size_t count = entrant.run_ms > 0 ? runs_per_sample(entrant.run_ms) : 1;
-  // Restoring keeps an update in place finite, but disturbs the caches that a short run depends on.
-  // The shortest need several runs to reach every compute unit's instruction cache.
-  const std::size_t warm_ups = entrant.run_ms < 0.05 ? 4 : (entrant.run_ms < 0.5 ? 1 : 0);
+  const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace);
+  const std::size_t count = burst.counted;
+  // This keeps an update in place finite.
   checker_->buffers().restore_outputs();
   std::vector<RunTime> runs;
   try {
-    runs = entrant.runner->run(warm_ups + count);
+    runs = entrant.runner->run(burst.warm_ups + count);
   } catch (const Rejection& rejection) {
     return reject(entrant, rejection);
   }

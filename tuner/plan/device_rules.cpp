@@ -55,9 +55,11 @@ std::vector<Rule> device_rules(const Workload& workload, const NamedValues& size
         }));
   }
   const Expression& local_memory = workload.set().local_memory;
+  // NVIDIA's compiler adds a few bytes, so a kernel that asks for all of it does not fit.
+  const std::int64_t usable = device.local_bytes - (device.identity.vendor == "NVIDIA" ? 1 : 0);
   rules.push_back(make_rule(
       family, problem, fmt::format("the device's {} bytes of local memory", device.local_bytes),
-      {&local_memory}, [&local_memory, limit = device.local_bytes](Bound variables) {
+      {&local_memory}, [&local_memory, limit = usable](Bound variables) {
         return local_memory.evaluate(variables) <= limit;
       }));
   return rules;

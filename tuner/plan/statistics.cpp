@@ -46,9 +46,13 @@ double relative_error(const Measurement& measurement) {
   return kMedianOverMean * spread / std::sqrt(static_cast<double>(measurement.samples));
 }
 
-std::size_t runs_per_sample(double run_ms) {
-  constexpr double kSampleMs = 0.06;
-  return static_cast<std::size_t>(std::clamp(std::ceil(kSampleMs / run_ms), 1.0, 12.0));
+Burst burst_for(double run_ms, bool racing) {
+  if (run_ms <= 0) return {1, 1};
+  const auto runs_in = [&](double milliseconds, double least, double most) {
+    return static_cast<std::size_t>(std::clamp(std::floor(milliseconds / run_ms), least, most));
+  };
+  if (racing) return {runs_in(1.5, 0, 6), runs_in(0.8, 1, 10)};
+  return {runs_in(0.2, run_ms < 0.5 ? 1 : 0, 4), runs_in(0.07, 1, 12)};
 }
 
 bool is_hopeless(double first_ms, double best_ms) {

@@ -18,8 +18,16 @@ void summarise(const std::vector<double>& samples_ms, Measurement& measurement);
 // The standard error of the measurement's median, as a share of it.
 double relative_error(const Measurement& measurement);
 
-// How many runs make one sample, so that a kernel of microseconds is not lost in the timer's steps.
-std::size_t runs_per_sample(double run_ms);
+// The runs, back to back, that make one sample.
+struct Burst {
+  std::size_t warm_ups = 0;
+  std::size_t counted = 1;
+};
+
+// A kernel of microseconds is lost in the timer's steps unless several runs are averaged, and needs
+// some runs to reach every compute unit's caches. A race waits longer still, as a GPU spreads the
+// work-groups of a steady stream of launches otherwise than those of the first few.
+Burst burst_for(double run_ms, bool racing);
 
 // Whether the first, cold run already rules a candidate out. `best_ms` is 0 while there is no best.
 bool is_hopeless(double first_ms, double best_ms);

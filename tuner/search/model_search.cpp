@@ -130,7 +130,12 @@ class ModelSearch final : public Search {
     });
     std::vector<CandidateBlock> blocks;
     blocks.emplace_back(std::vector(moves.begin(), moves.end()), forecast_.features());
-    return most_promising(blocks, kProposalsPerVisit, niche->time_ms / *best.time_ms());
+    std::vector<Configuration> proposals =
+        most_promising(blocks, kProposalsPerVisit, niche->time_ms / *best.time_ms());
+    // The model underrates what it has seen only in slow company, so this one is tried regardless.
+    if (centres.size() > 1 && !trials_.contains(centres.back()))
+      proposals.insert(proposals.begin(), centres.back());
+    return proposals;
   }
 
   void offer_moves_from(std::size_t index) {

@@ -73,7 +73,7 @@ void Finals::pick_finalists() {
   // On the host every finalist costs a compile that nothing else can overlap.
   const std::size_t count = context_.device.is_host
                                 ? std::clamp<std::size_t>(evaluations() / 8, 2, 8)
-                                : std::clamp<std::size_t>(evaluations() / 3, 3, 32);
+                                : std::clamp<std::size_t>(evaluations() / 3, 3, 28);
   const auto is_hazardous = [&](const Measurement* tried) {
     return context_.hazard_of(tried->values) != nullptr;
   };
@@ -85,14 +85,18 @@ void Finals::pick_finalists() {
     const double slowest_ms = kFinalistLag * fastest[0]->time_ms;
     std::erase_if(fastest, [&](const Measurement* tried) { return tried->time_ms > slowest_ms; });
     finalists_ = fast_and_varied(fastest, count);
-    if (tempting != nullptr && tempting->time_ms <= slowest_ms)
-      finalists_.push_back(tempting->values);
-    const Measurement* today =
-        context_.baseline ? context_.journal.find(context_.baseline->values) : nullptr;
-    if (today != nullptr && today->ok() && !disqualified_.contains(today->values) &&
-        std::ranges::count(finalists_, today->values) == 0) {
-      finalists_.push_back(today->values);
-    }
+    const auto admit = [&](const Measurement* tried) {
+      if (tried == nullptr || !tried->ok() || disqualified_.contains(tried->values)) return;
+      if (std::ranges::count(finalists_, tried->values) == 0) finalists_.push_back(tried->values);
+    };
+    // What has won on another device is often good at all sizes, though not the best at this one.
+    std::erase_if(fastest, [&](const Measurement* tried) {
+      return std::ranges::count(context_.starting_points, tried->values) == 0;
+    });
+    fastest.resize(std::min(fastest.size(), count / 3));
+    std::ranges::for_each(fastest, admit);
+    if (tempting != nullptr && tempting->time_ms <= slowest_ms) admit(tempting);
+    if (context_.baseline) admit(context_.journal.find(context_.baseline->values));
   }
   pick_sizes();
 }
@@ -206,11 +210,12 @@ bool Finals::is_done() {
 bool Finals::dispatch() {
   Dispatcher& dispatcher = context_.dispatcher;
   // The largest first, as it takes longest to set up.
-  for (auto sizes = sizes_.rbegin(); sizes != sizes_.rend(); ++sizes) {
-    if (context_.journal.find_race(*sizes, finalists_) != nullptr ||
-        dispatcher.is_running(work_name(*sizes)))
+  for (std::size_t i = sizes_.size(); i-- > 0;) {
+    if (context_.journal.find_race(sizes_[i], finalists_) != nullptr ||
+        dispatcher.is_running(work_name(sizes_[i])))
       continue;
-    dispatcher.race(finalists_, *sizes, std::clamp(dispatcher.seconds() / 100, 0.1, 5.0));
+    const double least_s = context_.device.is_host ? 0.1 : 0.35;
+    dispatcher.race(finalists_, sizes_[i], std::clamp(dispatcher.seconds() / 100, least_s, 5.0));
     return true;
   }
   if (races().size() < sizes_.size()) return false;

@@ -25,6 +25,6 @@ struct Choice {
 // Differences below `least_margin` are ties, however exact the times. The incumbent wins a tie;
 // otherwise the smallest values do, so that two runs name the same winner.
 Choice choose_winner(const std::vector<Standing>& standings,
-                     const std::optional<Configuration>& incumbent, double least_margin = 0.005);
+                     const std::optional<Configuration>& incumbent, double least_margin = 0.0025);
 
 }  // namespace hone
