@@ -15,7 +15,7 @@ namespace hone::bench {
 // memory traffic, with random effects for every pair of values. The seed picks the device.
 class SyntheticGemm {
  public:
-  explicit SyntheticGemm(std::uint64_t seed) : effects_(kCount * kCount * 64) {
+  explicit SyntheticGemm(std::uint64_t seed) : effects_(std::size_t{64} * kCount * kCount) {
     Random random(seed);
     registers_ = 100 + 100 * random.uniform();
     traffic_ = 10 + 25 * random.uniform();

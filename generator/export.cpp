@@ -1,7 +1,6 @@
 #include "generator/export.hpp"
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "core/clblast_export.hpp"
@@ -26,7 +25,7 @@ const Family* tuned_by_clblast(const ResultFile& file, Remarks& remarks) {
     return nullptr;
   }
   if (result.parameter_names != family->parameter_names() ||
-      !std::ranges::equal(std::views::keys(result.sizes), std::views::keys(family->sizes))) {
+      !have_same_names(result.sizes, family->sizes)) {
     throw Error("{}: its parameters or sizes are not those of {}", file.run.origin, family->name);
   }
   return family;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <ranges>
 #include <tuple>
 
 #include "core/family_reader.hpp"
@@ -71,7 +70,7 @@ std::string rate_text(const Entry& entry) {
   const Family* family = find_builtin_family(entry.label);
   if (family == nullptr || family->is_threshold ||
       !family->kernel_sets.contains(result.kernel_set) ||
-      !std::ranges::equal(std::views::keys(result.sizes), std::views::keys(family->sizes))) {
+      !have_same_names(result.sizes, family->sizes)) {
     return "";
   }
   const std::int64_t work = family->work.evaluate(

@@ -1,7 +1,6 @@
 #include "generator/submit/review.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "core/error.hpp"
 #include "core/family_reader.hpp"
@@ -24,7 +23,7 @@ void require_fit(const Result& result, const Family* family) {
   if (std::ranges::count(family->precisions, result.precision) == 0) {
     throw Error("{} does not exist in precision {}", result.family, number_of(result.precision));
   }
-  if (!std::ranges::equal(std::views::keys(result.sizes), std::views::keys(family->sizes))) {
+  if (!have_same_names(result.sizes, family->sizes)) {
     throw Error("its sizes are not those of {}", result.family);
   }
   for (const std::string& name : result.parameter_names) {

@@ -174,9 +174,8 @@ void keep_one_for_each_report(std::vector<Timed>& all, const Result& result, con
     return reported_and_distance;
   };
   std::ranges::stable_sort(all, {}, part);
-  const auto repeats =
-      std::ranges::unique(all, {}, [&](const Timed& one) { return part(one).first; });
-  all.erase(repeats.begin(), repeats.end());
+  const auto same = [&](const Timed& a, const Timed& b) { return part(a).first == part(b).first; };
+  all.erase(std::unique(all.begin(), all.end(), same), all.end());
 }
 
 // Measured times only, among which the winner's is the least.

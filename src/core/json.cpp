@@ -273,9 +273,9 @@ void JsonValue::fail(std::string_view cause) const {
 
 Json::Json() : value_(std::make_unique<ordered_json>()) {}
 Json::Json(bool value) : value_(std::make_unique<ordered_json>(value)) {}
-Json::Json(int value) : Json(std::int64_t{value}) {}
+
 Json::Json(std::int64_t value) : value_(std::make_unique<ordered_json>(value)) {}
-Json::Json(std::size_t value) : value_(std::make_unique<ordered_json>(value)) {}
+
 Json::Json(double value) : value_(std::make_unique<ordered_json>(value)) {}
 Json::Json(const char* value) : Json(std::string(value)) {}
 Json::Json(std::string_view value) : Json(std::string(value)) {}

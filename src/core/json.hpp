@@ -2,6 +2,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include <concepts>
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
@@ -70,9 +71,9 @@ class Json {
  public:
   Json();  // null
   Json(bool value);
-  Json(int value);
   Json(std::int64_t value);
-  Json(std::size_t value);
+  template <std::integral Integer>
+  Json(Integer value) : Json(static_cast<std::int64_t>(value)) {}
   Json(double value);
   Json(const char* value);
   Json(std::string_view value);

@@ -15,6 +15,8 @@ using NamedValues = std::map<std::string, std::int64_t>;
 
 NamedValues name_values(const std::vector<std::string>& names, const Configuration& values);
 
+bool have_same_names(const NamedValues& a, const NamedValues& b);
+
 // "A=1 B=2"
 std::string to_text(const NamedValues& values);
 

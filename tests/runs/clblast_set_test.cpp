@@ -27,7 +27,7 @@ class ClblastSet : public RunTest {
     const Words& files = family.kernel_sets.at(kClblastSet).files.sources;
     for (const std::string& file : files) write(file, "");
     for (const std::string& own : family.kernel_sets.at(kBuiltinSet).files.sources) {
-      const auto source = own.starts_with("builtin:") ? own.substr(8) : name + "/" + own;
+      const auto source = own.starts_with("builtin:") ? own.substr(8) : join({name, own}, "/");
       write(files[0], embedded_files().at(source));
     }
     make_folders(folder_ / "checkout/src/database/kernels");

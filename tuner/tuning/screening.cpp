@@ -190,7 +190,7 @@ void Screening::watch_for_hopelessness(const Measurement& measurement) {
   const bool own_fault = measurement.status == Status::kWrongResult ||
                          measurement.status == Status::kOutOfBounds ||
                          measurement.status == Status::kDeviceLimit;
-  const std::size_t patience = (own_fault ? 200U : 12U) * (in_order ? 8U : 1U);
+  const std::size_t patience = std::size_t{own_fault ? 200U : 12U} * (in_order ? 8 : 1);
   if (++failures_[measurement.status] == patience) {
     error_ =
         fmt::format("stopped early, as {} candidates failed with {} and none worked; the last: {}",
