@@ -7,6 +7,7 @@ option(HONE_BUILD_PROGRAMS "Build hone and hone-db, not only the lookup library"
 option(HONE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(HONE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(HONE_INSTALL_CLBLAST_TUNERS "Also install hone under the names of CLBlast's tuners" OFF)
+option(HONE_BUILD_FUZZERS "Build the fuzz targets, which need clang" OFF)
 option(HONE_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -40,4 +41,8 @@ if(HONE_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(HONE_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
 endif()

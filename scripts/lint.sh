@@ -13,5 +13,5 @@ cmake --preset lint >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
   grep -v '/embedded\.cpp$' | sort -u | xargs -d '\n' ls -S |
   xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-14 -p build-lint --quiet \
-    --header-filter="^$PWD/(\./)?(src|tuner|generator|tests|bench|examples)/" 2>&1 |
+    --header-filter="^$PWD/(\./)?(src|tuner|generator|tests|bench|examples|fuzz)/" 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

@@ -1,0 +1,9 @@
+#include "tuner/tuning/journal.hpp"
+#include "fuzz/fuzz.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace hone;
+  return fuzz::feed(data, size, [](std::string_view text) {
+    fuzz::require(parse_journal(text, "input").whole_bytes <= text.size());
+  });
+}

@@ -1,0 +1,12 @@
+// Our results, CLBlast's, and its database.json.
+#include "fuzz/fuzz.hpp"
+#include "generator/clblast_results.hpp"
+#include "generator/inputs.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace hone;
+  Remarks remarks;
+  fuzz::feed(data, size,
+             [&](std::string_view text) { parse_clblast_database(text, "input", remarks); });
+  return fuzz::feed(data, size, [&](std::string_view text) { parse_run(text, "input", remarks); });
+}
