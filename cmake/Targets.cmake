@@ -5,6 +5,10 @@ function(hone_warnings target)
   else()
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion)
   endif()
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    # When optimising, g++ 12 sees overlapping copies in std::string's own code.
+    target_compile_options(${target} PRIVATE -Wno-restrict)
+  endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${HONE_WERROR})
 endfunction()
 
