@@ -30,7 +30,6 @@ class ClblastSet : public RunTest {
       const auto source = own.starts_with("builtin:") ? own.substr(8) : join({name, own}, "/");
       write(files[0], embedded_files().at(source));
     }
-    make_folders(folder_ / "checkout/src/database/kernels");
   }
 
   Outcome tune_checkout(Words options) const {

@@ -99,6 +99,13 @@ TEST_F(WrongWinner, AnImpossibleSizeIsRefusedAtOnce) {
   EXPECT_TRUE(driver_.calls("build").empty());
 }
 
+TEST_F(WrongWinner, SizesForAllFamiliesSkipThoseThatCannotDoThem) {
+  const Outcome outcome =
+      tune({"--precision", "32", "-m", "2", "-n", "16", "--budget", "1ms", "--json"});
+  EXPECT_THAT(outcome.out, HasSubstr("m=2 n=16 does not meet the requirement m == n"));
+  EXPECT_THAT(outcome.out, testing::Not(HasSubstr("failed")));
+}
+
 TEST_F(WrongWinner, AKernelsOwnGroupLimitIsTheReason) {
   describe_toy(2);
   driver_.add({Fault::kGroupLimit, Moment::kLaunch, toy(1), 64});

@@ -94,8 +94,6 @@ std::string describe_changes(const Conditions& before, const Conditions& now) {
 JournalContent parse_journal(std::string_view text, const std::string& origin) {
   JournalContent content;
   RecordReader reader(content);
-  // What a power cut leaves of unwritten blocks is zeros, and nothing after them can be trusted.
-  text = text.substr(0, text.find('\0'));
   std::size_t number = 0;
   bool has_header = false;
   for (std::size_t end = 0;
@@ -103,7 +101,8 @@ JournalContent parse_journal(std::string_view text, const std::string& origin) {
     const std::string_view line = text.substr(content.whole_bytes, end - content.whole_bytes);
     content.whole_bytes = end + 1;
     ++number;
-    if (trim(line).empty()) continue;
+    // A power cut leaves zeros where a block was never written.
+    if (trim(line).empty() || line.find('\0') != std::string_view::npos) continue;
     const JsonValue json = JsonValue::parse(line, fmt::format("{}:{}", origin, number));
     if (std::exchange(has_header, true)) {
       reader.read(json);

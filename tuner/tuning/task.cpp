@@ -111,6 +111,14 @@ void Task::plan(const Family& family) {
 
   // Until the lenders have winners, today's rows show whether the task is possible.
   for (const auto& lender : family.borrows) workload_->borrowed.merge(borrowed_row(lender.first));
+  if (sizes_given_ && options.families.empty() && options.spec.empty()) {
+    // Sizes given to all families cannot suit each one.
+    const auto needs =
+        constraint_rules(workload_->family, setting_.kernel_set, workload_->problem(sizes_));
+    if (const auto why = family_space(workload_->family, needs).why_empty()) {
+      return end(Ending::kSkipped, fmt::format("{} does not meet {}", to_text(sizes_), *why));
+    }
+  }
   std::vector<Rule> rules = device_rules(*workload_, sizes_, device_);
   rules.push_back(hazard_rule(*workload_, options.gemm_only, false));
   if (const auto why = family_space(workload_->family, std::move(rules)).why_empty()) {
