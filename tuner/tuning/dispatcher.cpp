@@ -64,7 +64,9 @@ void Dispatcher::screen(const std::vector<Configuration>& candidates, const Name
 
 void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
                       double allowance_s) {
-  const auto record = std::make_shared<RaceRecord>(RaceRecord{entrants, {sizes, {}}, ""});
+  const auto record = std::make_shared<RaceRecord>();
+  record->entrants = entrants;
+  record->race.sizes = sizes;
   const auto end = [this, record](const std::string& error, const std::string& warning) {
     // The search has shown that the workload can run, so only this size is lost.
     record->warning =
