@@ -137,7 +137,7 @@ TEST(ParentChannel, NoWorkerOutlivesItsParent) {
 
 TEST(FileLock, KeepsOutOtherLocksButNotReadersOrWriters) {
   const test::TempFolder folder;
-  const std::filesystem::path path = folder / "é 日本.journal";
+  const std::filesystem::path path = folder / "é 日本 🙂.journal";
   {
     os::FileLock lock(path);
     ASSERT_TRUE(lock.try_lock());
@@ -152,6 +152,11 @@ TEST(FileLock, KeepsOutOtherLocksButNotReadersOrWriters) {
     EXPECT_EQ(test::content_of(path), "one\ntwo\nthree\n");
   }
   EXPECT_TRUE(becomes_free(path));
+}
+
+TEST(File, NarrowPathsAreUtf8) {
+  EXPECT_EQ(std::filesystem::path("é 日本 🙂🙂 z"),
+            std::filesystem::path(u8"é 日本 🙂🙂 z"));
 }
 
 TEST(File, NamesThePathThatItCannotWrite) {

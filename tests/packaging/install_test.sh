@@ -43,6 +43,7 @@ offers() {
   echo "${COMPREPLY[*]}"
 }
 
+checked=' '
 for program in hone hone-db; do
   # shellcheck disable=SC1090
   source "$prefix/share/bash-completion/completions/$program"
@@ -50,12 +51,14 @@ for program in hone hone-db; do
   for command in $("$program" --help | sed -n '/^Subcommands:/I,$s/^  \([a-z-]\+\) .*/\1/p'); do
     expect_part "bash completes $command" " $command " " $(offers "$program" "") "
     flags=" $(offers "$program" "$command" -) "
-    for flag in $("$program" "$command" --help | grep -oE '^  --[a-z-]+'); do
+    for flag in $("$program" "$command" --help | grep -oE '^ {2,10}--[a-z-]+'); do
       [[ $flags == *" $flag "* ]] || fail "bash does not complete $command $flag"
       [[ $page == *"\\fB$flag\\fR"* ]] || fail "the manual page lacks $command $flag"
+      checked+="$flag "
     done
   done
 done
+expect_part "the flags of --help were found" " --compile-timeout " "$checked"
 expect "bash completes families" "xgemm xgemm_direct" "$(offers hone tune --fresh xgemm)"
 expect "bash completes choices" exhaustive "$(offers hone tune --search e)"
 expect "bash completes folders" database "$(offers hone-db generate --out da)"
