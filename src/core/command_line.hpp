@@ -20,6 +20,7 @@ inline std::string explain_extra_words(const CLI::App& app) {
   std::vector<std::string> names;
   if (word.starts_with('-')) {
     for (const CLI::Option* option : command.get_options()) {
+      if (option->get_group().empty()) continue;
       for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
     }
     return unknown_name("flag", word.substr(0, word.find('=')), names);
@@ -56,6 +57,9 @@ inline int run_command_line(CLI::App& app, int argc, const char* const* argv, co
     fmt::print(stderr, "{}: {}\n", app.get_name(), message);
     return code;
   };
+  // On Windows too, a word that starts with a slash is a path.
+  app.allow_windows_style_options(false);
+  for (CLI::App* command : app.get_subcommands({})) command->allow_windows_style_options(false);
   // The build uses these two to make the files that it installs.
   const CLI::Option* manual = app.add_flag("--print-manual")->group("");
   std::string shell;
