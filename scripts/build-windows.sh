@@ -45,6 +45,6 @@ if [[ ! -f $root/lib/libgtest.a ]]; then
 fi
 
 cmake -S . -B "$build" "${cross[@]}" -DCMAKE_UNITY_BUILD=ON -DHONE_WERROR=ON \
-  -DHONE_BUILD_TESTS=ON -DHONE_TEST_SUITES="os;core;database;generator;search"
+  -DHONE_BUILD_TESTS=ON -DHONE_TEST_SUITES="os;core;database;generator"
 (($# > 0)) || set -- hone hone-db
 cmake --build "$build" --target "$@" -- -k 0

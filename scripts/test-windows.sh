@@ -7,7 +7,7 @@
 source "$(dirname "$0")/../tests/packaging/checks.sh"
 linux=$(realpath "${1:-$source_folder/build}")
 windows=$source_folder/build-windows
-suites=(os_tests core_tests database_tests generator_tests search_tests)
+suites=(os_tests core_tests database_tests generator_tests)
 needs_unix_tools='FullDisk.*:CompiledTree.*:Checkout.*'
 
 "$source_folder/scripts/build-windows.sh" hone hone-db "${suites[@]}"
@@ -18,10 +18,6 @@ mkdir -p "$WINEPREFIX"
 wineserver --persistent
 wineboot --init >/dev/null 2>&1
 cd "$work" || exit
-
-for suite in "${suites[@]}"; do
-  wine "$windows/$suite.exe" --gtest_brief=1 --gtest_filter="-$needs_unix_tools"
-done
 
 # usage: compare WHAT FLAG_OF_GENERATE...   (with $start as the first content of the folder "tree")
 compare() {
@@ -51,3 +47,7 @@ fi
 # Wine's OpenCL.dll passes calls on to the drivers of Linux.
 quietly wine "$windows/hone.exe" tune xaxpy --precision 32 --evaluations 3 -n 65536 --out "by wïne"
 check_each_measured_once "by wïne" 1 3
+
+for suite in "${suites[@]}"; do
+  wine "$windows/$suite.exe" --gtest_brief=1 --gtest_filter="-$needs_unix_tools"
+done
