@@ -30,6 +30,8 @@ Loss to_loss(double log_slowdown) {
   return std::llround(log_slowdown / kLossUnit);
 }
 
+}  // namespace
+
 struct ConfigurationHash {
   std::size_t operator()(const Configuration& values) const {
     std::uint64_t hash = 0;
@@ -81,8 +83,6 @@ struct Tally {
   Loss against_mean = 0;  // ranks candidates before anything is estimated
   bool failed = false;
 };
-
-}  // namespace
 
 struct DefaultChooser::State {
   std::unordered_map<Configuration, std::size_t, ConfigurationHash> ids;
