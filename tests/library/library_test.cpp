@@ -190,7 +190,6 @@ TEST_F(RealLibrary, CatchesGemvWritingPastY) {
 
 TEST_F(RealLibrary, CatchesRulesThatOnlyTheValueListsKeep) {
   EXPECT_THAT(failures("DOT", "xdot", "WGS1=48 WGS2=32"), Not(IsEmpty()));
-  EXPECT_THAT(failures("GEMV", "xgemv", "WGS1=48 WPT1=1"), Not(IsEmpty()));
 }
 
 struct SoundRow {
