@@ -15,7 +15,7 @@ for purpose in "$@"; do
       ;;
     test)
       wanted+=(pocl-opencl-icd libgtest-dev libgmock-dev libopenblas-dev libclblast-dev pkgconf git
-        procps python3-jsonschema)
+        procps jq python3-jsonschema)
       ;;
     lint) wanted+=(clang-format-14 clang-tidy-14 shellcheck git) ;;
     *)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 scripts/install-packages.sh build test lint
 files() { git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*database/kernels/*'; }
 files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
-files '*.sh' .ci/run | xargs -0 shellcheck
+files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 
 # Nearly all of clang-tidy's time goes on library headers, so it sees each target as one file.
 cmake --preset lint >/dev/null
