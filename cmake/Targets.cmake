@@ -9,7 +9,7 @@ function(hone_warnings target)
     # When optimising, g++ 12 sees overlapping copies in std::string's own code.
     target_compile_options(${target} PRIVATE -Wno-restrict)
   endif()
-  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR ${HONE_WERROR})
+  set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${HONE_WERROR}")
 endfunction()
 
 # Sets `variable` to the .cpp files below `folder`, less those matching the optional pattern.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what is missing, builds with warnings as errors, and runs the tests.
+# Installs what is missing, builds, and runs the tests. HONE_WERROR=ON makes warnings errors.
 #
 #   scripts/test.sh [test|sanitize] [ctest's options]
 set -euo pipefail
