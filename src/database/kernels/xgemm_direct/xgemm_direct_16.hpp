@@ -12,6 +12,11 @@ static inline const ::hone::database::Table& xgemm_direct_16() {
     "xgemm_direct", Precision::kHalf, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
     Default{16, 8, 16, 32, 8, 1, 0, 1, 1, 32}, {
+    {"AuthenticAMD", "CPU", Default{8, 16, 8, 8, 8, 0, 1, 2, 4, 64}, {
+      {"", Default{}, {
+        {"haswell-AMD EPYC", {8, 16, 8, 8, 8, 0, 1, 2, 4, 64}},
+      }},
+    }},
     {"NVIDIA", "GPU", Default{16, 8, 16, 32, 8, 1, 0, 1, 1, 32}, {
       {"SM9.0", Default{16, 8, 16, 32, 8, 1, 0, 1, 1, 32}, {
         {"NVIDIA H100 80GB HBM3", {16, 8, 16, 32, 8, 1, 0, 1, 1, 32}},
