@@ -4,14 +4,28 @@
 #   scripts/install-packages.sh build [test] [lint]
 set -euo pipefail
 
+# A removed driver leaves its .icd file behind, so the library that it names must be there too.
+has_opencl_driver() {
+  local icd library
+  [[ -z ${OCL_ICD_FILENAMES:-} ]] || return 0
+  for icd in /etc/OpenCL/vendors/*.icd; do
+    [[ -s $icd ]] || continue
+    library=$(head -n 1 "$icd")
+    # PoCL is judged by its package, like everything else that we install.
+    [[ $library == *pocl* ]] && continue
+    [[ -e $library || $(/sbin/ldconfig -p) == *"$library"* ]] && return 0
+  done
+  return 1
+}
+
 wanted=()
 for purpose in "$@"; do
   case $purpose in
     build)
       wanted+=(g++ cmake make libcli11-dev libfmt-dev nlohmann-json3-dev ocl-icd-opencl-dev
         opencl-c-headers opencl-clhpp-headers)
-      # PoCL makes the processor a device, on a machine that has no OpenCL driver.
-      compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || wanted+=(pocl-opencl-icd)
+      # PoCL makes the processor a device, on a machine that has no other OpenCL driver.
+      has_opencl_driver || wanted+=(pocl-opencl-icd)
       ;;
     test)
       wanted+=(pocl-opencl-icd libgtest-dev libgmock-dev libopenblas-dev libclblast-dev pkgconf git
