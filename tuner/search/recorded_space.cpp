@@ -175,14 +175,16 @@ std::optional<double> RecordedSpace::best_time_ms() const {
 }
 
 RecordedSpace parse_recorded_space(std::string_view text, const std::string& origin) {
+  // Counted first, so that a refusal does not wait for a million rows to be read.
+  if (static_cast<std::size_t>(std::ranges::count(trim(text), '\n')) > kMaxRecordedRows) {
+    throw Error("{}: over the limit of {} rows", origin, kMaxRecordedRows);
+  }
   CsvLines lines(text, origin);
   const std::optional<std::vector<std::string>> names = lines.next();
   if (!names) throw Error("{}: the file is empty", origin);
   RecordedHeader header = header_of(*names, lines);
   std::vector<RecordedRow> rows;
   while (const std::optional<std::vector<std::string>> cells = lines.next()) {
-    if (rows.size() == kMaxRecordedRows)
-      lines.fail(fmt::format("over the limit of {} rows", kMaxRecordedRows));
     rows.push_back(row_of(*cells, header, lines));
   }
   if (rows.empty()) throw Error("{}: there are no rows below the names", origin);

@@ -42,7 +42,10 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget) {
 // The share of a budget after which a task stops searching, to leave time for what follows.
 double search_share(const Task& task, const TuneOptions& options) {
   if (task.borrows()) return 0.9;
-  const double share = options.clblast.empty() || options.no_verify ? 0.85 : 0.7;
+  // Races take some seconds however short the budget is.
+  const double for_races = std::clamp(6 / options.budget_s.value_or(6), 0.15, 0.45);
+  const double for_verifying = options.clblast.empty() || options.no_verify ? 0 : 0.15;
+  const double share = 1 - for_races - for_verifying;
   return task.lends() ? share - 0.15 : share;
 }
 
