@@ -105,7 +105,7 @@ std::string zsh_specification(const OptionHelp& option) {
                                                                      : "(" + offer.words + ")";
   const char* repeats = option.takes_many ? "*" : "";
   if (option.is_positional()) return fmt::format("{}:{}:{}", repeats, option.name, action);
-  const std::string flag =
+  std::string flag =
       fmt::format("{}{}[{}]", repeats, option.name, with_backslashes(option.summary, "\\[]:"));
   if (option.value.empty()) return flag;
   return fmt::format("{}:{}:{}", flag, with_backslashes(option.value, ":"), action);
