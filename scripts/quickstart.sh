@@ -9,7 +9,7 @@ cmake --preset release >/dev/null
 cmake --build --preset release --parallel "$(getconf _NPROCESSORS_ONLN)" --target hone hone-db
 
 show() {
-  printf '\n$ %s\n' "$*"
+  printf '\n$%s\n' "$(printf ' %q' "$@")"
   "$@"
 }
 demo=build/quickstart
