@@ -48,6 +48,13 @@ TEST(Search, EveryKindProposesEachUntriedMemberOnce) {
   }
 }
 
+TEST(RandomSearch, ResumesWhereItStoppedInASpaceTooLargeToList) {
+  const std::vector<Configuration> whole = proposals_of(*make_random_search(cube(9), 1), {500});
+  const auto resumed = make_random_search(cube(9), 1);
+  for (std::size_t i = 0; i < 300; ++i) resumed->observe(whole[i], bowl(whole[i]));
+  EXPECT_EQ(proposals_of(*resumed, {200}), std::vector(whole.begin() + 300, whole.end()));
+}
+
 TEST(ModelSearch, TheSeedDecidesEverything) {
   const auto run = [](std::uint64_t seed) {
     return proposals_of(*make_model_search(cube(5), seed), {25, 4});

@@ -27,6 +27,7 @@ class PlainSearch : public Search {
   bool was_tried(const Configuration& configuration) const {
     return tried_.contains(configuration);
   }
+  std::size_t tried_count() const { return tried_.size(); }
 
  private:
   std::set<Configuration> tried_;
@@ -66,12 +67,14 @@ class RandomSearch final : public PlainSearch {
   RandomSearch(Space space, std::uint64_t seed) : space_(std::move(space)), random_(seed) {}
 
  private:
-  static constexpr int kMostRepeats = 100;
+  static constexpr std::size_t kMostRepeats = 100;
   static constexpr std::size_t kMostListed = 1'000'000;
 
   // Once samples keep repeating, little is left, and only a list can find all of it.
   std::optional<Configuration> draw() override {
-    for (int repeat = 0; !rest_ && repeat < kMostRepeats; ++repeat) {
+    // A resumed search first draws again all that it drew before.
+    const std::size_t most_repeats = kMostRepeats + 2 * tried_count();
+    for (std::size_t repeat = 0; !rest_ && repeat < most_repeats; ++repeat) {
       std::optional<Configuration> member = space_.sample(random_);
       if (!member || !was_tried(*member)) return member;
     }
