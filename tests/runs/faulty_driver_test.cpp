@@ -134,6 +134,16 @@ TEST_F(Misbehaving, WhatTakesTheMachineDownIsNotTriedForEver) {
   EXPECT_EQ(result().measurements.size(), 6U);
 }
 
+TEST_F(Misbehaving, WhatSharesAProgramWithItIsNotBlamed) {
+  describe_toy(8, "y[i] = 2 * x[i];", R"("variants_per_program": 4,)");
+  driver_.add({Fault::kKillRun, Moment::kBuild, toy(1)});
+  int deaths = 0;
+  while (deaths < 10 && tune_toy().status == 128 + 9) ++deaths;
+  EXPECT_EQ(deaths, 4);
+  EXPECT_EQ(failures(result()), (Statuses{{1, "machine_down"}}));
+  EXPECT_EQ(result().measurements.size(), 8U);
+}
+
 TEST_F(Misbehaving, OnAGpuCompilesOverlapAndLaunchesDoNot) {
   describe_toy(8);
   driver_.pose({.type = CL_DEVICE_TYPE_GPU});

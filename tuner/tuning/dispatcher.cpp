@@ -121,14 +121,20 @@ void Dispatcher::submit(Order order, const std::vector<std::string>& works, cons
     }
     on_end(error, warning);
   };
-  journal_.begin(works);
-  running_.insert(works.begin(), works.end());
+  // Work that is only waiting when the run dies must not share the blame.
+  order.on_start = [works, this] {
+    journal_.begin(works);
+    for (const std::string& work : works) running_[work] = true;
+  };
+  for (const std::string& work : works) running_[work] = false;
   orders_[ticket] = pool_.submit(std::move(order));
 }
 
 void Dispatcher::cancel_all() {
   for (const auto& order : std::exchange(orders_, {})) pool_.cancel(order.second);
-  for (const std::string& work : std::exchange(running_, {})) journal_.drop(work);
+  for (const auto& [work, has_begun] : std::exchange(running_, {})) {
+    if (has_begun) journal_.drop(work);
+  }
 }
 
 }  // namespace hone

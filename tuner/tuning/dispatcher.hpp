@@ -2,7 +2,6 @@
 
 #include <functional>
 #include <map>
-#include <set>
 
 #include "tuner/tuning/journal.hpp"
 #include "tuner/workers/pool.hpp"
@@ -45,7 +44,7 @@ class Dispatcher {
   std::size_t group_;
   std::shared_ptr<const Workload> workload_;
   Journal& journal_;
-  std::set<std::string> running_;
+  std::map<std::string, bool> running_;        // work -> whether a worker has had it
   std::map<std::size_t, std::size_t> orders_;  // ticket -> the pool's number
   std::size_t next_ticket_ = 0;
   std::string error_;

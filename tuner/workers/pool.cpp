@@ -1,6 +1,7 @@
 #include "tuner/workers/pool.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 
@@ -124,7 +125,9 @@ Pool::Slot& Pool::spawn(std::size_t group) {
 }
 
 void Pool::start(Slot& slot, Attempt attempt) {
-  Job job = orders_.at(attempt.order_id).order.job;
+  Order& order = orders_.at(attempt.order_id).order;
+  if (order.on_start) std::exchange(order.on_start, {})();
+  Job job = order.job;
   job.candidates = attempt.candidates;
   const std::size_t workload_id =
       workload_ids_.emplace(job.workload, workload_ids_.size()).first->second;

@@ -29,6 +29,8 @@ struct Order {
   // A compile that takes longer is abandoned, without counting as a failure.
   std::optional<double> compile_patience_s;
 
+  // Once, just before a worker first gets it.
+  std::function<void()> on_start;
   // Once for each candidate, unless the order fails or is cancelled.
   std::function<void(const Measurement&)> on_outcome;
   // Last, unless it is cancelled. With an error, no candidate of the workload can work.
@@ -52,7 +54,7 @@ class Pool {
   std::size_t submit(Order order);
   void cancel(std::size_t order_id);
 
-  // Waits briefly for news from the workers, and acts on it. Callbacks run only in here.
+  // Waits briefly for news from the workers, and acts on it. Outcomes and ends come only in here.
   void advance();
 
  private:
