@@ -19,7 +19,7 @@ constexpr double kLossUnit = 1e-6;
 // Means this close are tied, so that the last digits of a maths library decide nothing.
 constexpr Loss kTiedLoss = 100;
 // Added to each estimate when choosing.
-constexpr Loss kEstimateLoss = 50'000;
+constexpr Loss kEstimateLoss = 80'000;
 
 constexpr std::size_t kMostModelledTimings = 96;
 // Small groups can afford to estimate many candidates, and need to, as they share few timings.
