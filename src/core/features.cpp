@@ -8,10 +8,10 @@ namespace hone {
 namespace {
 
 // Small weights make a smooth model, which carries a trend far from where it was measured.
-constexpr double kSizeWeight = 0.15;
-constexpr double kSwitchWeight = 0.05;
-constexpr double kIdentityWeight = 0.002;
-constexpr double kPowerOfTwoWeight = 0.015;
+constexpr double kSizeWeight = 0.33;
+constexpr double kSwitchWeight = 0.13;
+constexpr double kIdentityWeight = 0.003;
+constexpr double kPowerOfTwoWeight = 0.05;
 
 // Zero, which tends to mean "off", goes with them.
 bool is_round(std::int64_t value) {
@@ -55,6 +55,14 @@ Point Features::of(const Configuration& configuration) const {
     }
   }
   return point;
+}
+
+float Features::bulk_of(const Point& point) const {
+  float sum = 0;
+  for (std::size_t i = 0; i < features_.size(); ++i) {
+    if (features_[i].kind == Kind::kSize) sum += point[i];
+  }
+  return sum;
 }
 
 std::vector<double> Features::usual_weights() const {

@@ -21,6 +21,9 @@ class Features {
   // Also takes values that are not in the lists.
   Point of(const Configuration& configuration) const;
 
+  // How large a point's values are: each parameter adds 0 for its least and 1 for its greatest.
+  float bulk_of(const Point& point) const;
+
   // How much each feature is taken to matter before anything is measured.
   std::vector<double> usual_weights() const;
 

@@ -83,15 +83,19 @@ TEST(ModelSearch, LearnsWhereThingsFail) {
 }
 
 TEST(ModelSearch, PrefersWhatIsCheapToTry) {
-  const auto device = [](const Configuration& c) {
-    return Observation{bowl({c[0], c[1], c[2], c[3]}).time_ms, 0.1 * std::pow(3, c[4] - 1)};
+  const auto cost_s = [](const Configuration& c) { return 0.1 * std::pow(3, c[4] - 1); };
+  const auto spent_s = [&](bool sees_cost) {
+    const auto device = [&](const Configuration& c) {
+      return Observation{bowl({c[0], c[1], c[2], c[3]}).time_ms, sees_cost ? cost_s(c) : 1};
+    };
+    double total = 0;
+    for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+      for (const Configuration& c : proposals_of(*make_model_search(cube(5), seed), {60}, device))
+        total += cost_s(c);
+    }
+    return total;
   };
-  const auto tried = proposals_of(*make_model_search(cube(5), 1), {60}, device);
-  const auto count = [&](std::int64_t value) {
-    return std::count_if(tried.begin() + 10, tried.end(),
-                         [=](const Configuration& c) { return c[4] == value; });
-  };
-  EXPECT_GT(count(1), 3 * count(6));
+  EXPECT_LT(spent_s(true), 0.6 * spent_s(false));
 }
 
 TEST(ModelSearch, GoesOnWhenAllFailsOrAllIsAlike) {

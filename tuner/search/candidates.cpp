@@ -8,6 +8,8 @@ namespace {
 
 // How far along a long value list a move reaches.
 constexpr std::size_t kMoveReach = 16;
+// More would find the very corners of the space, which are seldom of use.
+constexpr std::size_t kFarCandidates = 40;
 
 void add_multiple(std::vector<float>& sums, double factor, const std::vector<float>& terms) {
   const auto narrow = static_cast<float>(factor);
@@ -27,8 +29,11 @@ std::int64_t other_value(const Dimension& dimension, std::int64_t value, Random&
 
 CandidateBlock::CandidateBlock(std::vector<Configuration> configurations, const Features& features)
     : configurations_(std::move(configurations)), uncertainties_(configurations_.size(), 1) {
-  for (const Configuration& configuration : configurations_)
-    points_.add(features.of(configuration));
+  for (const Configuration& configuration : configurations_) {
+    const Point point = features.of(configuration);
+    points_.add(point);
+    bulks_.push_back(features.bulk_of(point));
+  }
 }
 
 void CandidateBlock::follow(const TimingModel& model) {
@@ -49,6 +54,23 @@ std::vector<float> CandidateBlock::means(const std::vector<double>& surprises, d
   std::vector<float> sums(configurations_.size(), static_cast<float>(level));
   for (std::size_t i = 0; i < surprises.size(); ++i) add_multiple(sums, surprises[i], rows_[i]);
   return sums;
+}
+
+std::optional<Configuration> far_from(const Trials& trials, const Space& space,
+                                      const Features& features, Random& random) {
+  std::vector<Configuration> members;
+  for (std::size_t i = 0; i < kFarCandidates; ++i) {
+    std::optional<Configuration> member = space.sample(random);
+    if (!member) break;
+    if (!trials.contains(*member)) members.push_back(std::move(*member));
+  }
+  if (members.empty()) return std::nullopt;
+  TimingModel model(features);
+  for (std::size_t i = 0; i < trials.size(); ++i) model.add(features.of(trials[i].values));
+  CandidateBlock block(std::move(members), features);
+  block.follow(model);
+  const std::vector<float>& doubts = block.uncertainties();
+  return *(block.configurations().begin() + (std::ranges::max_element(doubts) - doubts.begin()));
 }
 
 std::vector<Configuration> single_moves(const Space& space, const Configuration& centre,

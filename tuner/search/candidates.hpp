@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "core/timing_model.hpp"
+#include "tuner/search/trials.hpp"
 
 namespace hone {
 
@@ -18,6 +20,9 @@ class CandidateBlock {
 
   const std::vector<Configuration>& configurations() const { return configurations_; }
 
+  // Features::bulk_of each candidate.
+  const std::vector<float>& bulks() const { return bulks_; }
+
   // Takes in the points that the model has gained. It must not have changed otherwise.
   void follow(const TimingModel& model);
 
@@ -30,10 +35,15 @@ class CandidateBlock {
  private:
   std::vector<Configuration> configurations_;
   PointSet points_;
+  std::vector<float> bulks_;
   std::vector<std::vector<float>>
       rows_;  // L's inverse times the covariances with the model's points
   std::vector<float> uncertainties_;
 };
+
+// Of a few dozen random members, the one that the trials say least about.
+std::optional<Configuration> far_from(const Trials& trials, const Space& space,
+                                      const Features& features, Random& random);
 
 // Members that differ from `centre` in one parameter, or in what the rules then demand.
 std::vector<Configuration> single_moves(const Space& space, const Configuration& centre,

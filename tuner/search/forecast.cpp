@@ -20,7 +20,12 @@ constexpr std::ptrdiff_t kFavouredModelled = 96;
 constexpr std::size_t kFewPoints = 100;
 
 // The model understates its doubt, as it is fitted to the very points that it chose.
-constexpr double kExploration = 1.5;
+constexpr double kExploration = 1.4;
+
+// Larger tiles and options that are switched on are more often faster than not. So each parameter
+// is first taken to add this many deviations of the merits along its list. Trials overrule that.
+constexpr double kLean = 0.5;
+constexpr double kTrialsToHalveLean = 40;
 
 // Cheaper candidates are preferred, but less than in proportion, as the winner may be a dear one.
 constexpr double kCostExponent = 0.5;
@@ -38,6 +43,14 @@ std::set<std::size_t> choose_modelled(const Trials& trials,
   while (chosen.size() < std::min(kMostModelled, trials.size()))
     chosen.insert(random.below(trials.size()));
   return chosen;
+}
+
+double deviation_of(const std::vector<double>& values) {
+  const auto count = static_cast<double>(values.size());
+  const double mean = std::reduce(values.begin(), values.end()) / count;
+  double squares = 0;
+  for (const double value : values) squares += (value - mean) * (value - mean);
+  return std::sqrt(squares / count);
 }
 
 double expected_improvement(double lead, double spread) {
@@ -68,7 +81,9 @@ void Forecast::rebuild(const Trials& trials, const std::vector<std::size_t>& fav
   for (const std::size_t index : chosen) {
     if (trials[index].time_ms()) add(trials, index);
   }
-  model_.learn(merits(trials), modelled_.size() < kFewPoints ? 4 : 2);
+  lean_ = kLean * deviation_of(merits(trials)) /
+          (1 + static_cast<double>(trials.size()) / kTrialsToHalveLean);
+  model_.learn(without_lean(merits(trials)), modelled_.size() < kFewPoints ? 4 : 2);
   for (const std::size_t index : chosen) {
     if (trials[index].outcome && !trials[index].time_ms()) add(trials, index);
   }
@@ -104,6 +119,15 @@ std::vector<double> Forecast::merits(const Trials& trials) const {
   return values;
 }
 
+double Forecast::lean_at(std::size_t point) const {
+  return lean_ * features_.bulk_of(model_.points().at(point));
+}
+
+std::vector<double> Forecast::without_lean(std::vector<double> merits) const {
+  for (std::size_t i = 0; i < merits.size(); ++i) merits[i] -= lean_at(i);
+  return merits;
+}
+
 Forecast::Quantity Forecast::quantity_of(const std::vector<double>& values) const {
   const auto differs = [&](double value) { return !std::isnan(value) && value != values[0]; };
   if (std::ranges::none_of(values, differs)) return {{}, values[0]};
@@ -123,7 +147,7 @@ void Forecast::update(const Trials& trials) {
   failure_ = quantity_of(failures);
   log_cost_ = quantity_of(log_costs);
 
-  const std::vector<double> values = merits(trials);
+  const std::vector<double> values = without_lean(merits(trials));
   merit_ = quantity_of(values);
   const std::vector<double>& surprises = merit_.surprises;
   const auto known = std::ranges::count_if(values, [](double value) { return !std::isnan(value); });
@@ -136,8 +160,9 @@ void Forecast::update(const Trials& trials) {
   for (std::size_t i = 0; i < surprises.size(); ++i) {
     if (failures[i] == 1) continue;
     const std::vector<double>& row = model_.factor_row(i);
-    merit_to_beat_ = std::max(merit_to_beat_, std::inner_product(row.begin(), row.end(),
-                                                                 surprises.begin(), merit_.level));
+    const double expected =
+        std::inner_product(row.begin(), row.end(), surprises.begin(), merit_.level + lean_at(i));
+    merit_to_beat_ = std::max(merit_to_beat_, expected);
   }
 }
 
@@ -149,9 +174,10 @@ std::vector<float> Forecast::worth(CandidateBlock& block, double slowdown) const
   const std::vector<float> log_costs = block.means(log_cost_.surprises, 0);
   for (std::size_t i = 0; i < worths.size(); ++i) {
     const double spread = merit_spread_ * std::sqrt(std::max(block.uncertainties()[i], 1e-6F));
+    const double lead = worths[i] + lean_ * block.bulks()[i] - to_beat;
     worths[i] =
-        static_cast<float>(expected_improvement(worths[i] - to_beat, spread) *
-                           failure_discount(failures[i]) * std::exp(-kCostExponent * log_costs[i]));
+        static_cast<float>(expected_improvement(lead, spread) * failure_discount(failures[i]) *
+                           std::exp(-kCostExponent * log_costs[i]));
   }
   return worths;
 }

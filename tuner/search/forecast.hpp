@@ -37,6 +37,8 @@ class Forecast {
 
   void add(const Trials& trials, std::size_t index);
   std::vector<double> merits(const Trials& trials) const;
+  double lean_at(std::size_t point) const;
+  std::vector<double> without_lean(std::vector<double> merits) const;
   Quantity quantity_of(const std::vector<double>& values) const;
 
   Features features_;
@@ -44,7 +46,8 @@ class Forecast {
   std::vector<std::size_t> modelled_;  // the trial at each of the model's points
   std::size_t trials_seen_ = 0;
 
-  Quantity merit_;
+  double lean_ = 0;  // the merit that is expected of a unit of Features::bulk_of
+  Quantity merit_;   // less the lean
   Quantity failure_;
   Quantity log_cost_;
   double merit_spread_ = 0;

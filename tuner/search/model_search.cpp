@@ -12,7 +12,7 @@
 namespace hone {
 namespace {
 
-constexpr std::size_t kRandomStarts = 10;
+constexpr std::size_t kStarts = 5;
 constexpr std::size_t kLeastSuccesses = 3;
 
 // A small space's members are all candidates. A larger one's are sampled, kept from the last round,
@@ -40,7 +40,9 @@ class ModelSearch final : public Search {
 
   std::optional<Configuration> propose() override {
     std::optional<Configuration> choice;
-    if (trials_.size() >= kRandomStarts && trials_.successes() >= kLeastSuccesses) {
+    if (trials_.size() < kStarts) {
+      if (trials_.size() > 0) choice = far_from(trials_, space_, forecast_.features(), random_);
+    } else if (trials_.successes() >= kLeastSuccesses) {
       if (progress_.evaluations() >= next_round_) {
         start_round();
       } else {
