@@ -43,8 +43,18 @@ TEST(ProgramText, EmptiesOnlyKernelsThatNothingNeeds) {
            "#if A\n__kernel void idle() {\n#else\nvoid other() {\n#endif\n} __kernel void used() "
            "{}",
            "#define NAME used\n__kernel void NAME() { f(); }",
+           "__kernel void used() {} __kernel void broken(int n }",
        }) {
     EXPECT_EQ(with_only_kernels(source, {"used"}), source);
+  }
+}
+
+TEST(ProgramText, TakesNoBraceOrQuoteFromALiteral) {
+  const std::string used = R"(__kernel void used() { put('{', "\"{"); })";
+  for (const std::string body :
+       {R"(put('}');)", R"(put('"');)", R"(put("\"}");)", R"(put('\'');)"}) {
+    EXPECT_EQ(with_only_kernels("__kernel void idle() {" + body + "} " + used, {"used"}),
+              "__kernel void idle() {} " + used);
   }
 }
 

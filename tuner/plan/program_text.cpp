@@ -13,7 +13,7 @@ namespace {
 
 struct KernelBody {
   std::string name;
-  std::size_t begin = 0;
+  std::size_t begin = 0;  // zero until its brace is seen
   std::size_t end = 0;
 };
 
@@ -27,7 +27,16 @@ struct Introduced {
   bool includes = false;
 };
 
-// With blanks in place of comments, strings and line continuations, so that positions still hold.
+// Of the string or character at the front. One that is never closed ends with its line.
+std::size_t literal_length(std::string_view text) {
+  for (std::size_t at = 1; at < text.size(); at += text[at] == '\\' ? 2U : 1U) {
+    if (text[at] == text[0]) return at + 1;
+    if (text[at] == '\n') return at;
+  }
+  return text.size();
+}
+
+// With blanks in place of comments, literals and line continuations, so that positions still hold.
 std::string bare_code(std::string_view source) {
   std::string code(source);
   for (std::size_t at = 0; at < source.size();) {
@@ -38,7 +47,7 @@ std::string bare_code(std::string_view source) {
     std::size_t length = 0;
     if (rest.starts_with("//")) length = through("\n", 2) - 1;
     if (rest.starts_with("/*")) length = through("*/", 2);
-    if (rest.starts_with('"')) length = through("\"", 1);
+    if (rest.starts_with('"') || rest.starts_with('\'')) length = literal_length(rest);
     if (rest.starts_with("\\\n")) length = 2;
     length = std::min(length, rest.size());
     code.replace(at, length, length, ' ');
@@ -102,7 +111,7 @@ class Scanner {
     if (token.find_first_of("([{") == 0) ++depth_;
     if (token.find_first_of(")]}") == 0) --depth_;
     if (depth_ == 0 && (token == "}" || token == ";")) {
-      if (kernel_ && token == "}" && conditionals_ == 0) {
+      if (kernel_ && kernel_->begin > 0 && token == "}" && conditionals_ == 0) {
         found_.kernels.push_back({kernel_->name, kernel_->begin, end - 1});
       }
       kernel_.reset();
