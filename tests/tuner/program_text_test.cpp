@@ -40,8 +40,7 @@ TEST(ProgramText, EmptiesOnlyKernelsThatNothingNeeds) {
   for (const char* source : {
            "__kernel void called() { f(); } __kernel void used() { called(); }",
            "__kernel void idle() {\n#define NEEDED 1\n} __kernel void used() {}",
-           "#if A\n__kernel void idle() {\n#else\nvoid other() {\n#endif\n} __kernel void used() "
-           "{}",
+           "#if A\nkernel void idle() {\n#else\nvoid other() {\n#endif\n} kernel void used() {}",
            "#define NAME used\n__kernel void NAME() { f(); }",
            "__kernel void used() {} __kernel void broken(int n }",
        }) {
@@ -50,12 +49,11 @@ TEST(ProgramText, EmptiesOnlyKernelsThatNothingNeeds) {
 }
 
 TEST(ProgramText, TakesNoBraceOrQuoteFromALiteral) {
-  const std::string used = R"(__kernel void used() { put('{', "\"{"); })";
-  for (const std::string body :
-       {R"(put('}');)", R"(put('"');)", R"(put("\"}");)", R"(put('\'');)"}) {
-    EXPECT_EQ(with_only_kernels("__kernel void idle() {" + body + "} " + used, {"used"}),
-              "__kernel void idle() {} " + used);
-  }
+  const auto source = [](const std::string& idle_body) {
+    return "__kernel void idle() {" + idle_body + R"(} __kernel void used() { put('{', "\"{"); })";
+  };
+  for (const char* body : {R"(put('}');)", R"(put('"');)", R"(put("\"}");)", R"(put('\'');)"})
+    EXPECT_EQ(with_only_kernels(source(body), {"used"}), source(""));
 }
 
 }  // namespace
