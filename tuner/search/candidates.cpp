@@ -70,7 +70,8 @@ std::optional<Configuration> far_from(const Trials& trials, const Space& space,
   CandidateBlock block(std::move(members), features);
   block.follow(model);
   const std::vector<float>& doubts = block.uncertainties();
-  return *(block.configurations().begin() + (std::ranges::max_element(doubts) - doubts.begin()));
+  const auto furthest = std::ranges::max_element(doubts) - doubts.begin();
+  return block.configurations()[static_cast<std::size_t>(furthest)];
 }
 
 std::vector<Configuration> single_moves(const Space& space, const Configuration& centre,

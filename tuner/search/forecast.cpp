@@ -81,9 +81,10 @@ void Forecast::rebuild(const Trials& trials, const std::vector<std::size_t>& fav
   for (const std::size_t index : chosen) {
     if (trials[index].time_ms()) add(trials, index);
   }
-  lean_ = kLean * deviation_of(merits(trials)) /
-          (1 + static_cast<double>(trials.size()) / kTrialsToHalveLean);
-  model_.learn(without_lean(merits(trials)), modelled_.size() < kFewPoints ? 4 : 2);
+  const std::vector<double> values = merits(trials);
+  lean_ =
+      kLean * deviation_of(values) / (1 + static_cast<double>(trials.size()) / kTrialsToHalveLean);
+  model_.learn(without_lean(values), modelled_.size() < kFewPoints ? 4 : 2);
   for (const std::size_t index : chosen) {
     if (trials[index].outcome && !trials[index].time_ms()) add(trials, index);
   }
