@@ -18,6 +18,12 @@ class Misbehaving : public RunTest {
         driver_.calls("launch"),
         [&](const DriverCall& call) { return call.source.find(toy(value)) != std::string::npos; }));
   }
+
+  int deaths_before_a_run_ends() {
+    int deaths = 0;
+    while (deaths < 10 && tune_toy().status == 128 + 9) ++deaths;
+    return deaths;
+  }
 };
 
 TEST_F(Misbehaving, AFifthOfAllCandidatesFailInEveryWayAndNoOtherIsBlamed) {
@@ -127,9 +133,7 @@ TEST_F(Misbehaving, AnUnusableTimerIsSaidToBe) {
 TEST_F(Misbehaving, WhatTakesTheMachineDownIsNotTriedForEver) {
   describe_toy(6);
   driver_.add({Fault::kKillRun, Moment::kLaunch, toy(3)});
-  int deaths = 0;
-  while (deaths < 10 && tune_toy().status == 128 + 9) ++deaths;
-  EXPECT_EQ(deaths, 4);
+  EXPECT_EQ(deaths_before_a_run_ends(), 4);
   EXPECT_EQ(failures(result()), (Statuses{{3, "machine_down"}}));
   EXPECT_EQ(result().measurements.size(), 6U);
 }
@@ -137,9 +141,7 @@ TEST_F(Misbehaving, WhatTakesTheMachineDownIsNotTriedForEver) {
 TEST_F(Misbehaving, WhatSharesAProgramWithItIsNotBlamed) {
   describe_toy(8, "y[i] = 2 * x[i];", R"("variants_per_program": 4,)");
   driver_.add({Fault::kKillRun, Moment::kBuild, toy(1)});
-  int deaths = 0;
-  while (deaths < 10 && tune_toy().status == 128 + 9) ++deaths;
-  EXPECT_EQ(deaths, 4);
+  EXPECT_EQ(deaths_before_a_run_ends(), 4);
   EXPECT_EQ(failures(result()), (Statuses{{1, "machine_down"}}));
   EXPECT_EQ(result().measurements.size(), 8U);
 }
