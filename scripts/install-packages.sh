@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for the given purposes.
 #
-#   scripts/install-packages.sh build [test] [lint]
+#   scripts/install-packages.sh build [test] [lint] [browser]
 set -euo pipefail
 
 # A removed driver leaves its .icd file behind, so the library that it names must be there too.
@@ -32,8 +32,10 @@ for purpose in "$@"; do
         procps jq python3-jsonschema)
       ;;
     lint) wanted+=(clang-format-14 clang-tidy-14 shellcheck git) ;;
+    # Not part of `test`, as Ubuntu has it only as a snap.
+    browser) wanted+=(chromium) ;;
     *)
-      echo "usage: $0 build|test|lint..." >&2
+      echo "usage: $0 build|test|lint|browser..." >&2
       exit 2
       ;;
   esac
