@@ -184,5 +184,15 @@ TEST_F(Misbehaving, OnACpuNothingElseRunsWhileALaunchIsTimed) {
   EXPECT_GE(timed, 6U);
 }
 
+TEST_F(Misbehaving, AHangWhileTheOnlyWorkerIsTimingCostsOnlyItsCandidate) {
+  describe_toy(3);
+  driver_.add({.fault = Fault::kHang, .containing = toy(2), .after = 1});
+  Words command = tune_command({"--spec", (folder_ / "toy.json").string(), "--search", "exhaustive",
+                                "--jobs", "1", "--run-timeout", "1s"});
+  command.insert(command.begin(), {"timeout", "60"});
+  ASSERT_EQ(start(command).status, 0);
+  EXPECT_EQ(failures(result()), (Statuses{{2, "run_timeout"}}));
+}
+
 }  // namespace
 }  // namespace hone::test

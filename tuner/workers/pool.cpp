@@ -45,7 +45,8 @@ bool Pool::has_room() const {
 }
 
 bool Pool::is_idle() const {
-  return orders_.empty();
+  // A killed worker that still has its turn keeps others from starting, until advance() sees it go.
+  return orders_.empty() && may_start();
 }
 
 std::size_t Pool::submit(Order order) {
