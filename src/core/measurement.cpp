@@ -51,6 +51,7 @@ Json to_json(const Measurement& measurement) {
     json.set("time_ms", rounded(measurement.time_ms, 5));
     json.set("spread", rounded(measurement.spread, 2));
     json.set("samples", measurement.samples);
+    if (measurement.further_ms > 0) json.set("further_ms", rounded(measurement.further_ms, 5));
   }
   if (!measurement.launch_ms.empty()) {
     Json times = Json::list();
@@ -79,6 +80,7 @@ Measurement measurement_from(const JsonValue& json, std::size_t parameter_count)
     measurement.time_ms = time_from(json["time_ms"]);
     measurement.spread = figure(json["spread"]);
     measurement.samples = json["samples"].integer(1, 1'000'000'000);
+    if (const auto further = json.find("further_ms")) measurement.further_ms = time_from(*further);
   }
   for (const JsonValue& time : json.items_of("launch_ms")) {
     measurement.launch_ms.push_back(figure(time));

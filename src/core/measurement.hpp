@@ -40,6 +40,7 @@ struct Measurement {
   std::string detail;             // the cause of a failure
   double cost_s = 0;              // to compile, check and time it
   double at_s = 0;                // how long its family had been tuned by then
+  double further_ms = 0;          // at the first of the family's race sizes, if it was timed there
 
   bool ok() const { return status == Status::kOk; }
   bool operator==(const Measurement&) const = default;

@@ -154,7 +154,7 @@ void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceI
   workload->library = options.library.string();
   for (const std::string& routine : routines) {
     Order order;
-    order.job = {Job::Kind::kVerify, workload, {}, {row.values}, 0, 0, routine};
+    order.job = {Job::Kind::kVerify, workload, {}, {row.values}, 0, 0, routine, {}, 0};
     order.on_outcome = [&row, routine](const Measurement& outcome) {
       const bool names_routine = outcome.ok() || outcome.status == Status::kWrongInLibrary;
       row.failures[routine] = names_routine ? outcome.detail : routine + ": " + outcome.detail;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 #include "tuner/library/routine_check.hpp"
@@ -62,7 +63,11 @@ Evaluator::Ending Evaluator::run(const Job& job) {
     checker_.reset();
     return {false, warning};
   }
-  for (Entrant& entrant : entrants) screen(job, entrant);
+  for (Entrant& entrant : entrants) {
+    screen(job, entrant);
+    if (!time_further(job, entrant)) return {true, ""};
+    report(entrant);
+  }
   return {};
 }
 
@@ -101,8 +106,11 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
 
   supervisor_.begin(Step::kSetup);
   if (!checker_ || !checker_->is_for(workload, job.sizes)) {
+    further_buffers_.reset();
     checker_.emplace(device_, workload, job.sizes, job.kind == Job::Kind::kScreen);
   }
+  if (!job.further_sizes.empty() && !further_buffers_)
+    further_buffers_.emplace(device_, workload, job.further_sizes);
   for (const Configuration& candidate : job.candidates)
     checker_->prepare(candidate, references_[&workload]);
 
@@ -112,6 +120,7 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
     entrant.index = i;
     entrant.measurement.values = job.candidates[i];
     entrant.measurement.cost_s = programs[i].seconds;
+    entrant.program = programs[i];
     supervisor_.begin(Step::kCompile, i);
     RunPlan plan =
         plan_run(workload.family, set.procedure, job.candidates[i], workload.problem(job.sizes));
@@ -159,13 +168,13 @@ bool Evaluator::check(Entrant& entrant) {
 }
 
 // Adds one sample, or rejects the entrant.
-void Evaluator::sample(const Job& job, Entrant& entrant) {
+void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
   const Stopwatch sampling;
   supervisor_.begin(Step::kRun, entrant.index);
   const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace);
   const std::size_t count = burst.counted;
   // This keeps an update in place finite.
-  checker_->buffers().restore_outputs();
+  buffers.restore_outputs();
   std::vector<RunTime> runs;
   try {
     runs = entrant.runner->run(burst.warm_ups + count);
@@ -201,16 +210,45 @@ void Evaluator::screen(const Job& job, Entrant& entrant) {
   } else {
     while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
                                  !screened_enough(entrant.samples_ms, job.best_ms)))
-      sample(job, entrant);
+      sample(job, entrant, checker_->buffers());
   }
-  finish(job, entrant);
+  sum_up(job, entrant);
+}
+
+// The outputs are not compared, since nothing wins at these sizes without a race that does.
+// False if the worker is spoilt.
+bool Evaluator::time_further(const Job& job, Entrant& entrant) {
+  constexpr std::size_t kSamples = 3;
+  if (entrant.reported || entrant.measurement.time_ms >= job.further_below_ms) return true;
+  const Workload& workload = *job.workload;
+  const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
+  announce(Step::kSetup);
+  Buffers& buffers = further_buffers_.value();
+  buffers.restore_all();
+  try {
+    entrant.runner = make_kernel_runner(
+        device_, workload, buffers, entrant.program,
+        plan_run(workload.family, workload.set().procedure, entrant.measurement.values,
+                 workload.problem(job.further_sizes)));
+    entrant.run_ms = entrant.runner->run_first(announce).ms;
+    if (const auto overrun = buffers.find_overrun())
+      throw Rejection{Status::kOutOfBounds, *overrun};
+  } catch (const Rejection& rejection) {
+    reject(entrant, {rejection.status,
+                     fmt::format("at {}: {}", to_text(job.further_sizes), rejection.detail)});
+    return rejection.status == Status::kDeviceLimit;
+  }
+  entrant.samples_ms.clear();
+  while (!entrant.reported && entrant.samples_ms.size() < kSamples) sample(job, entrant, buffers);
+  if (!entrant.reported) entrant.measurement.further_ms = median(entrant.samples_ms);
+  return true;
 }
 
 std::string Evaluator::race(const Job& job, std::vector<Entrant>& entrants) {
   const Stopwatch racing;
   std::vector<std::vector<double>> samples;
   do {
-    for (Entrant& entrant : entrants) sample(job, entrant);
+    for (Entrant& entrant : entrants) sample(job, entrant, checker_->buffers());
     std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
     if (entrants.empty()) return "";
     // So that nobody always follows the same rival.
@@ -218,11 +256,14 @@ std::string Evaluator::race(const Job& job, std::vector<Entrant>& entrants) {
     samples.clear();
     for (const Entrant& entrant : entrants) samples.push_back(entrant.samples_ms);
   } while (!raced_enough(samples, racing.seconds(), job.allowance_s));
-  for (Entrant& entrant : entrants) finish(job, entrant);
+  for (Entrant& entrant : entrants) {
+    sum_up(job, entrant);
+    report(entrant);
+  }
   return disturbance(samples).value_or("");
 }
 
-void Evaluator::finish(const Job& job, Entrant& entrant) {
+void Evaluator::sum_up(const Job& job, Entrant& entrant) {
   if (entrant.reported) return;
   summarise(entrant.samples_ms, entrant.measurement);
   const auto& tuner = job.workload->family.clblast_tuner;
@@ -231,14 +272,17 @@ void Evaluator::finish(const Job& job, Entrant& entrant) {
     for (const auto& samples : entrant.launch_samples_ms)
       entrant.measurement.launch_ms.push_back(median(samples));
   }
-  supervisor_.report(entrant.index, entrant.measurement);
+}
+
+void Evaluator::report(Entrant& entrant) {
+  if (!std::exchange(entrant.reported, true))
+    supervisor_.report(entrant.index, entrant.measurement);
 }
 
 void Evaluator::reject(Entrant& entrant, const Rejection& rejection) {
   entrant.measurement.status = rejection.status;
   entrant.measurement.detail = rejection.detail;
-  entrant.reported = true;
-  supervisor_.report(entrant.index, entrant.measurement);
+  report(entrant);
 }
 
 }  // namespace hone

@@ -27,6 +27,7 @@ class Evaluator {
   struct Entrant {
     std::size_t index = 0;
     Measurement measurement;
+    Program program;
     std::unique_ptr<Runner> runner;
     RunTime first;
     double run_ms = 0;  // the latest estimate
@@ -39,16 +40,19 @@ class Evaluator {
   void verify(const Job& job);
   std::vector<Entrant> prepare(const Job& job);
   bool check(Entrant& entrant);
-  void sample(const Job& job, Entrant& entrant);
+  void sample(const Job& job, Entrant& entrant, Buffers& buffers);
   void screen(const Job& job, Entrant& entrant);
+  bool time_further(const Job& job, Entrant& entrant);
   std::string race(const Job& job, std::vector<Entrant>& entrants);
-  void finish(const Job& job, Entrant& entrant);
+  static void sum_up(const Job& job, Entrant& entrant);
+  void report(Entrant& entrant);
   void reject(Entrant& entrant, const Rejection& rejection);
 
   Supervisor& supervisor_;
   OpenDevice device_;
   Compiler compiler_;
   std::optional<Checker> checker_;
+  std::optional<Buffers> further_buffers_;  // of the checker's workload
   std::map<const Workload*, Program> references_;
   std::optional<Library> library_;
 };

@@ -65,6 +65,12 @@ std::vector<Rule> device_rules(const Workload& workload, const NamedValues& size
   return rules;
 }
 
+bool all_meet(const std::vector<Configuration>& candidates, const std::vector<Rule>& rules) {
+  return std::ranges::all_of(candidates, [&](const Configuration& values) {
+    return std::ranges::all_of(rules, [&](const Rule& rule) { return rule.holds(values); });
+  });
+}
+
 Rule hazard_rule(const Workload& workload, bool gemm_only, bool hazardous) {
   std::vector<const Expression*> hazards;
   for (const Hazard& hazard : workload.set().hazards) {

@@ -13,6 +13,8 @@ namespace hone {
 std::vector<Rule> device_rules(const Workload& workload, const NamedValues& sizes,
                                const DeviceInfo& device);
 
+bool all_meet(const std::vector<Configuration>& candidates, const std::vector<Rule>& rules);
+
 // Allows what no hazard applies to, or with `hazardous` the rest.
 Rule hazard_rule(const Workload& workload, bool gemm_only, bool hazardous);
 

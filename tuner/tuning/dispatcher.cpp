@@ -1,6 +1,7 @@
 #include "tuner/tuning/dispatcher.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 
@@ -34,11 +35,12 @@ bool Dispatcher::has_struck_out(const std::string& work) const {
   return journal_.strikes(work) >= kStrikesToGiveUp;
 }
 
-void Dispatcher::screen(const std::vector<Configuration>& candidates, const NamedValues& sizes,
-                        double best_ms, std::optional<double> compile_patience_s,
+void Dispatcher::screen(Job job, std::optional<double> compile_patience_s,
                         const std::function<void(const Measurement&)>& on_outcome) {
+  const std::vector<Configuration> candidates = std::exchange(job.candidates, {});
   Order order;
-  order.job = {Job::Kind::kScreen, workload_, sizes, {}, best_ms, 0, ""};
+  order.job = std::move(job);
+  order.job.workload = workload_;
   order.compile_patience_s = compile_patience_s;
   order.on_outcome = [this, on_outcome](Measurement measurement) {
     measurement.at_s = seconds();
@@ -77,7 +79,7 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedVal
   };
   if (has_struck_out(work_name(sizes))) return end(kTookTheRunDown, "");
   Order order;
-  order.job = {Job::Kind::kRace, workload_, sizes, entrants, 0, allowance_s, ""};
+  order.job = {Job::Kind::kRace, workload_, sizes, entrants, 0, allowance_s, "", {}, 0};
   order.on_outcome = [this, record](Measurement measurement) {
     cost_s_ += std::exchange(measurement.cost_s, 0);
     record->race.measurements.push_back(std::move(measurement));
@@ -93,7 +95,7 @@ void Dispatcher::verify(const Configuration& values, const std::string& routine)
     return journal_.add(*record);
   }
   Order order;
-  order.job = {Job::Kind::kVerify, workload_, {}, {values}, 0, 0, routine};
+  order.job = {Job::Kind::kVerify, workload_, {}, {values}, 0, 0, routine, {}, 0};
   order.on_outcome = [record](const Measurement& outcome) {
     const std::string first_line = split(outcome.detail, '\n')[0];
     record->failure = outcome.ok() || outcome.status == Status::kWrongInLibrary

@@ -14,8 +14,7 @@ class Dispatcher {
   Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
              Journal& journal);
 
-  void screen(const std::vector<Configuration>& candidates, const NamedValues& sizes,
-              double best_ms, std::optional<double> compile_patience_s,
+  void screen(Job job, std::optional<double> compile_patience_s,
               const std::function<void(const Measurement&)>& on_outcome);
   void race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
             double allowance_s);

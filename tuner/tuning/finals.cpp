@@ -4,10 +4,9 @@
 
 #include <algorithm>
 
-#include "core/os/system.hpp"
 #include "tuner/library/routine_check.hpp"
 #include "tuner/plan/device_rules.hpp"
-#include "tuner/plan/run_plan.hpp"
+#include "tuner/tuning/outlook.hpp"
 
 namespace hone {
 namespace {
@@ -64,11 +63,14 @@ Finals::Finals(TaskContext& context) : context_(context) {
 void Finals::pick_finalists() {
   ++rounds_;
   std::vector<const Measurement*> fastest;
+  Outlook outlook(context_);
   for (const Measurement& measurement : context_.journal.measurements()) {
+    outlook.learn(measurement);
     if (measurement.ok() && !disqualified_.contains(measurement.values))
       fastest.push_back(&measurement);
   }
-  std::ranges::stable_sort(fastest, {}, &Measurement::time_ms);
+  const auto score_ms = [&](const Measurement* tried) { return outlook.score_ms(*tried); };
+  std::ranges::stable_sort(fastest, {}, score_ms);
 
   // On the host every finalist costs a compile that nothing else can overlap.
   const std::size_t count = context_.device.is_host
@@ -82,8 +84,8 @@ void Finals::pick_finalists() {
   std::erase_if(fastest, is_hazardous);
   finalists_.clear();
   if (!fastest.empty()) {
-    const double slowest_ms = kFinalistLag * fastest[0]->time_ms;
-    std::erase_if(fastest, [&](const Measurement* tried) { return tried->time_ms > slowest_ms; });
+    const double slowest_ms = kFinalistLag * score_ms(fastest[0]);
+    std::erase_if(fastest, [&](const Measurement* tried) { return score_ms(tried) > slowest_ms; });
     finalists_ = fast_and_varied(fastest, count);
     const auto admit = [&](const Measurement* tried) {
       if (tried == nullptr || !tried->ok() || disqualified_.contains(tried->values)) return;
@@ -95,7 +97,7 @@ void Finals::pick_finalists() {
     });
     fastest.resize(std::min(fastest.size(), count / 3));
     std::ranges::for_each(fastest, admit);
-    if (tempting != nullptr && tempting->time_ms <= slowest_ms) admit(tempting);
+    if (tempting != nullptr && score_ms(tempting) <= slowest_ms) admit(tempting);
     if (context_.baseline) admit(context_.journal.find(context_.baseline->values));
   }
   pick_sizes();
@@ -109,26 +111,14 @@ void Finals::pick_sizes() {
   if (context_.sizes_given) return;
 
   const Workload& workload = context_.workload;
-  const auto work = [&](const NamedValues& sizes) {
-    return static_cast<double>(
-        evaluate_constant(workload.family, workload.family.work, workload.problem(sizes)));
-  };
   const double best_ms = context_.journal.find(finalists_[0])->time_ms;
   // A race on the host stops all compiling, and its reference is slow too.
   const double longest_ms = context_.device.is_host ? 5 : 60;
-  const auto memory =
-      std::min(context_.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
   for (const NamedValues& sizes : workload.family.race_sizes) {
-    if (sizes == context_.sizes || best_ms * work(sizes) > longest_ms * work(context_.sizes))
-      continue;
-    if (why_too_large(workload, sizes, context_.device) ||
-        worker_bytes(workload, sizes) > memory / 8)
-      continue;
-    const std::vector<Rule> rules = device_rules(workload, sizes, context_.device);
-    const bool all_fit = std::ranges::all_of(finalists_, [&](const Configuration& finalist) {
-      return std::ranges::all_of(rules, [&](const Rule& rule) { return rule.holds(finalist); });
-    });
-    if (all_fit) sizes_.push_back(sizes);
+    if (sizes != context_.sizes && best_ms * work_ratio(context_, sizes) <= longest_ms &&
+        has_room_at(context_, sizes, 1) &&
+        all_meet(finalists_, device_rules(workload, sizes, context_.device)))
+      sizes_.push_back(sizes);
   }
 }
 

@@ -19,6 +19,9 @@ constexpr std::size_t kHazardousShare = 10;
 constexpr std::size_t kMostHazardous = 32;
 // A space that can be finished this quickly is, since a sweep leaves no doubt.
 constexpr double kQuickSweepSeconds = 1.5;
+// In a smaller space, the finalists are enough to show what does well at other sizes.
+constexpr double kLeastSpaceToTimeFurther = 500;
+constexpr double kMostLagToTimeFurther = 2;
 
 std::vector<Configuration> clblast_candidates(const TaskContext& context,
                                               const std::vector<Rule>& rules) {
@@ -38,11 +41,12 @@ std::vector<Configuration> clblast_candidates(const TaskContext& context,
 
 }  // namespace
 
-Screening::Screening(TaskContext& context) : context_(context) {
+Screening::Screening(TaskContext& context) : context_(context), outlook_(context) {
   const TuneOptions& options = context.options;
   const bool is_bounded = options.search != "random" || options.budget_s;
   limit_ = options.evaluations.value_or(is_bounded ? SIZE_MAX : kMostRandomEvaluations);
   make_searches();
+  choose_further_sizes();
   for (const Measurement& earlier : context.journal.measurements()) {
     tried_.insert(earlier.values);
     if (context.hazard_of(earlier.values) != nullptr) ++hazardous_tried_;
@@ -91,6 +95,33 @@ void Screening::make_searches() {
     const Space hazardous = space_where(true);
     hazardous_search_ = hazardous.why_empty() ? make_list_search({}) : make_search(hazardous, seed);
   }
+}
+
+void Screening::choose_further_sizes() {
+  const Workload& workload = context_.workload;
+  if (context_.options.search != "auto" || space_size_ < kLeastSpaceToTimeFurther ||
+      context_.sizes_given || workload.family.race_sizes.empty() || workload.set().calls_library)
+    return;
+  const NamedValues& sizes = workload.family.race_sizes[0];
+  if (sizes == context_.sizes || !has_room_at(context_, sizes, context_.workers)) return;
+  further_sizes_ = sizes;
+  further_rules_ = device_rules(workload, sizes, context_.device);
+}
+
+Job Screening::job_for(const std::vector<Configuration>& candidates) const {
+  Job job;
+  job.sizes = context_.sizes;
+  job.candidates = candidates;
+  job.best_ms = best_ms_;
+  if (!further_sizes_ || !all_meet(candidates, further_rules_)) return job;
+  // A few launches this long cost little beside a compile. On the host they stop all compiling.
+  const double longest_ms = context_.device.is_host ? 5 : 15;
+  const double affordable_ms = longest_ms / work_ratio(context_, *further_sizes_);
+  if (best_ms_ > affordable_ms) return job;
+  job.further_sizes = *further_sizes_;
+  job.further_below_ms =
+      has_candidate() ? std::min(affordable_ms, kMostLagToTimeFurther * best_ms_) : affordable_ms;
+  return job;
 }
 
 void Screening::queue_starting_points() {
@@ -145,12 +176,11 @@ bool Screening::dispatch() {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(batch_size));
   }
   const auto send = [&](const std::vector<Configuration>& candidates) {
-    context_.dispatcher.screen(candidates, context_.sizes, best_ms_, patience_s,
-                               [this](const Measurement& outcome) {
-                                 observe(outcome);
-                                 watch_for_hopelessness(outcome);
-                                 if (!converged_ && has_converged()) converged_.emplace();
-                               });
+    context_.dispatcher.screen(job_for(candidates), patience_s, [this](const Measurement& outcome) {
+      observe(outcome);
+      watch_for_hopelessness(outcome);
+      if (!converged_ && has_converged()) converged_.emplace();
+    });
   };
 
   std::vector<Configuration> batch;
@@ -171,14 +201,16 @@ bool Screening::dispatch() {
 
 void Screening::observe(const Measurement& measurement) {
   constexpr std::size_t kCostsKept = 64;
-  const auto time_ms = measurement.ok() ? std::optional(measurement.time_ms) : std::nullopt;
+  outlook_.learn(measurement);
+  const auto score_ms =
+      measurement.ok() ? std::optional(outlook_.score_ms(measurement)) : std::nullopt;
   search_for(measurement.values)
-      .observe(measurement.values, {time_ms, std::max(measurement.cost_s, 0.001)});
+      .observe(measurement.values, {score_ms, std::max(measurement.cost_s, 0.001)});
   recent_costs_s_.push_back(measurement.cost_s);
   if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
-  if (time_ms && context_.hazard_of(measurement.values) == nullptr &&
-      (!has_candidate() || *time_ms < best_ms_)) {
-    best_ms_ = *time_ms;
+  if (measurement.ok() && context_.hazard_of(measurement.values) == nullptr &&
+      (!has_candidate() || measurement.time_ms < best_ms_)) {
+    best_ms_ = measurement.time_ms;
   }
 }
 

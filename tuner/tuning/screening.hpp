@@ -4,8 +4,9 @@
 #include <memory>
 #include <set>
 
+#include "core/space.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/tuning/phase.hpp"
+#include "tuner/tuning/outlook.hpp"
 
 namespace hone {
 
@@ -33,7 +34,9 @@ class Screening {
   bool stops_by_itself() const;
   std::string search_name() const;
   void make_searches();
+  void choose_further_sizes();
   void queue_starting_points();
+  Job job_for(const std::vector<Configuration>& candidates) const;
   std::optional<Configuration> next_candidate();
   void observe(const Measurement& measurement);
   void watch_for_hopelessness(const Measurement& measurement);
@@ -46,6 +49,9 @@ class Screening {
   std::unique_ptr<Search> hazardous_search_;  // only to tell what safety costs
   double space_size_ = 0;
   std::size_t limit_ = 0;
+  Outlook outlook_;
+  std::optional<NamedValues> further_sizes_;
+  std::vector<Rule> further_rules_;
 
   std::deque<Configuration> first_;  // before the search's own
   std::set<Configuration> tried_;

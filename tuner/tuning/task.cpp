@@ -173,7 +173,7 @@ void Task::find_known_rows(TaskContext& context) const {
   const std::vector<Rule> rules = device_rules(*workload_, sizes_, device_);
   const auto can_run = [&](const Configuration& values) {
     try {
-      return std::ranges::all_of(rules, [&](const Rule& rule) { return rule.holds(values); });
+      return all_meet({values}, rules);
     } catch (const Error&) {
       return false;  // A row may hold values that the description never meant, such as 0.
     }

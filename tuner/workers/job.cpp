@@ -8,7 +8,9 @@ Json to_json(const Job& job) {
                        {"candidates", job.candidates},
                        {"best_ms", job.best_ms},
                        {"allowance_s", job.allowance_s},
-                       {"routine", job.routine}});
+                       {"routine", job.routine},
+                       {"further_sizes", job.further_sizes},
+                       {"further_below_ms", job.further_below_ms}});
 }
 
 Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
@@ -21,6 +23,8 @@ Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
   job.best_ms = json["best_ms"].real();
   job.allowance_s = json["allowance_s"].real();
   job.routine = json["routine"].text();
+  job.further_sizes = json["further_sizes"].named_integers();
+  job.further_below_ms = json["further_below_ms"].real();
   return job;
 }
 

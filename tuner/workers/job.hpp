@@ -25,6 +25,10 @@ struct Job {
   double best_ms = 0;      // the time to beat, when screening
   double allowance_s = 0;  // for sampling, when racing
   std::string routine;
+
+  // When screening, a candidate that takes less than `further_below_ms` is timed at these too.
+  NamedValues further_sizes;
+  double further_below_ms = 0;
 };
 
 // Without the workload, which a worker is sent only once.

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <deque>
+
+#include "tuner/tuning/phase.hpp"
+
+namespace hone {
+
+// A run's work at `sizes` over that at the task's own.
+double work_ratio(const TaskContext& context, const NamedValues& sizes);
+
+// Whether so many workers can each hold buffers of these sizes, with most of the memory to spare.
+bool has_room_at(const TaskContext& context, const NamedValues& sizes, std::size_t workers);
+
+// How a candidate is likely to do in the races, which are at several sizes. Its time at the first
+// of the family's race sizes stands for all of them.
+class Outlook {
+ public:
+  explicit Outlook(const TaskContext& context);
+
+  void learn(const Measurement& measurement);
+  // Scaled to the task's own sizes. One that was timed only there is taken to scale as usual.
+  double score_ms(const Measurement& measurement) const;
+
+ private:
+  double slowing_of(const Measurement& measurement) const;
+
+  double work_ratio_ = 1;
+  double further_share_ = 0;
+  std::deque<double> recent_slowings_;
+  double usual_slowing_ = 1;
+};
+
+}  // namespace hone
