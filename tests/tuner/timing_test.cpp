@@ -17,10 +17,18 @@ TEST(Statistics, SamplesUntilTheSpreadDecides) {
   EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0));
   EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0));
   EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0));
-  EXPECT_TRUE(is_hopeless(3692, 9.9));
-  EXPECT_FALSE(is_hopeless(0.1, 0.007));
-  EXPECT_GT(burst_for(0.007, false).counted, 5U);
-  EXPECT_EQ(burst_for(1, false).counted, 1U);
+  EXPECT_TRUE(is_hopeless(3692, 9.9, false));
+  EXPECT_FALSE(is_hopeless(0.1, 0.007, false));
+  EXPECT_GT(burst_for(0.007, false, false).counted, 5U);
+  EXPECT_EQ(burst_for(1, false, false).counted, 1U);
+}
+
+TEST(Statistics, OnTheHostAFewSlowMillisecondsProveNothing) {
+  EXPECT_TRUE(is_hopeless(4, 0.5, false));
+  EXPECT_FALSE(is_hopeless(4, 0.5, true));
+  EXPECT_TRUE(is_hopeless(400, 0.5, true));
+  EXPECT_GT(burst_for(1, false, true).warm_ups, 3U);
+  EXPECT_EQ(burst_for(100, false, true).warm_ups, 0U);
 }
 
 TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {

@@ -171,7 +171,7 @@ bool Evaluator::check(Entrant& entrant) {
 void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
   const Stopwatch sampling;
   supervisor_.begin(Step::kRun, entrant.index);
-  const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace);
+  const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace, device_.info.is_host);
   const std::size_t count = burst.counted;
   // This keeps an update in place finite.
   buffers.restore_outputs();
@@ -203,7 +203,7 @@ void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
 
 void Evaluator::screen(const Job& job, Entrant& entrant) {
   const std::int64_t least = job.workload->least_samples;
-  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms)) {
+  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms, device_.info.is_host)) {
     entrant.samples_ms = {entrant.first.ms};
     for (const double launch_ms : entrant.first.launch_ms)
       entrant.launch_samples_ms.push_back({launch_ms});

@@ -46,18 +46,20 @@ double relative_error(const Measurement& measurement) {
   return kMedianOverMean * spread / std::sqrt(static_cast<double>(measurement.samples));
 }
 
-Burst burst_for(double run_ms, bool racing) {
+Burst burst_for(double run_ms, bool racing, bool on_host) {
   if (run_ms <= 0) return {1, 1};
   const auto runs_in = [&](double milliseconds, double least, double most) {
     return static_cast<std::size_t>(std::clamp(std::floor(milliseconds / run_ms), least, most));
   };
+  if (on_host) return {runs_in(6, 0, 8), runs_in(3, 1, 8)};
   if (racing) return {runs_in(1.5, 0, 6), runs_in(0.8, 1, 10)};
   return {runs_in(0.2, run_ms < 0.5 ? 1 : 0, 4), runs_in(0.07, 1, 12)};
 }
 
-bool is_hopeless(double first_ms, double best_ms) {
-  // Below a millisecond a cold start distorts too much, and more runs cost nothing.
-  return best_ms > 0 && first_ms > std::max(4 * best_ms, 1.0);
+bool is_hopeless(double first_ms, double best_ms, bool on_host) {
+  // Below a millisecond a cold start distorts too much, and more runs cost nothing. On the host the
+  // first run also shares the cores with other workers' compilers.
+  return best_ms > 0 && first_ms > std::max(4 * best_ms, on_host ? 30.0 : 1.0);
 }
 
 bool screened_enough(const std::vector<double>& samples_ms, double best_ms) {

@@ -26,11 +26,12 @@ struct Burst {
 
 // A kernel of microseconds is lost in the timer's steps unless several runs are averaged, and needs
 // some runs to reach every compute unit's caches. A race waits longer still, as a GPU spreads the
-// work-groups of a steady stream of launches otherwise than those of the first few.
-Burst burst_for(double run_ms, bool racing);
+// work-groups of a steady stream of launches otherwise than those of the first few. The host's
+// threads take milliseconds to wake and find a core each.
+Burst burst_for(double run_ms, bool racing, bool on_host);
 
 // Whether the first, cold run already rules a candidate out. `best_ms` is 0 while there is no best.
-bool is_hopeless(double first_ms, double best_ms);
+bool is_hopeless(double first_ms, double best_ms, bool on_host);
 
 // Whether a candidate's samples suffice to place it in the search.
 bool screened_enough(const std::vector<double>& samples_ms, double best_ms);
