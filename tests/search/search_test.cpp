@@ -110,14 +110,16 @@ TEST(ModelSearch, GoesOnWhenAllFailsOrAllIsAlike) {
 }
 
 TEST(SearchProgress, StopsSoonerWithoutGainsButAlwaysStops) {
-  const auto stop = [](double size, double factor) {
+  const auto stop = [](double size, double factor, double error = 0) {
     SearchProgress progress(size);
-    for (double time_ms = 1; !progress.converged(); time_ms *= factor) progress.add(time_ms);
+    for (double time_ms = 1; !progress.converged(); time_ms *= factor) progress.add(time_ms, error);
     return progress.evaluations();
   };
   EXPECT_THAT(stop(5000, 1), testing::AllOf(testing::Ge(100), testing::Le(200)));
   EXPECT_THAT(stop(4e6, 1), testing::AllOf(testing::Ge(400), testing::Le(900)));
   EXPECT_EQ(stop(4e6, 0.99), 2 * stop(4e6, 1));
+  EXPECT_EQ(stop(100, 0.999), 2 * stop(100, 1));
+  EXPECT_EQ(stop(100, 0.999, 0.05), stop(100, 1)) << "these gains are within the noise";
 }
 
 TEST(ModelSearch, BeatsChanceOnARecordedSpace) {

@@ -68,7 +68,7 @@ class ModelSearch final : public Search {
   void observe(const Configuration& configuration, const Observation& observation) override {
     reserve(configuration);
     if (!trials_.finish(configuration, observation)) return;
-    progress_.add(observation.time_ms);
+    progress_.add(observation.time_ms, observation.error);
     if (observation.time_ms)
       niches_.add(configuration, trials_.start(configuration), *observation.time_ms);
   }

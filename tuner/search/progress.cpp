@@ -7,7 +7,7 @@
 namespace hone {
 namespace {
 
-// Smaller gains are hard to tell from the noise of timing.
+// Smaller gains are hard to tell from the noise of timing, even on a quiet device.
 constexpr double kGainWorthHaving = 0.01;
 
 std::size_t least_evaluations_for(double size) {
@@ -20,8 +20,11 @@ std::size_t least_evaluations_for(double size) {
 
 SearchProgress::SearchProgress(double space_size) : least_(least_evaluations_for(space_size)) {}
 
-void SearchProgress::add(std::optional<double> time_ms) {
+void SearchProgress::add(std::optional<double> time_ms, double error) {
   const double best = best_ms();
+  // Slow candidates are timed only roughly.
+  if (time_ms && *time_ms < 1.5 * best)
+    mean_error_ += (error - mean_error_) / static_cast<double>(++errors_);
   best_ms_.push_back(std::min(best, time_ms.value_or(best)));
 }
 
@@ -31,7 +34,9 @@ double SearchProgress::best_ms() const {
 
 bool SearchProgress::converged() const {
   if (evaluations() < least_) return false;
-  return evaluations() >= 2 * least_ || gain_over(least_ * 2 / 3) < kGainWorthHaving;
+  // On a noisy device, luck alone keeps lowering the best time.
+  return evaluations() >= 2 * least_ ||
+         gain_over(least_ * 2 / 3) < std::max(kGainWorthHaving, mean_error_);
 }
 
 // Gains tend to halve as the work doubles, so those to come add up to about those of the later

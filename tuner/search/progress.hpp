@@ -11,7 +11,8 @@ class SearchProgress {
  public:
   explicit SearchProgress(double space_size);
 
-  void add(std::optional<double> time_ms);
+  // `error` is relative to the time.
+  void add(std::optional<double> time_ms, double error);
 
   std::size_t evaluations() const { return best_ms_.size(); }
   // Infinite until something has worked.
@@ -27,6 +28,8 @@ class SearchProgress {
 
   std::size_t least_;  // no search stops sooner, or goes on past twice as many evaluations
   std::vector<double> best_ms_;  // after each evaluation
+  double mean_error_ = 0;        // of the times that were near the best
+  std::size_t errors_ = 0;
 };
 
 }  // namespace hone

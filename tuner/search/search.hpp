@@ -12,6 +12,7 @@ namespace hone {
 struct Observation {
   std::optional<double> time_ms;  // none if the configuration failed
   double cost_s = 1;              // what trying it took, nearly all of it compiling
+  double error = 0;               // the time's standard error, as a share of it
 };
 
 // Chooses what to try next. It knows nothing of devices or families, and never repeats itself.

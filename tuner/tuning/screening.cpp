@@ -202,10 +202,12 @@ bool Screening::dispatch() {
 void Screening::observe(const Measurement& measurement) {
   constexpr std::size_t kCostsKept = 64;
   outlook_.learn(measurement);
-  const auto score_ms =
-      measurement.ok() ? std::optional(outlook_.score_ms(measurement)) : std::nullopt;
-  search_for(measurement.values)
-      .observe(measurement.values, {score_ms, std::max(measurement.cost_s, 0.001)});
+  Observation observation{std::nullopt, std::max(measurement.cost_s, 0.001)};
+  if (measurement.ok()) {
+    observation.time_ms = outlook_.score_ms(measurement);
+    observation.error = relative_error(measurement);
+  }
+  search_for(measurement.values).observe(measurement.values, observation);
   recent_costs_s_.push_back(measurement.cost_s);
   if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
   if (measurement.ok() && context_.hazard_of(measurement.values) == nullptr &&
