@@ -156,6 +156,25 @@ TEST_F(ClblastSet, AFinalistThatFailsInTheLibraryDoesNotWin) {
   EXPECT_EQ(start({program("hone"), "verify", out().string()}).status, 0);
 }
 
+TEST_F(ClblastSet, OnACpuFamiliesFollowEachOtherAndAreVerifiedLast) {
+  if (!has_library()) GTEST_SKIP() << "CLBlast's library is not installed";
+  write_checkout("transpose");
+  write_checkout("xaxpy");
+  driver_.make_cheap();
+  const Outcome outcome = tune_checkout(
+      {"transpose", "xaxpy", "-m", "1024", "-n", "1024", "--evaluations", "6", "--jobs", "1"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  Words order;
+  for (const DriverCall& build : driver_.calls("build")) {
+    for (const char* mark : {"#define ROUTINE_", "#define TRA_DIM", "#define WGS "}) {
+      if (build.source.find(mark) == std::string::npos) continue;
+      if (order.empty() || order.back() != mark) order.emplace_back(mark);
+      break;
+    }
+  }
+  EXPECT_EQ(order, (Words{"#define TRA_DIM", "#define WGS ", "#define ROUTINE_"}));
+}
+
 TEST_F(ClblastSet, VerifyNamesTheRoutineThatARowBreaks) {
   if (!has_library()) GTEST_SKIP() << "CLBlast's library is not installed";
   driver_.make_cheap();

@@ -197,6 +197,10 @@ bool Finals::is_done() {
   return false;
 }
 
+bool Finals::is_verifying() const {
+  return !routines_.empty() && races().size() == sizes_.size();
+}
+
 bool Finals::dispatch() {
   Dispatcher& dispatcher = context_.dispatcher;
   // The largest first, as it takes longest to set up.

@@ -15,6 +15,7 @@ class Finals : public Decision {
   explicit Finals(TaskContext& context);
 
   bool is_done() override;
+  bool is_verifying() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
   std::size_t evaluations() const override { return context_.journal.measurements().size(); }

@@ -42,6 +42,8 @@ class Decision {
   virtual ~Decision() = default;
 
   virtual bool is_done() = 0;
+  // Whether all that is left is the library's check, which times nothing.
+  virtual bool is_verifying() const { return false; }
   // Sends off one piece of work. False if there is none to send now.
   virtual bool dispatch() = 0;
   // Fills in the measurements and the winner, from what is known by now. Returns why there is no

@@ -18,6 +18,8 @@ double priority_of(const Task& task, bool has_budget) {
   constexpr double kLenderWeight = 3;
   if (task.is_deciding() || task.borrows()) return kFirst;
   const auto running = static_cast<double>(task.running_orders());
+  // On the host each worker waits for the slowest before it times, and one task's jobs are alike.
+  if (!has_budget && task.is_on_host()) return task.has_started() ? 2 : 1;
   const double weight = task.lends() ? kLenderWeight : 1;
   if (!has_budget) return weight / (running + 1);
   // Every task gets a result before any gets a better one. Then time goes where it gains most.
@@ -26,11 +28,33 @@ double priority_of(const Task& task, bool has_budget) {
   return (task.expected_gain() + 0.02) / (task.cost_s() + running * cost_each + 0.1);
 }
 
-void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget) {
+// Verifying is seconds of compiling. On the host nothing can be timed meanwhile, so the other
+// workers soon idle, unless they have verifying of their own. It is therefore saved up for a while.
+class VerifyingGate {
+ public:
+  void update(const std::list<Task>& tasks) {
+    constexpr double kLongestWaitSeconds = 120;
+    const auto verifies = [](const Task& task) { return task.is_on_host() && task.is_verifying(); };
+    const auto times = [](const Task& task) {
+      return task.is_on_host() && task.is_ready() && !task.is_verifying();
+    };
+    if (std::ranges::none_of(tasks, verifies)) waiting_ = {};
+    closed_ = waiting_.seconds() < kLongestWaitSeconds && std::ranges::any_of(tasks, times);
+  }
+
+  bool holds(const Task& task) const { return closed_ && task.is_on_host() && task.is_verifying(); }
+
+ private:
+  Stopwatch waiting_;
+  bool closed_ = false;
+};
+
+void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGate& gate) {
   if (!pool.has_room()) return;
+  if (!has_budget) gate.update(tasks);
   std::vector<Task*> hopeful;
   for (Task& task : tasks) {
-    if (!task.is_done()) hopeful.push_back(&task);
+    if (task.is_ready() && !gate.holds(task)) hopeful.push_back(&task);
   }
   while (!hopeful.empty() && pool.has_room()) {
     const auto next = std::ranges::max_element(
@@ -81,6 +105,7 @@ std::string progress_line(const std::list<Task>& tasks, const TuneOptions& optio
 
 void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
                const Stopwatch& clock, Console& console) {
+  VerifyingGate gate;
   std::set<const Task*> announced;
   const auto announce_endings = [&] {
     for (const Task& task : tasks) {
@@ -96,7 +121,7 @@ void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
       if (spent > search_share(task, options)) task.hurry();
       task.update();
     }
-    fill_pool(tasks, pool, options.budget_s.has_value());
+    fill_pool(tasks, pool, options.budget_s.has_value(), gate);
     if (!pool.is_idle()) pool.advance();
     if (console.wants_progress())
       console.show_progress(progress_line(tasks, options, clock.seconds()));

@@ -214,7 +214,7 @@ void Task::start(Pool& pool) {
 }
 
 bool Task::dispatch(Pool& pool) {
-  if (done_ || !std::ranges::all_of(lenders_, &Task::is_done)) return false;
+  if (!is_ready()) return false;
   if (!run_) {
     try {
       start(pool);
@@ -295,8 +295,16 @@ void Task::end(Ending ending, const std::string& reason) {
   done_ = true;
 }
 
+bool Task::is_ready() const {
+  return !done_ && std::ranges::all_of(lenders_, &Task::is_done);
+}
+
 bool Task::is_deciding() const {
   return run_ && run_->decision;
+}
+
+bool Task::is_verifying() const {
+  return is_deciding() && run_->decision->is_verifying();
 }
 
 std::size_t Task::running_orders() const {

@@ -60,7 +60,11 @@ class Task {
 
   bool is_done() const { return done_; }
   bool has_started() const { return run_ != nullptr; }
+  bool is_on_host() const { return device_.is_host; }
+  // Neither done nor waiting for a lender.
+  bool is_ready() const;
   bool is_deciding() const;
+  bool is_verifying() const;
   std::size_t running_orders() const;
   double cost_s() const;
   double expected_gain() const;
