@@ -175,6 +175,23 @@ TEST_F(ClblastSet, OnACpuFamiliesFollowEachOtherAndAreVerifiedLast) {
   EXPECT_EQ(order, (Words{"#define TRA_DIM", "#define WGS ", "#define ROUTINE_"}));
 }
 
+TEST_F(ClblastSet, TheLibraryCompilesBeforeItsWorkerTakesTheDevice) {
+  if (!has_library()) GTEST_SKIP() << "CLBlast's library is not installed";
+  write_checkout("pad");
+  driver_.make_cheap();
+  const Outcome outcome =
+      tune_checkout({"trsv_routine", "-n", "128", "--evaluations", "1", "--no-verify"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::vector<DriverCall> builds = driver_.calls("build");
+  const auto routine = std::ranges::find_if(builds, [](const DriverCall& build) {
+    return build.source.find("#define ROUTINE_TRSV") != std::string::npos;
+  });
+  ASSERT_NE(routine, builds.end());
+  const DriverCall first_launch = driver_.calls("launch").at(0);
+  EXPECT_EQ(first_launch.detail, "trsv") << "the reference";
+  EXPECT_LT(routine->end, first_launch.start);
+}
+
 TEST_F(ClblastSet, VerifyNamesTheRoutineThatARowBreaks) {
   if (!has_library()) GTEST_SKIP() << "CLBlast's library is not installed";
   driver_.make_cheap();

@@ -16,12 +16,13 @@ class LibraryRunner : public Runner {
         plan_(std::move(plan)) {
     for (const auto& lender : workload.family.borrows) rows_[lender.first] = workload.borrowed;
     rows_[workload.family.name] = name_values(workload.family.parameter_names(), candidate);
+    compile_ahead();
   }
 
   RunTime run_first(const Announce& announce) override {
     announce(Step::kCompile);
     run(1);
-    // Nearly all of that was compiling, so it says nothing about the candidate.
+    // The driver may still have been compiling, so it says nothing about the candidate.
     return {};
   }
 
@@ -29,12 +30,10 @@ class LibraryRunner : public Runner {
     std::vector<RunTime> times(count);
     try {
       // Another finalist's rows may be in force.
-      for (const auto& [family, row] : rows_) {
-        library_.override_parameters(device_.device(), family, workload_.precision, row);
-      }
+      apply_rows();
       for (RunTime& time : times) {
         const Stopwatch running;
-        for (const PlannedLaunch& launch : plan_) call(launch);
+        for (const PlannedLaunch& launch : plan_) call(launch, false);
         device_.queue.finish();
         time.ms = running.seconds() * 1e3;
       }
@@ -45,9 +44,26 @@ class LibraryRunner : public Runner {
   }
 
  private:
-  void call(const PlannedLaunch& launch) const {
+  void apply_rows() const {
+    for (const auto& [family, row] : rows_) {
+      library_.override_parameters(device_.device(), family, workload_.precision, row);
+    }
+  }
+
+  // The library compiles a routine before it looks at the sizes. So an empty call, which it
+  // refuses, does the compiling without a launch, and needs no turn on the device.
+  void compile_ahead() const {
+    try {
+      apply_rows();
+      call(plan_.at(0), true);
+    } catch (const Error&) {
+      // If more is wrong than the sizes, the first run will say so.
+    }
+  }
+
+  void call(const PlannedLaunch& launch, bool empty) const {
     const auto size = [&](std::size_t i) {
-      return static_cast<std::size_t>(std::get<std::int32_t>(launch.arguments.at(i)));
+      return empty ? 0 : static_cast<std::size_t>(std::get<std::int32_t>(launch.arguments.at(i)));
     };
     const auto scalar = [&](std::size_t i) {
       return std::get<std::complex<double>>(launch.arguments.at(i));
