@@ -11,7 +11,7 @@ static inline const ::hone::database::Table& gemm_routine_16() {
   static const ::hone::database::Table table = {
     "gemm_routine", Precision::kHalf, "hone",
     {"XGEMM_MIN_INDIRECT_SIZE"},
-    Default{64}, {
+    Default{640}, {
     {"AuthenticAMD", "CPU", Default{64}, {
       {"", Default{}, {
         {"haswell-AMD EPYC", {64}},
