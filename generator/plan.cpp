@@ -54,6 +54,7 @@ class Planner {
     for (const auto& [family, values] : options_.added_parameters) {
       if (tree_.families.contains(family) || selection_.runs.contains(family)) continue;
       std::vector<std::string> known;
+      known.reserve(tree_.families.size());
       for (const auto& entry : tree_.families) known.push_back(entry.first);
       throw UsageError("{}", unknown_name("family", family, known));
     }

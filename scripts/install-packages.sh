@@ -31,7 +31,7 @@ for purpose in "$@"; do
       wanted+=(pocl-opencl-icd libgtest-dev libgmock-dev libopenblas-dev libclblast-dev pkgconf git
         procps jq python3-jsonschema)
       ;;
-    lint) wanted+=(clang-format-14 clang-tidy-14 shellcheck git) ;;
+    lint) wanted+=(clang-format-14 clang-tidy-22 shellcheck git) ;;
     # Not part of `test`, as Ubuntu has it only as a snap.
     browser) wanted+=(chromium) ;;
     *)

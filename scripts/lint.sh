@@ -8,10 +8,10 @@ files() { git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*data
 files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 
-# Nearly all of clang-tidy's time goes on library headers, so it sees each target as one file.
+# Most of clang-tidy's time goes on parsing library headers, so it sees each target as one file.
 cmake --preset lint >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
   grep -v '/embedded\.cpp$' | sort -u | xargs -d '\n' ls -S |
-  xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-14 -p build-lint --quiet \
+  xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-22 -p build-lint --quiet \
     --header-filter="^$PWD/(\./)?(src|tuner|generator|tests|bench|examples|fuzz)/" 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

@@ -13,7 +13,6 @@ struct DeviceIdentity {
   std::string architecture;  // "SM9.0", or empty where the driver tells none
   std::string name;          // "NVIDIA H100 80GB HBM3"
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the generated comparison with 0
   auto operator<=>(const DeviceIdentity&) const = default;
 };
 

@@ -116,10 +116,8 @@ class Expression::Parser {
       require(")");
       return inner;
     }
-    const auto* end = std::find_if_not(rest_.data(), rest_.data() + rest_.size(), [](char c) {
-      return is_identifier({&c, 1}) || (c >= '0' && c <= '9');
-    });
-    const std::string word(rest_.data(), end);
+    const auto is_in_word = [](char c) { return is_identifier({&c, 1}) || (c >= '0' && c <= '9'); };
+    const std::string word(rest_.begin(), std::ranges::find_if_not(rest_, is_in_word));
     if (word.empty()) expected("a number or a name");
     rest_.remove_prefix(word.size());
     if (is_identifier(word)) return accept("(") ? call(word) : name(word);

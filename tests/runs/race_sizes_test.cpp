@@ -13,6 +13,7 @@ class RaceSizes : public RunTest {
     describe_toy(600, statement,
                  R"("race_sizes": [{"n": 8192}],
                     "repeat": "n == 4096 ? 4 + V / 200 : 20 - V / 40",)");
+    driver_.pose({.type = CL_DEVICE_TYPE_GPU});
     driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(), 50});
   }
 

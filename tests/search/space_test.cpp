@@ -95,10 +95,10 @@ TEST(Space, StepsOverLongStretchesWithoutMembers) {
 }
 
 TEST(Space, SamplesAndReachesATinyBranch) {
-  std::vector<Rule> rules;
-  for (std::size_t index = 0; index < 8; ++index) {
-    rules.push_back(
-        {"branch", {index, 9}, [=](const Configuration& c) { return c[9] != 1 || c[index] == 3; }});
+  std::vector<Rule> rules(8);
+  for (std::size_t index = 0; index < rules.size(); ++index) {
+    rules[index] = {
+        "branch", {index, 9}, [=](const Configuration& c) { return c[9] != 1 || c[index] == 3; }};
   }
   const Space space(digit_dimensions(10), rules);
   Random random(1);

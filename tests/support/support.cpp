@@ -86,7 +86,7 @@ std::optional<fs::path> clblast_checkout() {
 
 std::optional<fs::path> test_data() {
   const char* named = std::getenv("HONE_TEST_DATA");
-  const fs::path folder = named != nullptr ? named : source_folder() / "../shared/data";
+  fs::path folder = named != nullptr ? named : source_folder() / "../shared/data";
   if (!fs::is_directory(folder)) return std::nullopt;
   return folder;
 }

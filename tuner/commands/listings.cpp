@@ -42,6 +42,7 @@ int run_families(bool json) {
     for (const Parameter& parameter : family.parameters)
       parameters.set(parameter.name, parameter.values);
     std::vector<std::string> lenders;
+    lenders.reserve(family.borrows.size());
     for (const auto& lender : family.borrows) lenders.push_back(lender.first);
     list.add(Json::object({{"name", family.name},
                            {"summary", family.summary},

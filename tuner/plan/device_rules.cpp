@@ -18,6 +18,7 @@ using Bound = std::span<const std::int64_t>;
 Rule group_rule(const Family& family, const Problem& problem, const Launch& launch,
                 std::string description, std::function<bool(const Configuration&)> fit) {
   std::vector<const Expression*> reads;
+  reads.reserve(launch.local.size() + 1);
   for (const Expression& size : launch.local) reads.push_back(&size);
   if (launch.when) reads.push_back(&*launch.when);
   return make_rule(

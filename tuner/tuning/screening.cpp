@@ -148,7 +148,7 @@ std::optional<Configuration> Screening::next_candidate() {
       !first_.empty() && context_.baseline && first_.front() == context_.baseline->values;
   while (!first_.empty() && (tried_.size() < limit_ ||
                              (baseline_is_next && first_.front() == context_.baseline->values))) {
-    const Configuration row = std::move(first_.front());
+    Configuration row = std::move(first_.front());
     first_.pop_front();
     if (tried_.contains(row)) continue;
     search_for(row).reserve(row);

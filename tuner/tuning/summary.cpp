@@ -26,6 +26,7 @@ std::string speedup_text(const Result& result) {
 
 std::vector<std::string> table_row(const TaskReport& report) {
   std::vector<std::string> failures;
+  failures.reserve(report.failures.size());
   for (const auto& [cause, count] : report.failures)
     failures.push_back(fmt::format("{} {}", count, cause));
   std::vector<std::string> row = {report.family,

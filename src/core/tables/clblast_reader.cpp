@@ -102,7 +102,8 @@ class ClblastTableReader {
     for (const std::string& factor : split(item.text, '*')) {
       volume *= static_cast<double>(reader_.number({item.kind, item.line, factor, {}}));
     }
-    if (!(volume >= 0 && volume < 1e18)) reader_.fail(item, "the size is out of range");
+    const bool in_range = volume >= 0 && volume < 1e18;
+    if (!in_range) reader_.fail(item, "the size is out of range");
     return std::llround(std::cbrt(volume));
   }
 

@@ -21,7 +21,6 @@ struct RowKey {
   DeviceIdentity device;
   Level level = Level::kDevice;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied 0 for a pointer
   auto operator<=>(const RowKey&) const = default;
 };
 
