@@ -12,15 +12,17 @@ TEST(ProgramText, VariantsGetTheirOwnNames) {
   const std::string program =
       shared_program("#define SIZED(n) __attribute__((n))\n",
                      "#define TWICE (2 * W)\ntypedef struct { int x; } pair; // ignored(\n"
-                     "int helper(int a) { return inner(a); }\n__kernel SIZED(W) void entry() {}\n",
+                     "_Pragma(\"x\") int _helper(int a) { return inner(a); }\n"
+                     "__kernel SIZED(W) void entry() {}\n",
                      {{{"W", 1}}, {{"W", 2}}})
           .value();
   for (const char* line :
-       {"#define entry entry_variant1\n", "#define helper helper_variant0\n",
+       {"#define entry entry_variant1\n", "#define _helper _helper_variant0\n",
         "#define pair pair_variant1\n", "#undef TWICE\n", "#undef W\n", "#define W 2\n"}) {
     EXPECT_THAT(program, HasSubstr(line));
   }
-  for (const char* line : {"SIZED_variant", "#undef SIZED", "inner_variant", "ignored_variant"}) {
+  for (const char* line :
+       {"SIZED_variant", "#undef SIZED", "inner_variant", "ignored_variant", "_Pragma_variant"}) {
     EXPECT_THAT(program, Not(HasSubstr(line)));
   }
 }

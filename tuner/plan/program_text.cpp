@@ -66,6 +66,14 @@ std::string take_token(std::string_view& code) {
   return token;
 }
 
+// Of those that can stand where a declared name does. Helpers' names often begin with one
+// underscore.
+bool is_keyword(const std::string& word) {
+  static const std::set<std::string> kKeywords = {
+      "_Alignas", "_Atomic", "_Pragma", "_Static_assert", "enum", "struct", "union"};
+  return word.starts_with("__") || kKeywords.contains(word);
+}
+
 // Follows a source token by token. It knows no grammar beyond brackets, which is enough for the top
 // level of OpenCL C.
 class Scanner {
@@ -119,9 +127,7 @@ class Scanner {
   }
 
   void top_level_word(const std::string& token, std::size_t end) {
-    const bool is_keyword = previous_.starts_with('_') || previous_ == "struct" ||
-                            previous_ == "union" || previous_ == "enum";
-    if (token.find_first_of("(;=[{") == 0 && is_identifier(previous_) && !is_keyword) {
+    if (token.find_first_of("(;=[{") == 0 && is_identifier(previous_) && !is_keyword(previous_)) {
       found_.declarations.insert(previous_);
       if (kernel_) kernel_->name = previous_;
     }
