@@ -36,7 +36,10 @@ std::unique_ptr<Runner> runner_for(const OpenDevice& device, const Contender& co
 
 std::vector<double> retime(const OpenDevice& device, const std::vector<Contender>& contenders,
                            const NamedValues& sizes) {
-  const int rounds = contenders.at(0).workload->family.is_threshold ? 3 : 11;
+  // A CPU's threads take a while to settle, and its speed wanders.
+  const double burst_ms = device.info.is_host ? 40 : 3;
+  const int kernel_rounds = device.info.is_host ? 41 : 11;
+  const int rounds = contenders.at(0).workload->family.is_threshold ? 3 : kernel_rounds;
   Buffers buffers(device, *contenders[0].workload, sizes);
   buffers.restore_all();
   std::vector<std::unique_ptr<Runner>> runners;
@@ -46,7 +49,7 @@ std::vector<double> retime(const OpenDevice& device, const std::vector<Contender
     for (const Contender& contender : contenders) {
       const double run_ms =
           runners.emplace_back(runner_for(device, contender, buffers, sizes))->run(2)[1].ms;
-      bursts.push_back(static_cast<std::size_t>(std::clamp(3 / run_ms, 2.0, 60.0)));
+      bursts.push_back(static_cast<std::size_t>(std::clamp(burst_ms / run_ms, 2.0, 60.0)));
     }
     for (int round = 0; round < rounds; ++round) {
       for (std::size_t i = 0; i < runners.size(); ++i) {
