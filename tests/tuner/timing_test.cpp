@@ -14,9 +14,9 @@ TEST(Statistics, AnOutlierMovesNeitherTimeNorSpread) {
 }
 
 TEST(Statistics, SamplesUntilTheSpreadDecides) {
-  EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0));
-  EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0));
-  EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0));
+  EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0, false));
+  EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0, false));
+  EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0, false));
   EXPECT_TRUE(is_hopeless(3692, 9.9, false));
   EXPECT_FALSE(is_hopeless(0.1, 0.007, false));
   EXPECT_GT(burst_for(0.007, false, false).counted, 5U);
@@ -24,6 +24,8 @@ TEST(Statistics, SamplesUntilTheSpreadDecides) {
 }
 
 TEST(Statistics, OnTheHostAFewSlowMillisecondsProveNothing) {
+  EXPECT_FALSE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, false));
+  EXPECT_TRUE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, true));
   EXPECT_TRUE(is_hopeless(4, 0.5, false));
   EXPECT_FALSE(is_hopeless(4, 0.5, true));
   EXPECT_TRUE(is_hopeless(400, 0.5, true));

@@ -203,13 +203,14 @@ void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
 
 void Evaluator::screen(const Job& job, Entrant& entrant) {
   const std::int64_t least = job.workload->least_samples;
-  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms, device_.info.is_host)) {
+  const bool on_host = device_.info.is_host;
+  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms, on_host)) {
     entrant.samples_ms = {entrant.first.ms};
     for (const double launch_ms : entrant.first.launch_ms)
       entrant.launch_samples_ms.push_back({launch_ms});
   } else {
     while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
-                                 !screened_enough(entrant.samples_ms, job.best_ms)))
+                                 !screened_enough(entrant.samples_ms, job.best_ms, on_host)))
       sample(job, entrant, checker_->buffers());
   }
   sum_up(job, entrant);

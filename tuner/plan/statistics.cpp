@@ -62,13 +62,14 @@ bool is_hopeless(double first_ms, double best_ms, bool on_host) {
   return best_ms > 0 && first_ms > std::max(4 * best_ms, on_host ? 30.0 : 1.0);
 }
 
-bool screened_enough(const std::vector<double>& samples_ms, double best_ms) {
-  constexpr std::size_t kMostSamples = 12;
+bool screened_enough(const std::vector<double>& samples_ms, double best_ms, bool on_host) {
+  // The host's speed wanders over seconds, which more samples in a row do not even out.
+  const std::size_t most_samples = on_host ? 4 : 12;
   constexpr double kPatienceMs = 60;
   if (samples_ms.empty()) return false;
   const Measurement so_far = summary_of(samples_ms);
   const double spent_ms = std::accumulate(samples_ms.begin(), samples_ms.end(), 0.0);
-  if (spent_ms > kPatienceMs || samples_ms.size() >= kMostSamples) return true;
+  if (spent_ms > kPatienceMs || samples_ms.size() >= most_samples) return true;
   if (samples_ms.size() < 3) return false;
   const double error = relative_error(so_far);
   return error < 0.01 || (best_ms > 0 && so_far.time_ms * (1 - 3 * error) > 1.1 * best_ms);

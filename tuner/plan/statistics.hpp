@@ -34,7 +34,7 @@ Burst burst_for(double run_ms, bool racing, bool on_host);
 bool is_hopeless(double first_ms, double best_ms, bool on_host);
 
 // Whether a candidate's samples suffice to place it in the search.
-bool screened_enough(const std::vector<double>& samples_ms, double best_ms);
+bool screened_enough(const std::vector<double>& samples_ms, double best_ms, bool on_host);
 
 // Whether a race can end. Each finalist has one sample a round.
 bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,
