@@ -208,7 +208,9 @@ bool Finals::dispatch() {
     if (context_.journal.find_race(sizes_[i], finalists_) != nullptr ||
         dispatcher.is_running(work_name(sizes_[i])))
       continue;
-    dispatcher.race(finalists_, sizes_[i], std::clamp(dispatcher.seconds() / 100, 0.35, 5.0));
+    // The host's rounds are long and noisy, and too few would let a slow row of today tie.
+    const double least_s = context_.device.is_host ? 0.7 : 0.35;
+    dispatcher.race(finalists_, sizes_[i], std::clamp(dispatcher.seconds() / 100, least_s, 5.0));
     return true;
   }
   if (races().size() < sizes_.size()) return false;

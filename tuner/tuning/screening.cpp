@@ -205,7 +205,8 @@ void Screening::observe(const Measurement& measurement) {
   Observation observation{std::nullopt, std::max(measurement.cost_s, 0.001)};
   if (measurement.ok()) {
     observation.time_ms = outlook_.score_ms(measurement);
-    observation.error = relative_error(measurement);
+    // The host's speed wanders between candidates several times as much as between samples.
+    observation.error = relative_error(measurement) * (context_.device.is_host ? 3 : 1);
   }
   search_for(measurement.values).observe(measurement.values, observation);
   recent_costs_s_.push_back(measurement.cost_s);
