@@ -4,9 +4,9 @@
 #include <ctime>
 #include <map>
 
+#include "base/text.hpp"
 #include "bench/recorded_spaces.hpp"
 #include "bench/synthetic_gemm.hpp"
-#include "core/text.hpp"
 #include "tuner/search/replay.hpp"
 
 namespace hone::bench {

@@ -11,7 +11,7 @@ foreach(name IN LISTS names)
   string(APPEND entries "      {\"${name}\", {kFile${number}, sizeof kFile${number} - 1}},\n")
   math(EXPR number "${number} + 1")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"core/embedded.hpp\"
+file(WRITE ${OUTPUT} "#include \"family/embedded.hpp\"
 namespace hone {
 namespace {
 ${arrays}}

@@ -20,3 +20,36 @@ function(hone_sources variable folder)
   endif()
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
+
+# Makes the library `target` from `folder`. Its files may include their own folder, the layers that
+# it USES, and whatever those may include. Any other project header fails the build.
+function(hone_layer target folder)
+  cmake_parse_arguments(layer "" EXCLUDE USES ${ARGN})
+  hone_sources(sources ${folder} ${layer_EXCLUDE})
+  add_library(${target} STATIC ${sources})
+  target_link_libraries(${target} PUBLIC ${layer_USES})
+  # The run-time library and its layers may end up in a shared library.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  hone_warnings(${target})
+
+  cmake_path(ABSOLUTE_PATH folder)
+  cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE allowed)
+  string(REGEX REPLACE "^src/" "" allowed ${allowed})
+  foreach(used IN LISTS layer_USES)
+    get_target_property(folders ${used} HONE_FOLDERS)
+    list(APPEND allowed ${folders})
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_target_properties(${target} PROPERTIES HONE_FOLDERS "${allowed}")
+
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.hpp)
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.checked)
+  add_custom_command(
+    OUTPUT ${stamp}
+    COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" "-DFOLDERS=${allowed}" -DSTAMP=${stamp}
+            -P ${PROJECT_SOURCE_DIR}/cmake/CheckLayer.cmake
+    DEPENDS ${files}
+    COMMENT "Checking the includes of ${target}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${stamp})
+endfunction()

@@ -1,8 +1,8 @@
 // A family's description, and the expressions in it.
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
+#include "family/family_reader.hpp"
+#include "family/run_plan.hpp"
 #include "fuzz/fuzz.hpp"
-#include "tuner/plan/run_plan.hpp"
+#include "space/family_space.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hone;

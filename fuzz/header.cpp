@@ -1,4 +1,4 @@
-#include "core/tables/header.hpp"
+#include "tables/header.hpp"
 #include "fuzz/fuzz.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {

@@ -1,6 +1,6 @@
 // The scanner that finds the kernels and names of an OpenCL source.
+#include "family/program_text.hpp"
 #include "fuzz/fuzz.hpp"
-#include "tuner/plan/program_text.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hone;

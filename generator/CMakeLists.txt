@@ -15,7 +15,7 @@ inline constexpr const char* kPrecisionSource = R"hone(@precision_text@)hone";
 hone_sources(sources . "^main.cpp$")
 add_library(hone_generator STATIC ${sources})
 target_include_directories(hone_generator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(hone_generator PUBLIC hone_core)
+target_link_libraries(hone_generator PUBLIC hone_clblast)
 hone_warnings(hone_generator)
 
 add_executable(hone-db main.cpp)

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/nvidia_models.hpp"
 
 namespace hone {

@@ -5,10 +5,10 @@
 #include <set>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/os/file.hpp"
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/os/file.hpp"
+#include "base/text.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 namespace {

@@ -7,9 +7,9 @@
 #include <optional>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "generator/run.hpp"
 
 namespace hone {

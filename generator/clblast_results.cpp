@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
-#include "core/error.hpp"
-#include "core/family.hpp"
-#include "core/tables/table.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/family.hpp"
 #include "generator/architecture.hpp"
 #include "generator/clblast_json.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/family.hpp"
-#include "core/tables/braces.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/family.hpp"
+#include "tables/braces.hpp"
 
 namespace hone {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/tables/header.hpp"
 #include "generator/changes.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "core/family.hpp"
-#include "core/tables/table.hpp"
+#include "family/family.hpp"
 #include "generator/remarks.hpp"
 #include "generator/run.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
 #include "generator/architecture.hpp"
 #include "generator/migrate.hpp"
 #include "generator/summary.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 namespace {

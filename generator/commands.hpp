@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/device.hpp"
+#include "base/device.hpp"
 #include "generator/plan.hpp"
 
 // The commands of hone-db. Each prints its outcome and returns the exit status.

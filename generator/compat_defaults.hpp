@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/values.hpp"
+#include "base/values.hpp"
 
 namespace hone {
 

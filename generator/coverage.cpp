@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "core/family_reader.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
 #include "generator/selection.hpp"
 
 namespace hone {

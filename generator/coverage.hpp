@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/device.hpp"
-#include "core/family.hpp"
+#include "base/device.hpp"
+#include "family/family.hpp"
 
 namespace hone {
 

@@ -8,7 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "core/timing_model.hpp"
+#include "space/timing_model.hpp"
 
 namespace hone {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 #include <vector>
 
-#include "core/values.hpp"
+#include "base/values.hpp"
 
 namespace hone {
 

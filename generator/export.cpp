@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <set>
 
-#include "core/clblast_export.hpp"
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "clblast/clblast_export.hpp"
+#include "family/family_reader.hpp"
 #include "generator/commands.hpp"
 #include "generator/export_lists.hpp"
 

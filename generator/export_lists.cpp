@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "core/family_space.hpp"
+#include "space/family_space.hpp"
 
 namespace hone {
 namespace {

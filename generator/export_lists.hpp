@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/family.hpp"
-#include "core/result.hpp"
+#include "family/family.hpp"
+#include "results/result.hpp"
 
 namespace hone {
 

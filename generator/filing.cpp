@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/architecture.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 namespace {

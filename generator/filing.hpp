@@ -5,8 +5,8 @@
 #include <set>
 #include <string>
 
-#include "core/tables/table.hpp"
 #include "generator/remarks.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/tables/header.hpp"
 #include "generator/member.hpp"
 #include "generator/table_changes.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/fold.hpp"
 
 // The part of TableFold that chooses the default of each architecture, vendor and of all devices.

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/tables/braces.hpp"
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "lookup_sources.hpp"
+#include "tables/braces.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 namespace {

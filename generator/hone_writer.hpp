@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/tables/table.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 

@@ -1,6 +1,7 @@
 #include <memory>
 
-#include "core/command_line.hpp"
+#include "base/cli/command_line.hpp"
+#include "family/family_reader.hpp"
 #include "generator/commands.hpp"
 #include "generator/export.hpp"
 #include "generator/report/report.hpp"
@@ -157,5 +158,5 @@ int main(int argc, char** argv) {
   CLI::App app("Turns tuning results into C++ database headers.", "hone-db");
   int status = 0;
   hone::define_database_commands(app, status);
-  return hone::run_command_line(app, argc, argv, status);
+  return hone::run_command_line(app, argc, argv, status, hone::builtin_choices);
 }

@@ -7,7 +7,7 @@
 #include <future>
 #include <vector>
 
-#include "core/os/system.hpp"
+#include "base/os/system.hpp"
 
 namespace hone {
 

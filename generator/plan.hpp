@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 #include "generator/changes.hpp"
 #include "generator/coverage.hpp"
 #include "generator/inputs.hpp"

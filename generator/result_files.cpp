@@ -4,8 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "generator/inputs.hpp"
 #include "generator/parallel.hpp"
 

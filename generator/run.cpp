@@ -5,9 +5,9 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/tables/table.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 namespace {

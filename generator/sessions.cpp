@@ -5,7 +5,7 @@
 #include <numeric>
 #include <tuple>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {

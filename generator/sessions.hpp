@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "core/family.hpp"
+#include "family/family.hpp"
 #include "generator/compat_defaults.hpp"
 #include "generator/remarks.hpp"
 #include "generator/run.hpp"

@@ -1,6 +1,6 @@
 #include "generator/summary.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {

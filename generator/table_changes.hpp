@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/tables/table.hpp"
 #include "generator/remarks.hpp"
+#include "tables/table.hpp"
 
 namespace hone {
 

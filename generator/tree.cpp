@@ -1,7 +1,7 @@
 #include "generator/tree.hpp"
 
-#include "core/error.hpp"
-#include "core/family.hpp"
+#include "base/error.hpp"
+#include "family/family.hpp"
 #include "generator/parallel.hpp"
 
 namespace hone {

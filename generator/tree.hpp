@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "core/tables/header.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 

@@ -3,7 +3,7 @@ include(GoogleTest)
 
 hone_sources(sources support)
 add_library(test_support STATIC ${sources})
-target_link_libraries(test_support PUBLIC hone_core GTest::gmock)
+target_link_libraries(test_support PUBLIC hone_clblast GTest::gmock)
 target_compile_definitions(test_support PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 HONE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 hone_warnings(test_support)

@@ -1,10 +1,11 @@
 #include <limits>
 
-#include "core/command_line.hpp"
+#include "base/cli/command_line.hpp"
+#include "family/family_reader.hpp"
 #include "tuner/commands/clblast_tuner.hpp"
 #include "tuner/commands/commands.hpp"
+#include "tuner/measure/worker/worker_main.hpp"
 #include "tuner/search/replay.hpp"
-#include "tuner/workers/worker_main.hpp"
 
 namespace hone {
 namespace {
@@ -223,5 +224,5 @@ int main(int argc, char** argv) {
   CLI::App app("Tunes OpenCL kernels on the attached device", "hone");
   hone::Arguments arguments;
   hone::define_commands(app, arguments);
-  return hone::run_command_line(app, argc, argv, arguments.status);
+  return hone::run_command_line(app, argc, argv, arguments.status, hone::builtin_choices);
 }

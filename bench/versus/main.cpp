@@ -4,17 +4,17 @@
 
 #include <random>
 
+#include "base/error.hpp"
+#include "base/os/process.hpp"
+#include "base/os/system.hpp"
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "bench/versus/plot.hpp"
 #include "bench/versus/retime.hpp"
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/os/process.hpp"
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "family/family_reader.hpp"
 #include "tuner/commands/device_choice.hpp"
-#include "tuner/plan/statistics.hpp"
-#include "tuner/stopwatch.hpp"
-#include "tuner/workers/worker_main.hpp"
+#include "tuner/measure/statistics.hpp"
+#include "tuner/measure/worker/worker_main.hpp"
 
 namespace hone::bench {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "core/error.hpp"
-#include "tuner/device/runner.hpp"
-#include "tuner/plan/program_text.hpp"
+#include "base/error.hpp"
+#include "family/program_text.hpp"
+#include "tuner/measure/worker/runner.hpp"
 
 namespace hone::bench {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "tuner/device/opencl.hpp"
-#include "tuner/plan/workload.hpp"
+#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/workload.hpp"
 
 namespace hone::bench {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {

@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "core/family_reader.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
 
 namespace hone {
 namespace {

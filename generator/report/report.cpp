@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "generator/commands.hpp"
 #include "generator/report/charts.hpp"
 #include "generator/report/style.hpp"

@@ -2,9 +2,9 @@
 
 #include <random>
 
-#include "core/error.hpp"
-#include "core/os/process.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/os/process.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
+#include "results/result.hpp"
 
 // Compilers' logs and build options name folders, users and hosts, which are nobody else's
 // business.

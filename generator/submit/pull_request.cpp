@@ -5,8 +5,8 @@
 #include <map>
 #include <set>
 
-#include "core/family_reader.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
 #include "generator/summary.hpp"
 
 namespace hone {

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
-#include "core/kernel_source.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "clblast/sources.hpp"
+#include "family/family_reader.hpp"
 #include "generator/commands.hpp"
 #include "generator/submit/privacy.hpp"
+#include "space/family_space.hpp"
 
 namespace hone {
 namespace {
@@ -71,7 +71,11 @@ Review review_results(const std::vector<ResultFile>& files, const fs::path& chec
       continue;
     }
     if (result.kernel_set == kClblastSet && checkout.empty()) continue;
-    if (result.source_hash != read_kernel_source(*family, result.kernel_set, checkout).hash) {
+    if (result.source_hash !=
+        read_kernel_source(
+            *family, result.kernel_set,
+            result.kernel_set == kClblastSet ? clblast_sources(checkout) : read_family_sources)
+            .hash) {
       review.stale.push_back(
           fmt::format("{} on {}", table_name(file.run), printable(result.device.name)));
     }

@@ -4,15 +4,15 @@
 #include <set>
 #include <utility>
 
-#include "core/error.hpp"
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "generator/commands.hpp"
 #include "generator/export.hpp"
 #include "generator/submit/branch.hpp"
 #include "generator/submit/privacy.hpp"
 #include "generator/submit/pull_request.hpp"
 #include "generator/submit/review.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 namespace {

@@ -3,6 +3,7 @@ add_library(hone_lookup INTERFACE)
 add_library(Hone::lookup ALIAS hone_lookup)
 target_include_directories(hone_lookup INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
 target_compile_features(hone_lookup INTERFACE cxx_std_17)
+set_target_properties(hone_lookup PROPERTIES HONE_FOLDERS database)
 
 add_library(hone_database STATIC database.cpp)
 add_library(Hone::database ALIAS hone_database)

@@ -1,8 +1,8 @@
-#include "core/expression.hpp"
+#include "family/expression.hpp"
 
 #include <fmt/core.h>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

@@ -1,6 +1,6 @@
-#include "core/family_reader.hpp"
+#include "family/family_reader.hpp"
 
-#include "core/files.hpp"
+#include "base/files.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

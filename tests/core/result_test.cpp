@@ -1,6 +1,6 @@
-#include "core/result.hpp"
+#include "results/result.hpp"
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

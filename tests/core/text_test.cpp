@@ -1,6 +1,6 @@
-#include "core/text.hpp"
+#include "base/text.hpp"
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

@@ -1,7 +1,7 @@
 #include "database/database.hpp"
 
-#include "core/known_rows.hpp"
-#include "core/tables/header.hpp"
+#include "tables/header.hpp"
+#include "tables/known_rows.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

@@ -17,7 +17,7 @@ add_dependencies(faulty_driver faulty_layer)
 hone_warnings(faulty_driver)
 
 add_executable(faulty_driver_probe probe.cpp)
-target_link_libraries(faulty_driver_probe PRIVATE hone_core OpenCL::OpenCL)
+target_link_libraries(faulty_driver_probe PRIVATE hone_base OpenCL::OpenCL)
 target_compile_definitions(faulty_driver_probe PRIVATE CL_TARGET_OPENCL_VERSION=120)
 hone_warnings(faulty_driver_probe)
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <thread>
 
-#include "core/os/process.hpp"
+#include "base/os/process.hpp"
 
 namespace hone::test {
 namespace {

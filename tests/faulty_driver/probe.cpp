@@ -12,7 +12,7 @@
 #include <string>
 #include <vector>
 
-#include "core/os/process.hpp"
+#include "base/os/process.hpp"
 
 namespace {
 

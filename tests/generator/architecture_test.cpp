@@ -1,6 +1,6 @@
 #include "generator/architecture.hpp"
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

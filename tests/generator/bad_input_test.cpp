@@ -1,7 +1,7 @@
 #include <fstream>
 
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

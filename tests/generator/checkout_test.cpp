@@ -1,9 +1,9 @@
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/architecture.hpp"
 #include "generator/clblast_writer.hpp"
 #include "generator/migrate.hpp"
 #include "generator/tree.hpp"
+#include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

@@ -1,4 +1,4 @@
-#include "core/family_reader.hpp"
+#include "family/family_reader.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

@@ -1,9 +1,9 @@
-#include "core/error.hpp"
-#include "core/random.hpp"
-#include "core/tables/header.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "generator/clblast_writer.hpp"
 #include "generator/hone_writer.hpp"
+#include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

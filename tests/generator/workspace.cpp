@@ -2,9 +2,9 @@
 
 #include <fstream>
 
-#include "core/known_rows.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/summary.hpp"
+#include "tables/known_rows.hpp"
 
 namespace hone::test {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
 #include "generator/compat_defaults.hpp"
 #include "generator/plan.hpp"
+#include "results/result.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone::test {

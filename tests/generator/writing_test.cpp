@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/os/process.hpp"
-#include "core/random.hpp"
-#include "core/text.hpp"
+#include "base/os/process.hpp"
+#include "base/random.hpp"
+#include "base/text.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
-#include "core/json.hpp"
-#include "core/known_rows.hpp"
-#include "core/stage_sample.hpp"
+#include "base/json.hpp"
+#include "clblast/stage_sample.hpp"
+#include "family/family_reader.hpp"
+#include "space/family_space.hpp"
+#include "tables/known_rows.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone::test {

@@ -1,5 +1,5 @@
 // Each family's kernels against its reference, away from the defaults and at awkward sizes.
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "tests/kernels/trial.hpp"
 #include "tests/support/support.hpp"
 

@@ -1,12 +1,12 @@
 #include "tests/kernels/trial.hpp"
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
+#include "base/error.hpp"
+#include "family/elements.hpp"
+#include "family/family_reader.hpp"
+#include "family/program_text.hpp"
 #include "tests/support/support.hpp"
-#include "tuner/device/runner.hpp"
-#include "tuner/plan/device_rules.hpp"
-#include "tuner/plan/elements.hpp"
-#include "tuner/plan/program_text.hpp"
+#include "tuner/measure/device_rules.hpp"
+#include "tuner/measure/worker/runner.hpp"
 
 namespace hone::test {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "tuner/device/buffers.hpp"
-#include "tuner/plan/run_plan.hpp"
+#include "family/run_plan.hpp"
+#include "tuner/measure/worker/buffers.hpp"
 
 namespace hone::test {
 

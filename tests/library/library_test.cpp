@@ -3,10 +3,10 @@
 #include <array>
 #include <ostream>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "tests/faulty_driver/faulty_driver.hpp"
-#include "tuner/library/routine_check.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
 
 namespace hone {
 namespace {

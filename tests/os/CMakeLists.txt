@@ -1,5 +1,5 @@
 add_executable(os_test_child child.cpp)
-target_link_libraries(os_test_child PRIVATE hone_core)
+target_link_libraries(os_test_child PRIVATE hone_base)
 hone_warnings(os_test_child)
 
 add_executable(os_tests os_test.cpp)

@@ -5,8 +5,8 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/os/file.hpp"
-#include "core/os/process.hpp"
+#include "base/os/file.hpp"
+#include "base/os/process.hpp"
 
 namespace {
 

@@ -3,10 +3,10 @@
 #include <random>
 #include <thread>
 
-#include "core/mailbox.hpp"
-#include "core/os/file.hpp"
-#include "core/os/process.hpp"
-#include "core/os/system.hpp"
+#include "base/mailbox.hpp"
+#include "base/os/file.hpp"
+#include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

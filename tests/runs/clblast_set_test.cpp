@@ -1,10 +1,10 @@
 // `--clblast` on a small checkout whose kernels are our own, and on Debian's library.
 #include <algorithm>
 
-#include "core/embedded.hpp"
-#include "core/family_reader.hpp"
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
+#include "family/embedded.hpp"
+#include "family/family_reader.hpp"
 #include "tests/runs/run_test.hpp"
 
 namespace hone::test {

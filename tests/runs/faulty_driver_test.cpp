@@ -2,7 +2,7 @@
 #include <numeric>
 #include <set>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "tests/runs/run_test.hpp"
 
 namespace hone::test {

@@ -1,5 +1,5 @@
 // Tune, regenerate, look up, and what is said about bad input.
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "tests/runs/run_test.hpp"
 
 namespace hone::test {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "tests/runs/run_test.hpp"
 
 namespace hone::test {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/error.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
 
 namespace hone::test {
 

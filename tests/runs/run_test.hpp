@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/result.hpp"
+#include "results/result.hpp"
 #include "tests/faulty_driver/faulty_driver.hpp"
 #include "tests/support/support.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "core/random.hpp"
+#include "base/random.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

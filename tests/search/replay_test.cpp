@@ -1,7 +1,7 @@
 #include "tuner/search/replay.hpp"
 
-#include "core/error.hpp"
-#include "core/json.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
 #include "tests/support/support.hpp"
 #include "tuner/search/recorded_space.hpp"
 

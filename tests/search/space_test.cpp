@@ -1,9 +1,9 @@
-#include "core/space.hpp"
+#include "space/space.hpp"
 
 #include <cmath>
 #include <numeric>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {

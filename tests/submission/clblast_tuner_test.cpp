@@ -1,4 +1,4 @@
-#include "core/text.hpp"
+#include "base/text.hpp"
 #include "generator/inputs.hpp"
 #include "tests/submission/samples.hpp"
 

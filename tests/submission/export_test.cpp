@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "core/clblast_export.hpp"
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
-#include "core/tables/header.hpp"
+#include "clblast/clblast_export.hpp"
+#include "family/family_reader.hpp"
 #include "generator/export_lists.hpp"
 #include "generator/inputs.hpp"
+#include "space/family_space.hpp"
+#include "tables/header.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {

@@ -1,7 +1,7 @@
 #include "generator/report/report.hpp"
 
-#include "core/family.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {

@@ -3,9 +3,9 @@
 #include <random>
 #include <set>
 
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
-#include "core/kernel_source.hpp"
+#include "family/family_reader.hpp"
+#include "family/kernel_source.hpp"
+#include "space/family_space.hpp"
 
 namespace hone::test {
 namespace {
@@ -30,7 +30,7 @@ Result sample_result(const std::string& family, const std::string& kernel_set, s
   result.device = {"NVIDIA", "GPU", "SM8.6", "Test Card 1"};
   result.details = {
       "Test Card 1", "NVIDIA Corporation", "NVIDIA Corporation", "OpenCL 3.0", "555.1", 1500, 80};
-  result.source_hash = read_kernel_source(described, kBuiltinSet, {}).hash;
+  result.source_hash = read_kernel_source(described, kBuiltinSet).hash;
   result.sizes = described.sizes;
   result.search = "auto";
   result.parameter_names = described.parameter_names();

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/result.hpp"
+#include "results/result.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone::test {

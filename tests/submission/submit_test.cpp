@@ -1,7 +1,7 @@
 #include <random>
 
-#include "core/family.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family.hpp"
 #include "generator/submit/git.hpp"
 #include "generator/submit/privacy.hpp"
 #include "tests/submission/samples.hpp"

@@ -9,10 +9,10 @@
 #include <mutex>
 #include <random>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/os/process.hpp"
-#include "core/os/system.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/os/process.hpp"
+#include "base/os/system.hpp"
 
 namespace hone::test {
 

@@ -1,4 +1,4 @@
-#include "tuner/plan/elements.hpp"
+#include "family/elements.hpp"
 
 #include <cmath>
 

@@ -1,4 +1,4 @@
-#include "tuner/plan/program_text.hpp"
+#include "family/program_text.hpp"
 
 #include "tests/support/support.hpp"
 

@@ -1,5 +1,5 @@
 #include "tests/support/support.hpp"
-#include "tuner/plan/statistics.hpp"
+#include "tuner/measure/statistics.hpp"
 #include "tuner/tuning/ranking.hpp"
 
 namespace hone {

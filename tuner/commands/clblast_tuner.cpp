@@ -6,11 +6,11 @@
 #include <set>
 #include <sstream>
 
-#include "core/clblast_export.hpp"
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
+#include "clblast/clblast_export.hpp"
+#include "family/family_reader.hpp"
 #include "tuner/commands/tune.hpp"
 #include "tuner/tuning/summary.hpp"
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <thread>
 
-#include "core/error.hpp"
-#include "core/files.hpp"
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/files.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {

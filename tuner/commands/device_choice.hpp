@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/os/file.hpp"
+#include "base/os/file.hpp"
+#include "tuner/pool/pool.hpp"
 #include "tuner/tuning/options.hpp"
-#include "tuner/workers/pool.hpp"
 
 namespace hone {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "core/family_reader.hpp"
-#include "core/text.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
 #include "tuner/commands/commands.hpp"
-#include "tuner/workers/worker.hpp"
+#include "tuner/pool/worker.hpp"
 
 namespace hone {
 

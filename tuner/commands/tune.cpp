@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <csignal>
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
+#include "clblast/sources.hpp"
+#include "family/family_reader.hpp"
+#include "tuner/clblast/library.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/device_choice.hpp"
-#include "tuner/library/library.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/scheduler.hpp"
 #include "tuner/tuning/summary.hpp"

@@ -1,12 +1,12 @@
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/result.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
+#include "results/result.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/device_choice.hpp"
-#include "tuner/library/routine_check.hpp"
 
 namespace hone {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/timing_model.hpp"
+#include "space/timing_model.hpp"
 #include "tuner/search/trials.hpp"
 
 namespace hone {

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "core/timing_model.hpp"
+#include "space/timing_model.hpp"
 #include "tuner/search/candidates.hpp"
 #include "tuner/search/trials.hpp"
 

@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "core/files.hpp"
-#include "core/space.hpp"
+#include "base/files.hpp"
+#include "space/space.hpp"
 
 namespace hone {
 

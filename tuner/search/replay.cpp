@@ -2,9 +2,9 @@
 
 #include <map>
 
-#include "core/error.hpp"
-#include "core/json.hpp"
-#include "core/text.hpp"
+#include "base/error.hpp"
+#include "base/json.hpp"
+#include "base/text.hpp"
 #include "tuner/search/recorded_space.hpp"
 
 namespace hone {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/space.hpp"
+#include "space/space.hpp"
 
 namespace hone {
 

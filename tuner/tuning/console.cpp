@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
 #include "tuner/tuning/task.hpp"
 
 namespace hone {

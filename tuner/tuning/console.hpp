@@ -3,7 +3,7 @@
 #include <set>
 #include <string>
 
-#include "tuner/stopwatch.hpp"
+#include "base/stopwatch.hpp"
 
 namespace hone {
 

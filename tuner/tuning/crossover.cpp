@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "tuner/plan/device_rules.hpp"
+#include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/ranking.hpp"
 
 namespace hone {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <map>
 
+#include "tuner/pool/pool.hpp"
 #include "tuner/tuning/journal.hpp"
-#include "tuner/workers/pool.hpp"
 
 namespace hone {
 

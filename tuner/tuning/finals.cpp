@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "tuner/library/routine_check.hpp"
-#include "tuner/plan/device_rules.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
+#include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/outlook.hpp"
 
 namespace hone {
@@ -284,7 +284,7 @@ void Finals::add_notes(const Standing& winner, Result& result) const {
   if (costliest != nullptr) {
     result.notes.push_back(fmt::format(
         "safety cost {:.1f}% in speed: a faster configuration may not win, as {}{}", 100 * gain,
-        costliest->why, costliest->breaks_gemm ? "" : " (--gemm-only allows it)"));
+        costliest->why, !costliest->is_waivable ? "" : " (--gemm-only allows it)"));
   } else if (std::ranges::any_of(result.measurements, [&](const Measurement& tried) {
                return tried.ok() && context_.hazard_of(tried.values) != nullptr;
              })) {

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "core/os/file.hpp"
-#include "core/result.hpp"
+#include "base/os/file.hpp"
+#include "results/result.hpp"
 
 namespace hone {
 

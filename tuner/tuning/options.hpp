@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/values.hpp"
+#include "base/values.hpp"
 
 namespace hone {
 

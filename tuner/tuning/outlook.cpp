@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/os/system.hpp"
-#include "tuner/plan/device_rules.hpp"
-#include "tuner/plan/run_plan.hpp"
-#include "tuner/plan/statistics.hpp"
+#include "base/os/system.hpp"
+#include "family/run_plan.hpp"
+#include "tuner/measure/device_rules.hpp"
+#include "tuner/measure/statistics.hpp"
 
 namespace hone {
 

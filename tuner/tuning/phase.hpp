@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/result.hpp"
+#include "results/result.hpp"
 #include "tuner/tuning/dispatcher.hpp"
 #include "tuner/tuning/options.hpp"
 

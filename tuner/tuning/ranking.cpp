@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/plan/statistics.hpp"
+#include "tuner/measure/statistics.hpp"
 
 namespace hone {
 

@@ -5,7 +5,7 @@
 #include <ctime>
 #include <random>
 
-#include "core/error.hpp"
+#include "base/error.hpp"
 
 namespace hone {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <optional>
 
-#include "core/result.hpp"
+#include "results/result.hpp"
 
 // The files of a results folder, other than journals.
 namespace hone {

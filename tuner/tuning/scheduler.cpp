@@ -6,8 +6,8 @@
 #include <cmath>
 #include <set>
 
-#include "core/os/system.hpp"
-#include "core/text.hpp"
+#include "base/os/system.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {

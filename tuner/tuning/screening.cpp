@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/error.hpp"
-#include "core/family_space.hpp"
-#include "core/stage_sample.hpp"
-#include "tuner/plan/device_rules.hpp"
-#include "tuner/plan/statistics.hpp"
+#include "base/error.hpp"
+#include "clblast/stage_sample.hpp"
+#include "space/family_space.hpp"
+#include "tuner/measure/device_rules.hpp"
+#include "tuner/measure/statistics.hpp"
 
 namespace hone {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <set>
 
-#include "core/space.hpp"
+#include "space/space.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/tuning/outlook.hpp"
 

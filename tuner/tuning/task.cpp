@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
-#include "core/family_reader.hpp"
-#include "core/family_space.hpp"
-#include "core/text.hpp"
-#include "tuner/plan/device_rules.hpp"
-#include "tuner/plan/run_plan.hpp"
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
+#include "family/run_plan.hpp"
+#include "space/family_space.hpp"
+#include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/crossover.hpp"
 #include "tuner/tuning/finals.hpp"
 #include "tuner/tuning/result_store.hpp"

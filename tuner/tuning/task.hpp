@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "core/known_rows.hpp"
+#include "tables/known_rows.hpp"
 #include "tuner/tuning/screening.hpp"
 
 namespace hone {

@@ -1,0 +1,10 @@
+# Script mode: fails if one of FILES includes a project header from outside the FOLDERS.
+list(JOIN FOLDERS "|" allowed)
+foreach(file IN LISTS FILES)
+  file(STRINGS ${file} includes REGEX "^#include \"[a-z_]+/")
+  list(FILTER includes EXCLUDE REGEX "^#include \"(${allowed})/")
+  if(includes)
+    message(FATAL_ERROR "${file} uses a layer that is not beneath its own: ${includes}")
+  endif()
+endforeach()
+file(TOUCH ${STAMP})

@@ -1,0 +1,41 @@
+# The layers that both programs share, lowest first. docs/developing.md says what each is for.
+
+if(WIN32)
+  hone_layer(hone_base base USES hone_lookup EXCLUDE os/posix)
+else()
+  hone_layer(hone_base base USES hone_lookup EXCLUDE os/windows)
+endif()
+hone_layer(hone_family family USES hone_base)
+hone_layer(hone_space space USES hone_family)
+hone_layer(hone_results results USES hone_space)
+hone_layer(hone_tables tables USES hone_results)
+hone_layer(hone_clblast clblast USES hone_tables)
+
+target_include_directories(hone_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(hone_base PUBLIC HONE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hone_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
+                                       ${CMAKE_DL_LIBS})
+if(WIN32)
+  # Every program that links the library gets the manifest that makes its narrow strings UTF-8.
+  set(manifest ${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
+  target_sources(hone_base INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${manifest}>)
+endif()
+if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  set_source_files_properties(base/os/windows_utf8.cpp
+                              PROPERTIES COMPILE_DEFINITIONS HONE_WRAPS_MBRTOWC)
+  target_link_options(hone_base INTERFACE LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
+endif()
+
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
+# The list changes when a file is removed, which no time stamp would show.
+file(CONFIGURE OUTPUT kernel_files.txt CONTENT "${kernel_files}")
+add_custom_command(
+  OUTPUT embedded.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${kernel_files} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.txt
+          ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMENT "Embedding kernels/"
+  VERBATIM)
+set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(hone_family PRIVATE embedded.cpp)

@@ -1,0 +1,268 @@
+#include "clblast/clblast_export.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "space/family_space.hpp"
+
+namespace hone {
+namespace {
+
+struct Timing {
+  NamedValues parameters;
+  double time = 0;
+};
+
+// A configuration's times, the more trustworthy first.
+struct Timed {
+  Configuration values;
+  std::vector<double> times;
+};
+
+using Fields = std::vector<std::pair<std::string, std::string>>;
+
+std::string usual_scalar(Precision precision) {
+  if (precision == Precision::kHalf) return "2.000000";
+  return is_complex(precision) ? "2.00+0.50i" : "2.00";
+}
+
+Fields argument_fields(const Result& result, const Family& family) {
+  NamedValues numbers = result.sizes;
+  if (family.is_threshold) {
+    const std::vector<std::int64_t>& sizes = family.parameters[0].values;
+    const std::int64_t step = sizes.at(1) - sizes[0];
+    numbers = {{"from", sizes[0]}, {"to", sizes.back() + step}, {"step", step}};
+  }
+  Fields fields;
+  for (const std::string& name : family.clblast_tuner->arguments) {
+    fields.emplace_back("arg_" + name, family.scalars.contains(name)
+                                           ? usual_scalar(result.precision)
+                                           : std::to_string(numbers.at(name)));
+  }
+  return fields;
+}
+
+Fields device_fields(const Result& result) {
+  const DeviceIdentity& device = result.device;
+  const DeviceDetails& details = result.details;
+  const bool has_board_name = device.vendor == "AMD" && !device.architecture.empty();
+  return {{"clblast_device_type", device.type},
+          {"clblast_device_vendor", device.vendor},
+          {"clblast_device_architecture", device.architecture},
+          {"clblast_device_name", device.name},
+          {"device", details.reported_name},
+          {"platform_vendor", details.platform_vendor},
+          {"platform_version", details.platform_version},
+          {"device_vendor", details.reported_vendor},
+          {"device_type", device.type},
+          {"device_core_clock", std::to_string(details.clock_mhz)},
+          {"device_compute_units", std::to_string(details.compute_units)},
+          {"device_extra_info", has_board_name              ? device.name
+                                : device.vendor == "NVIDIA" ? device.architecture
+                                                            : ""}};
+}
+
+// CLBlast's routine tuner reads by line, so the layout is part of the format.
+std::string file_text(const Result& result, const std::string& kernel_family,
+                      const std::string& kernel, const Fields& middle,
+                      const std::vector<Timing>& timings) {
+  const int precision = number_of(result.precision);
+  const Fields head = {{"kernel_family", kernel_family}, {"precision", std::to_string(precision)}};
+  std::string text = "{\n";
+  for (const Fields& fields : {head, middle, device_fields(result)}) {
+    for (const auto& [key, value] : fields) {
+      text += fmt::format("  \"{}\": {},\n", key, Json(value).line());
+    }
+  }
+  std::vector<std::string> entries;
+  for (Timing timing : timings) {
+    timing.parameters["PRECISION"] = precision;
+    std::vector<std::string> pairs;
+    for (const auto& [name, value] : timing.parameters) {
+      pairs.push_back(fmt::format("\"{}\": {}", name, value));
+    }
+    entries.push_back(
+        fmt::format("    {{\n      \"kernel\": \"{}\",\n      \"time\": {},\n      \"parameters\": "
+                    "{{{}}}\n    }}",
+                    kernel, timing.time, join(pairs, ",")));
+  }
+  return text + fmt::format("  \"results\": [\n{}\n  ]\n}}\n", join(entries, ",\n"));
+}
+
+ClblastFile stage_file(const Result& result, const Family& family, const Stage& stage,
+                       const std::vector<Timing>& timings) {
+  const std::string& suffix = family.clblast_tuner->suffix;
+  const bool is_routine = suffix.starts_with("routine_");
+  const std::string name =
+      fmt::format("clblast_{}_{}.json", is_routine && !family.is_threshold ? suffix : stage.name,
+                  number_of(result.precision));
+  if (timings.empty()) return {name, ""};
+
+  Timing best = std::ranges::min(timings, {}, &Timing::time);
+  if (!is_routine) best.parameters["PRECISION"] = number_of(result.precision);
+  Fields fields = {{"best_kernel", stage.kernel},
+                   {"best_time", fmt::format("{:.2f}", best.time)},
+                   {"best_parameters", to_text(best.parameters)}};
+  const Fields arguments = argument_fields(result, family);
+  fields.insert(is_routine ? fields.begin() : fields.end(), arguments.begin(), arguments.end());
+  return {name, file_text(result, stage.name, stage.kernel, fields, timings)};
+}
+
+// CLBlast's score: it grows with the sizes at which the threshold picks the slower method.
+double threshold_score(const Result& result, const Family& family, std::int64_t threshold) {
+  double wrong = 0;
+  for (const Race& race : result.races) {
+    if (race.measurements.size() != 2 || race.sizes.empty()) continue;
+    const auto [indirect, direct] =
+        std::ranges::minmax(race.measurements, {}, &Measurement::values);
+    const std::int64_t size = race.sizes.begin()->second;
+    const bool indirect_wins = indirect.time_ms <= direct.time_ms;
+    if (indirect_wins ? size < threshold : size > threshold) ++wrong;
+  }
+  const std::vector<std::int64_t>& sizes = family.parameters[0].values;
+  const double share = wrong / static_cast<double>(sizes.size() - 1);
+  const auto ahead = sizes.end() - std::ranges::lower_bound(sizes, threshold);
+  const double score =
+      100 * share * share + static_cast<double>(std::max<std::int64_t>(ahead, 1)) / 1000;
+  return parse_real(fmt::format("{:.3f}", score)).value();
+}
+
+std::vector<Timed> timed_configurations(const Result& result, const Family& family,
+                                        std::optional<std::size_t> launch) {
+  std::map<Configuration, const Measurement*> raced;
+  for (const Race& race : result.races) {
+    for (const Measurement& finalist : race.measurements) {
+      if (race.sizes == result.sizes && finalist.ok()) raced[finalist.values] = &finalist;
+    }
+  }
+  std::vector<Timed> all;
+  for (const Measurement& searched : result.measurements) {
+    if (!searched.ok()) continue;
+    Timed timed{searched.values, {}};
+    const auto add = [&](const Measurement& measurement) {
+      if (!launch) return timed.times.push_back(measurement.time_ms);
+      // A time of zero would make CLBlast's script divide by it.
+      if (*launch < measurement.launch_ms.size() && measurement.launch_ms[*launch] > 0) {
+        timed.times.push_back(measurement.launch_ms[*launch]);
+      }
+    };
+    if (family.is_threshold) {
+      timed.times = {threshold_score(result, family, searched.values[0])};
+    } else {
+      if (raced.contains(searched.values)) add(*raced.at(searched.values));
+      add(searched);
+    }
+    if (!timed.times.empty()) all.push_back(std::move(timed));
+  }
+  return all;
+}
+
+// Where a stage reports only some parameters, keeps for each of their values the configuration
+// that is otherwise most like the winner.
+void keep_one_for_each_report(std::vector<Timed>& all, const Result& result, const Stage& stage) {
+  const auto part = [&](const Timed& timed) {
+    std::pair<Configuration, int> reported_and_distance;
+    for (std::size_t i = 0; i < timed.values.size(); ++i) {
+      if (std::ranges::count(stage.reported, result.parameter_names[i]) > 0) {
+        reported_and_distance.first.push_back(timed.values[i]);
+      } else if (timed.values[i] != result.winner[i]) {
+        const auto& listed = stage.values.at(result.parameter_names[i]);
+        reported_and_distance.second += std::ranges::count(listed, timed.values[i]) > 0 ? 1 : 2;
+      }
+    }
+    return reported_and_distance;
+  };
+  std::ranges::stable_sort(all, {}, part);
+  const auto same = [&](const Timed& a, const Timed& b) { return part(a).first == part(b).first; };
+  all.erase(std::unique(all.begin(), all.end(), same), all.end());
+}
+
+// Measured times only, among which the winner's is the least.
+std::vector<Timing> led_by_winner(const std::vector<Timed>& all, const Result& result,
+                                  const Stage& stage, std::size_t& left_out) {
+  const auto winner = std::ranges::find(all, result.winner, &Timed::values);
+  if (winner == all.end()) throw Error("the winner has no time for the stage {}", stage.name);
+  const double best = std::ranges::min(winner->times);
+  std::vector<Timing> timings;
+  for (const Timed& timed : all) {
+    const auto slower = std::ranges::find_if(timed.times, [&](double time) { return time > best; });
+    const bool is_winner = timed.values == result.winner;
+    if (!is_winner && slower == timed.times.end()) {
+      ++left_out;
+      continue;
+    }
+    NamedValues parameters = name_values(result.parameter_names, timed.values);
+    std::erase_if(parameters, [&](const auto& named) {
+      return std::ranges::count(stage.reported, named.first) == 0;
+    });
+    timings.push_back({std::move(parameters), is_winner ? best : *slower});
+  }
+  return timings;
+}
+
+// Each in the first stage that lists it, else in the first of all. The winner is always in that
+// one too, since CLBlast's routine tuner reads no other.
+std::vector<std::vector<Timing>> sort_into_stages(const std::vector<Timing>& timings,
+                                                  const Result& result, const Family& family) {
+  std::vector<Space> spaces;
+  for (const Stage& stage : family.clblast_tuner->stages) {
+    spaces.push_back(stage_space(family, stage, {result.precision, result.sizes, {}}, {}));
+  }
+  std::vector<std::vector<Timing>> stages(spaces.size());
+  for (const Timing& timing : timings) {
+    const Configuration values = family.configuration_from(timing.parameters);
+    const auto home = std::ranges::find_if(spaces, [&](const Space& space) {
+      const auto is_listed = [](const Dimension& dimension, std::int64_t value) {
+        return std::ranges::binary_search(dimension.values, value);
+      };
+      return std::ranges::equal(space.dimensions(), values, is_listed) && space.allows(values);
+    });
+    const auto index = home == spaces.end() ? 0 : static_cast<std::size_t>(home - spaces.begin());
+    stages[index].push_back(timing);
+    if (index != 0 && values == result.winner) stages[0].push_back(timing);
+  }
+  return stages;
+}
+
+}  // namespace
+
+ClblastExport export_for_clblast(const Result& result, const Family& family) {
+  const std::vector<Stage>& stages = family.clblast_tuner.value().stages;
+  ClblastExport exported;
+  std::vector<std::vector<Timing>> timings;
+  if (stages[0].launch) {
+    for (const Stage& stage : stages) {
+      std::vector<Timed> all = timed_configurations(result, family, stage.launch);
+      keep_one_for_each_report(all, result, stage);
+      timings.push_back(led_by_winner(all, result, stage, exported.left_out));
+    }
+  } else {
+    const std::vector<Timed> all = timed_configurations(result, family, std::nullopt);
+    timings =
+        sort_into_stages(led_by_winner(all, result, stages[0], exported.left_out), result, family);
+  }
+  for (std::size_t i = 0; i < stages.size(); ++i) {
+    exported.files.push_back(stage_file(result, family, stages[i], timings[i]));
+  }
+  return exported;
+}
+
+ClblastFile export_single_size(const Result& result, const Family& family) {
+  const Stage& stage = family.clblast_tuner.value().stages[0];
+  const Race& race = result.races.at(0);
+  Fields fields;
+  for (const std::string name : {"m", "n", "k"}) {
+    fields.emplace_back("arg_" + name, std::to_string(race.sizes.at(name)));
+  }
+  std::vector<Timing> timings;
+  timings.reserve(race.measurements.size());
+  for (const Measurement& method : race.measurements) {
+    timings.push_back({name_values(result.parameter_names, method.values), method.time_ms});
+  }
+  const std::string name = stage.name + "_single_size";
+  return {fmt::format("clblast_{}_{}.json", name, number_of(result.precision)),
+          file_text(result, name, stage.kernel + "_single_size", fields, timings)};
+}
+
+}  // namespace hone

@@ -1,0 +1,164 @@
+#pragma once
+
+#include <complex>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/values.hpp"
+#include "family/expression.hpp"
+#include "family/precision.hpp"
+
+// A kernel family as its description states it. docs/families.md explains each field.
+namespace hone {
+
+inline constexpr const char* kBuiltinSet = "hone";
+inline constexpr const char* kClblastSet = "clblast";
+
+struct Parameter {
+  std::string name;
+  std::vector<std::int64_t> values;  // ascending
+  std::int64_t fallback = 0;         // for a device without a row, and for rows that predate it
+};
+
+struct Constraint {
+  Expression holds;
+  std::string why;  // may be empty
+};
+
+// Configurations that pass their own check but break a routine that shares the parameters.
+struct Hazard {
+  Expression when;
+  std::string why;
+  bool is_waivable = true;  // the user may accept it, as it spares the main routine
+};
+
+struct BufferSpec {
+  enum class Role { kInput, kOutput, kScratch };
+  enum class Fill { kRandom, kZero, kDiagonallyDominant };
+
+  std::string name;
+  Expression elements;
+  Role role = Role::kInput;
+  Fill fill = Fill::kRandom;
+  // If set, the elements are 32-bit integers from 0 up to this, and must match exactly.
+  std::optional<Expression> integers_below;
+};
+
+struct BufferArgument {
+  std::size_t index;
+};
+struct ScalarArgument {
+  std::string name;
+};
+struct LocalArgument {
+  Expression bytes;
+};
+using Argument = std::variant<Expression, BufferArgument, ScalarArgument, LocalArgument>;
+
+struct Launch {
+  std::string kernel;  // an entry point, or a routine of the set's library
+  std::vector<Argument> arguments;
+  std::vector<Expression> global;
+  std::vector<Expression> local;  // empty leaves it to the driver
+  std::optional<Expression> when;
+};
+
+// The launches in order, `repeat` times over, with the variable `step` counting from 0.
+struct Procedure {
+  std::vector<Launch> launches;
+  std::optional<Expression> repeat;
+};
+
+struct SourceFiles {
+  std::vector<std::string> prelude;  // before the parameters' defines
+  std::vector<std::string> sources;  // after them
+};
+
+// One implementation of the family.
+struct KernelSet {
+  SourceFiles files;
+  NamedValues defines;
+  std::vector<Constraint> constraints;
+  std::vector<Hazard> hazards;
+  Expression local_memory;  // bytes
+  Procedure procedure;
+  bool calls_library = false;
+};
+
+struct Reference {
+  SourceFiles files;
+  Procedure procedure;
+  Expression reduction_length;  // terms in one output element
+  Expression longest_sum;       // of those, the most that any kernel adds one after another
+};
+
+// What one stage of CLBlast's tuner measures, and writes to clblast_<name>_<precision>.json.
+struct Stage {
+  std::string name;
+  std::string kernel;
+  std::map<std::string, std::vector<std::int64_t>> values;  // for every parameter
+  std::vector<Constraint> constraints;
+  std::int64_t fraction = 1;
+  std::vector<std::string> order;     // of the parameters in its list, the last changing fastest
+  std::vector<std::string> reported;  // the parameters that its file lists
+  std::optional<std::size_t> launch;  // the one launch that it times, if not all
+};
+
+struct ClblastTuner {
+  std::string suffix;                  // of clblast_tuner_<suffix>
+  std::vector<std::string> arguments;  // its arg_* keys, in order
+  std::vector<Stage> stages;
+};
+
+// What is fixed while configurations are compared.
+struct Problem {
+  Precision precision = Precision::kSingle;
+  NamedValues sizes;
+  NamedValues borrowed;  // all parameters of the families that this one borrows from
+};
+
+struct Family {
+  std::string name;
+  std::string summary;
+  std::filesystem::path file;  // of the description; empty if built in
+  std::string text;            // of the description
+
+  std::vector<Precision> precisions;
+  std::vector<Parameter> parameters;  // sorted by name
+  std::vector<Constraint> constraints;
+  std::map<std::string, std::vector<std::string>> borrows;  // family -> names used in expressions
+
+  NamedValues sizes;
+  std::vector<NamedValues> race_sizes;  // beside `sizes`
+  std::vector<BufferSpec> buffers;
+  std::map<std::string, std::complex<double>> scalars;
+  Expression work;
+  bool work_is_flops = false;  // else bytes
+
+  // The one parameter is the size from which a second method takes over from a first.
+  bool is_threshold = false;
+  std::size_t variants_per_program = 1;
+
+  Reference reference;
+  std::map<std::string, KernelSet> kernel_sets;
+  std::optional<ClblastTuner> clblast_tuner;
+
+  // Parameters first, in order, and `step` last.
+  Scope scope;
+
+  std::vector<std::string> parameter_names() const;
+  Configuration fallback() const;
+  // In this family's order, with the fallback for a parameter that `values` lacks.
+  Configuration configuration_from(const NamedValues& values) const;
+  // A value for each variable of `scope`.
+  std::vector<std::int64_t> bind(const Configuration& configuration, const Problem& problem) const;
+  // The first hazard of the kernel set that applies, or null.
+  const Hazard* find_hazard(const std::string& kernel_set, const Configuration& configuration,
+                            Precision precision, bool waives = false) const;
+};
+
+}  // namespace hone

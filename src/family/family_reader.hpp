@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "family/family.hpp"
+
+namespace hone {
+
+// Errors name `origin`, the place in it and the cause.
+Family parse_family(std::string_view text, const std::string& origin);
+
+Family read_family(const std::filesystem::path& file);
+
+// The families of kernels/, sorted by name.
+const std::vector<Family>& builtin_families();
+
+// The values of the options "family" and "precision", for shell completion.
+std::map<std::string, std::vector<std::string>> builtin_choices();
+
+// Null if there is none of that name.
+const Family* find_builtin_family(std::string_view name);
+
+}  // namespace hone

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/values.hpp"
+
+namespace hone {
+
+// One "#define NAME VALUE" line for each.
+std::string define_lines(const NamedValues& values);
+
+// With the bodies of the other kernels emptied. A file of several kernels otherwise costs several
+// times the compiling, and each kernel is optimised on its own in any case.
+std::string with_only_kernels(std::string_view source, const std::set<std::string>& wanted);
+
+// The body once for each variant, with its macros undone and its top-level names given the
+// variant's suffix, after one copy of the preamble. Starting a compiler costs more than a small
+// kernel does. Nothing if the body does something that cannot be undone.
+std::optional<std::string> shared_program(std::string_view preamble, std::string_view body,
+                                          const std::vector<NamedValues>& variants);
+
+std::string variant_suffix(std::size_t index);
+
+}  // namespace hone

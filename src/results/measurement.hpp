@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/json.hpp"
+#include "base/values.hpp"
+
+namespace hone {
+
+enum class Status {
+  kOk,
+  kCompileError,
+  kCompileTimeout,
+  kDeviceLimit,  // the compiled kernel needs more than the device gives
+  kLaunchError,
+  kRunTimeout,
+  kCrash,
+  kWrongResult,
+  kOutOfBounds,     // it wrote into the guard region of a buffer
+  kBadTimer,        // right, but the device reported impossible times
+  kWrongInLibrary,  // right alone, but a library routine that shares the parameters went wrong
+  kMachineDown,     // runs died again and again while it was being tried
+  kAbandoned,       // given up to save time, so nothing is known against it
+};
+
+// As in files: "ok", "compile_error", ...
+std::string_view name_of(Status status);
+
+// The outcome for one configuration at one problem size.
+struct Measurement {
+  Configuration values;
+  Status status = Status::kOk;
+  double time_ms = 0;  // the median; 0 unless the status is ok
+  double spread = 0;   // 1.4826 times the median absolute deviation, over the median
+  std::int64_t samples = 0;
+  std::vector<double> launch_ms;  // each launch's share, where a stage times one of several
+  std::string detail;             // the cause of a failure
+  double cost_s = 0;              // to compile, check and time it
+  double at_s = 0;                // how long its family had been tuned by then
+  double further_ms = 0;          // at the first of the family's race sizes, if it was timed there
+
+  bool ok() const { return status == Status::kOk; }
+  bool operator==(const Measurement&) const = default;
+};
+
+Json to_json(const Measurement& measurement);
+Measurement measurement_from(const JsonValue& json, std::size_t parameter_count);
+
+}  // namespace hone

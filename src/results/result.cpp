@@ -1,0 +1,195 @@
+#include "results/result.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace hone {
+namespace {
+
+Json list_of(const std::vector<Measurement>& measurements) {
+  Json list = Json::list();
+  for (const Measurement& measurement : measurements) list.add(to_json(measurement));
+  return list;
+}
+
+std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t parameter_count) {
+  std::vector<Measurement> measurements;
+  for (const JsonValue& item : list.items()) {
+    measurements.push_back(measurement_from(item, parameter_count));
+  }
+  return measurements;
+}
+
+const Measurement* find_ok(const std::vector<Measurement>& among, const Configuration& values) {
+  const auto found = std::find_if(among.begin(), among.end(), [&](const Measurement& measurement) {
+    return measurement.ok() && measurement.values == values;
+  });
+  return found == among.end() ? nullptr : &*found;
+}
+
+// These become names of files and of C++ objects.
+const std::string& identifier_from(const JsonValue& json) {
+  if (!is_identifier(json.text())) json.fail("expected a name of letters, digits and underscores");
+  return json.text();
+}
+
+Configuration configuration_from(const JsonValue& json, const std::vector<std::string>& names) {
+  Configuration values;
+  for (const std::string& name : names) values.push_back(json[name].integer());
+  if (json.members().size() != names.size()) json.fail("it has more than the result's parameters");
+  return values;
+}
+
+void read_device(const JsonValue& json, Result& result) {
+  result.device = {json["vendor"].text(), json["type"].text(), json.text_or("architecture"),
+                   json["name"].text()};
+  result.details = {json.text_or("reported_name"),   json.text_or("reported_vendor"),
+                    json.text_or("platform_vendor"), json.text_or("platform_version"),
+                    json.text_or("driver_version"),  json["clock_mhz"].integer(),
+                    json["compute_units"].integer()};
+}
+
+void read_outcome(const JsonValue& json, Result& result) {
+  std::vector<std::string>& names = result.parameter_names;
+  for (const JsonValue& name : json["parameter_names"].items()) {
+    if (!names.empty() && name.text() <= names.back()) name.fail("the names must be sorted");
+    names.push_back(identifier_from(name));
+  }
+  if (names.empty()) json["parameter_names"].fail("the list is empty");
+  result.measurements = measurements_from(json["measurements"], names.size());
+  for (const JsonValue& race : json.items_of("races")) {
+    result.races.push_back(
+        {race["sizes"].named_integers(), measurements_from(race["measurements"], names.size())});
+  }
+  result.winner = configuration_from(json["winner"], names);
+  if (find_ok(result.measurements, result.winner) == nullptr) {
+    json["winner"].fail("it is not among the measurements that are ok");
+  }
+  for (const JsonValue& tie : json.items_of("ties")) {
+    result.ties.push_back(configuration_from(tie, names));
+  }
+  if (const auto baseline = json.find("baseline")) {
+    result.baseline = {configuration_from((*baseline)["parameters"], names),
+                       (*baseline)["level"].text(), std::nullopt};
+    if (const auto speedup = baseline->find("speedup")) result.baseline->speedup = speedup->real();
+  }
+}
+
+}  // namespace
+
+const Measurement& Result::winner_measurement() const {
+  for (const Race& race : races) {
+    const Measurement* raced = race.sizes == sizes ? find_ok(race.measurements, winner) : nullptr;
+    if (raced != nullptr) return *raced;
+  }
+  const Measurement* searched = find_ok(measurements, winner);
+  if (searched == nullptr) throw Error("the winner of {} was never measured", family);
+  return *searched;
+}
+
+std::string to_text(const Result& result) {
+  const auto named = [&](const Configuration& values) {
+    return Json(name_values(result.parameter_names, values));
+  };
+  Json json = Json::object({
+      {"format", kResultFormat},
+      {"version", kResultVersion},
+      {"family", result.family},
+      {"precision", number_of(result.precision)},
+      {"kernel_set", result.kernel_set},
+      {"status", result.complete ? "complete" : "partial"},
+      {"finished", result.finished},
+      {"device", Json::object({{"vendor", result.device.vendor},
+                               {"type", result.device.type},
+                               {"architecture", result.device.architecture},
+                               {"name", result.device.name},
+                               {"reported_name", result.details.reported_name},
+                               {"reported_vendor", result.details.reported_vendor},
+                               {"platform_vendor", result.details.platform_vendor},
+                               {"platform_version", result.details.platform_version},
+                               {"driver_version", result.details.driver_version},
+                               {"clock_mhz", result.details.clock_mhz},
+                               {"compute_units", result.details.compute_units}})},
+      {"source_hash", result.source_hash},
+      {"build_options", result.build_options},
+      {"sizes", result.sizes},
+      {"borrowed", result.borrowed},
+      {"seed", result.seed},
+      {"search", result.search},
+      {"seconds", std::round(result.seconds * 100) / 100},
+      {"winner", named(result.winner)},
+  });
+  Json ties = Json::list();
+  for (const Configuration& tie : result.ties) ties.add(named(tie));
+  json.set("ties", ties);
+  if (const auto& baseline = result.baseline) {
+    const Json speedup = baseline->speedup ? std::round(*baseline->speedup * 1e3) / 1e3 : Json();
+    json.set("baseline", Json::object({{"parameters", named(baseline->values)},
+                                       {"level", baseline->level},
+                                       {"speedup", speedup}}));
+  }
+  json.set("verified", result.verified);
+  json.set("notes", result.notes);
+  json.set("parameter_names", result.parameter_names);
+  Json races = Json::list();
+  for (const Race& race : result.races) {
+    races.add(Json::object({{"sizes", race.sizes}, {"measurements", list_of(race.measurements)}}));
+  }
+  json.set("races", std::move(races));
+  json.set("measurements", list_of(result.measurements));
+  return json.pretty();
+}
+
+bool is_result(const JsonValue& json) {
+  if (!json.is_object()) return false;
+  const auto format = json.find("format");
+  return format && format->is_text() && format->text() == kResultFormat;
+}
+
+Result result_from(const JsonValue& json) {
+  if (!is_result(json)) json.fail("not a result of Hone");
+  if (json["version"].integer() > kResultVersion) {
+    json["version"].fail(fmt::format("format {} is newer than this Hone reads ({}); upgrade Hone",
+                                     json["version"].integer(), kResultVersion));
+  }
+  json["version"].integer(1, kResultVersion);
+  Result result;
+  result.family = identifier_from(json["family"]);
+  const auto precision = find_precision(std::to_string(json["precision"].integer()));
+  if (!precision) json["precision"].fail("expected 16, 32, 64, 3232 or 6464");
+  result.precision = *precision;
+  result.kernel_set = identifier_from(json["kernel_set"]);
+  const std::string status = json["status"].text();
+  if (status != "complete" && status != "partial")
+    json["status"].fail("expected complete or partial");
+  result.complete = status == "complete";
+  result.finished = json["finished"].text();
+  read_device(json["device"], result);
+  result.source_hash = json["source_hash"].text();
+  result.build_options = json.text_or("build_options");
+  result.sizes = json["sizes"].named_integers();
+  if (const auto borrowed = json.find("borrowed")) result.borrowed = borrowed->named_integers();
+  result.seed = json["seed"].integer();
+  result.search = json.text_or("search");
+  result.seconds = json["seconds"].real();
+  for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
+  for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());
+  read_outcome(json, result);
+  return result;
+}
+
+Result read_result(const std::filesystem::path& file) {
+  return result_from(JsonValue::parse(read_text(file, kMaxResultBytes), file.string()));
+}
+
+std::filesystem::path result_path(const Result& result) {
+  // With the architecture, since some vendors give different chips one name.
+  const std::string device = file_name_for(result.device.name + " " + result.device.architecture);
+  return std::filesystem::path(result.kernel_set) / device /
+         fmt::format("{}_{}.json", result.family, number_of(result.precision));
+}
+
+}  // namespace hone

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/device.hpp"
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "family/precision.hpp"
+#include "results/measurement.hpp"
+
+namespace hone {
+
+inline constexpr const char* kResultFormat = "hone-result";
+inline constexpr int kResultVersion = 1;
+inline constexpr std::size_t kMaxResultBytes = 64 * kMebibyte;
+
+// Finalists timed in turns at one problem size.
+struct Race {
+  NamedValues sizes;
+  std::vector<Measurement> measurements;
+
+  bool operator==(const Race&) const = default;
+};
+
+// The row that the device had when it was tuned.
+struct Baseline {
+  Configuration values;
+  std::string level;              // the lookup's, or "fallback" for the description's own values
+  std::optional<double> speedup;  // the winner's, over the raced sizes; none if the row failed
+
+  bool operator==(const Baseline&) const = default;
+};
+
+// One family in one precision on one device: the content of a result file.
+struct Result {
+  std::string family;
+  Precision precision = Precision::kSingle;
+  std::string kernel_set;
+  bool complete = false;  // false if the run was stopped early
+  std::string finished;   // UTC, as "2026-01-31T12:00:00Z"
+
+  DeviceIdentity device;
+  DeviceDetails details;
+  std::string source_hash;
+  std::string build_options;
+  NamedValues sizes;
+  NamedValues borrowed;  // other families' parameters that were in force
+  std::int64_t seed = 0;
+  std::string search;
+  double seconds = 0;  // from its first job to its last, over all runs
+
+  std::vector<std::string> parameter_names;  // sorted
+  // Always one of the measurements that are ok, but not always the fastest of them: it is chosen
+  // in the races, among the safe ones.
+  Configuration winner;
+  std::vector<Configuration> ties;  // other finalists within noise of the best
+  std::optional<Baseline> baseline;
+  std::vector<std::string> verified;  // library routines that ran correctly with the winner
+  std::vector<std::string> notes;
+
+  std::vector<Race> races;
+  std::vector<Measurement> measurements;  // at `sizes`, in the order that they finished
+
+  // At `sizes`: from the race where there was one, as that has more samples.
+  const Measurement& winner_measurement() const;
+  bool operator==(const Result&) const = default;
+};
+
+std::string to_text(const Result& result);
+
+// Whether the document claims to be a result of ours, of whatever version.
+bool is_result(const JsonValue& json);
+Result result_from(const JsonValue& json);
+Result read_result(const std::filesystem::path& file);
+
+// <kernel set>/<device>/<family>_<precision>.json
+std::filesystem::path result_path(const Result& result);
+
+}  // namespace hone

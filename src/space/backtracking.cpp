@@ -1,0 +1,163 @@
+#include "space/backtracking.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace hone {
+namespace {
+
+constexpr std::uint64_t kEveryDimension = ~std::uint64_t{0};
+
+std::uint64_t bit_of(std::size_t dimension) {
+  return std::uint64_t{1} << (dimension % 64);
+}
+
+Plan plan_of(std::span<const Dimension> dimensions, std::span<const Rule> rules,
+             const std::vector<std::size_t>& order) {
+  Plan plan;
+  std::vector<std::size_t> depth_of(order.size());
+  for (const std::size_t index : order) {
+    depth_of[index] = plan.size();
+    plan.push_back({index, &dimensions[index], {}});
+  }
+  if (plan.empty()) return plan;
+  // Rules of one step keep their order, so that one may guard the next against dividing by zero.
+  for (const Rule& rule : rules) {
+    std::size_t depth = 0;
+    for (const std::size_t index : rule.dimensions) depth = std::max(depth, depth_of[index]);
+    plan[depth].rules.push_back(&rule);
+  }
+  return plan;
+}
+
+// Each rule votes for the dimensions that it still waits for, the more so the fewer they are.
+std::size_t most_wanted(std::span<const Rule> rules, const std::vector<bool>& placed) {
+  std::vector<double> votes(placed.size());
+  for (const Rule& rule : rules) {
+    const auto missing = static_cast<double>(
+        std::ranges::count_if(rule.dimensions, [&](std::size_t index) { return !placed[index]; }));
+    if (missing == 0) continue;
+    for (const std::size_t index : rule.dimensions) votes[index] += 1 / (missing * missing);
+  }
+  for (std::size_t index = 0; index < placed.size(); ++index) {
+    if (placed[index]) votes[index] = -1;
+  }
+  return static_cast<std::size_t>(std::ranges::max_element(votes) - votes.begin());
+}
+
+}  // namespace
+
+Plan plan_in_order(std::span<const Dimension> dimensions, std::span<const Rule> rules) {
+  std::vector<std::size_t> order(dimensions.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  return plan_of(dimensions, rules, order);
+}
+
+Plan plan_to_prune(std::span<const Dimension> dimensions, std::span<const Rule> rules,
+                   std::optional<std::size_t> first) {
+  std::vector<std::size_t> order;
+  std::vector<bool> placed(dimensions.size());
+  const auto place = [&](std::size_t index) {
+    if (!placed[index]) order.push_back(index);
+    placed[index] = true;
+  };
+  if (first) place(*first);
+  for (std::size_t index = 0; index < dimensions.size(); ++index) {
+    if (dimensions[index].values.size() == 1) place(index);
+  }
+  while (order.size() < dimensions.size()) place(most_wanted(rules, placed));
+  return plan_of(dimensions, rules, order);
+}
+
+Walk::Walk(const Plan& plan, std::size_t effort)
+    : plan_(plan),
+      effort_(static_cast<std::int64_t>(effort)),
+      values_(plan.size()),
+      starts_(plan.size()) {}
+
+Walk& Walk::around(const Configuration& wish, Random& random) {
+  for (const PlanStep& step : plan_) {
+    starts_[step.index] = step.dimension->index_of(wish[step.index]);
+  }
+  downwards_first_ = random.next();
+  return *this;
+}
+
+Walk& Walk::after(const Configuration& previous) {
+  previous_ = &previous;
+  return *this;
+}
+
+void Walk::visit(const Visitor& visitor) {
+  descend(0, previous_ != nullptr, visitor);
+}
+
+std::optional<Configuration> Walk::first() {
+  std::optional<Configuration> found;
+  visit([&](const Configuration& member) {
+    found = member;
+    return false;
+  });
+  return found;
+}
+
+Walk::Culprits Walk::descend(std::size_t depth, bool resuming, const Visitor& visitor) {
+  if (depth == plan_.size()) {
+    if (!resuming) stopped_ = !visitor(values_);
+    return kEveryDimension;
+  }
+  const PlanStep& step = plan_[depth];
+  const std::vector<std::int64_t>& values = step.dimension->values;
+  Culprits culprits = resuming ? kEveryDimension : 0;
+  std::size_t turn = resuming ? step.dimension->index_of((*previous_)[step.index]) : 0;
+  for (; turn < values.size(); ++turn) {
+    if (stopped_ || --effort_ <= 0) return kEveryDimension;
+    const std::int64_t value = values_[step.index] = values[choice(step, turn)];
+    std::optional<Culprits> cause = broken_rule(step);
+    if (!cause) cause = descend(depth + 1, resuming && value == (*previous_)[step.index], visitor);
+    if ((*cause & bit_of(step.index)) == 0) return *cause;
+    culprits |= *cause;
+  }
+  return culprits;
+}
+
+std::optional<Walk::Culprits> Walk::broken_rule(const PlanStep& step) {
+  for (const Rule* rule : step.rules) {
+    --effort_;
+    if (rule->holds(values_)) continue;
+    Culprits culprits = 0;
+    for (const std::size_t index : rule->dimensions) culprits |= bit_of(index);
+    return culprits;
+  }
+  return std::nullopt;
+}
+
+// The start, then to either side in turn, then on along the side that has values left.
+std::size_t Walk::choice(const PlanStep& step, std::size_t turn) const {
+  const std::size_t start = starts_[step.index];
+  const std::size_t last = step.dimension->values.size() - 1;
+  if (turn > 2 * start) return turn;
+  if (turn > 2 * (last - start)) return last - turn;
+  const bool down = (turn % 2 == 1) == ((downwards_first_ & bit_of(step.index)) != 0);
+  return down ? start - (turn + 1) / 2 : start + (turn + 1) / 2;
+}
+
+double probe_size(const Plan& plan, Random& random) {
+  Configuration values(plan.size());
+  double size = 1;
+  for (const PlanStep& step : plan) {
+    std::vector<std::int64_t> allowed;
+    for (const std::int64_t value : step.dimension->values) {
+      values[step.index] = value;
+      if (std::ranges::all_of(step.rules, [&](const Rule* rule) { return rule->holds(values); })) {
+        allowed.push_back(value);
+      }
+    }
+    if (allowed.empty()) return 0;
+    values[step.index] = allowed[random.below(allowed.size())];
+    size *= static_cast<double>(allowed.size());
+  }
+  return size;
+}
+
+}  // namespace hone

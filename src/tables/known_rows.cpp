@@ -1,0 +1,98 @@
+#include "tables/known_rows.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include "tables/header.hpp"
+
+namespace hone {
+namespace {
+
+std::size_t shared_prefix(const std::string& a, const std::string& b) {
+  return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
+}
+
+// Greater for a row that is more likely to suit the device, which is spelt loosely.
+auto likeness(const RowKey& key, const DeviceIdentity& device) {
+  const DeviceIdentity other = loose_identity(key.device);
+  const bool is_above = key.level != Level::kDevice && key_at(key.level, device).device == other;
+  return std::tuple(is_above, is_above ? -static_cast<int>(key.level) : 0,
+                    other.type == device.type, other.vendor == device.vendor,
+                    other.architecture == device.architecture,
+                    shared_prefix(other.architecture, device.architecture),
+                    shared_prefix(other.name, device.name), other.architecture);
+}
+
+}  // namespace
+
+struct KnownRows::Source {
+  std::function<std::optional<Header>(const std::string&, Precision)> read;
+  std::map<std::pair<std::string, Precision>, std::optional<Header>> headers;
+  std::mutex mutex;
+
+  const std::optional<Header>& get(const std::string& family, Precision precision) {
+    const std::lock_guard lock(mutex);
+    const auto known = headers.find({family, precision});
+    if (known != headers.end()) return known->second;
+    return headers.emplace(std::pair(family, precision), read(family, precision)).first->second;
+  }
+};
+
+KnownRows KnownRows::of_tables(const database::Tables& tables) {
+  KnownRows rows;
+  rows.source_ = std::make_shared<Source>();
+  rows.source_->read = [tables](const std::string& family, Precision precision) {
+    std::optional<Header> header;
+    for (const database::Table* table : tables) {
+      if (table->family == family && table->precision == precision) {
+        header = Header();
+        header->table = flatten(*table);
+      }
+    }
+    return header;
+  };
+  return rows;
+}
+
+KnownRows KnownRows::of_tree(const std::filesystem::path& folder) {
+  KnownRows rows;
+  rows.source_ = std::make_shared<Source>();
+  rows.source_->read = [folder](const std::string& family, Precision precision) {
+    return read_header(folder, family, precision);
+  };
+  return rows;
+}
+
+KnownRows KnownRows::of_clblast(const std::filesystem::path& checkout) {
+  return of_tree(checkout / "src" / "database");
+}
+
+std::optional<FoundRow> KnownRows::find(const std::string& family, Precision precision,
+                                        const DeviceIdentity& device) const {
+  const std::optional<Header>& header = source_->get(family, precision);
+  const auto match = header ? find_row(header->table, header->dialect, device) : std::nullopt;
+  if (!match) return std::nullopt;
+  return FoundRow{match->parameters, name_of(match->level)};
+}
+
+std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
+                                                    const DeviceIdentity& device) const {
+  const std::optional<Header>& header = source_->get(family, precision);
+  if (!header) return {};
+  const DeviceIdentity loose = loose_identity(device);
+  std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
+  for (const Row& row : header->table.rows) ranked.emplace(likeness(row.key, loose), &row);
+  std::set<Configuration> seen;
+  std::vector<NamedValues> points;
+  for (const auto& [rank, row] : ranked) {
+    if (seen.insert(row->values).second) {
+      points.push_back(name_values(header->table.parameter_names, row->values));
+    }
+  }
+  return points;
+}
+
+}  // namespace hone

@@ -1,0 +1,101 @@
+#include "base/error.hpp"
+#include "base/stopwatch.hpp"
+#include "tuner/measure/worker/runner.hpp"
+
+namespace hone {
+namespace {
+
+class LibraryRunner : public Runner {
+ public:
+  LibraryRunner(const OpenDevice& device, const Workload& workload, const Buffers& buffers,
+                Library& library, const Configuration& candidate, RunPlan plan)
+      : device_(device),
+        workload_(workload),
+        buffers_(buffers),
+        library_(library),
+        plan_(std::move(plan)) {
+    for (const auto& lender : workload.family.borrows) rows_[lender.first] = workload.borrowed;
+    rows_[workload.family.name] = name_values(workload.family.parameter_names(), candidate);
+    compile_ahead();
+  }
+
+  RunTime run_first(const Announce& announce) override {
+    announce(Step::kCompile);
+    run(1);
+    // The driver may still have been compiling, so it says nothing about the candidate.
+    return {};
+  }
+
+  std::vector<RunTime> run(std::size_t count) override {
+    std::vector<RunTime> times(count);
+    try {
+      // Another finalist's rows may be in force.
+      apply_rows();
+      for (RunTime& time : times) {
+        const Stopwatch running;
+        for (const PlannedLaunch& launch : plan_) call(launch, false);
+        device_.queue.finish();
+        time.ms = running.seconds() * 1e3;
+      }
+    } catch (const Error& error) {
+      throw Rejection{Status::kLaunchError, error.what()};
+    }
+    return times;
+  }
+
+ private:
+  void apply_rows() const {
+    for (const auto& [family, row] : rows_) {
+      library_.override_parameters(device_.device(), family, workload_.precision, row);
+    }
+  }
+
+  // The library compiles a routine before it looks at the sizes. So an empty call, which it
+  // refuses, does the compiling without a launch, and needs no turn on the device.
+  void compile_ahead() const {
+    try {
+      apply_rows();
+      call(plan_.at(0), true);
+    } catch (const Error&) {
+      // If more is wrong than the sizes, the first run will say so.
+    }
+  }
+
+  void call(const PlannedLaunch& launch, bool empty) const {
+    const auto size = [&](std::size_t i) {
+      return empty ? 0 : static_cast<std::size_t>(std::get<std::int32_t>(launch.arguments.at(i)));
+    };
+    const auto scalar = [&](std::size_t i) {
+      return std::get<std::complex<double>>(launch.arguments.at(i));
+    };
+    const auto buffer = [&](std::size_t i) {
+      return buffers_[std::get<BufferArgument>(launch.arguments.at(i)).index]();
+    };
+    if (launch.kernel == "gemm") {
+      library_.gemm(device_.queue(), workload_.precision, size(0), size(1), size(2), scalar(3),
+                    buffer(4), buffer(5), scalar(6), buffer(7));
+    } else if (launch.kernel == "trsv") {
+      library_.trsv(device_.queue(), workload_.precision, size(0), buffer(1), buffer(2));
+    } else {
+      throw Error("the library routine {} is neither gemm nor trsv", launch.kernel);
+    }
+  }
+
+  const OpenDevice& device_;
+  const Workload& workload_;
+  const Buffers& buffers_;
+  Library& library_;
+  RunPlan plan_;
+  std::map<std::string, NamedValues> rows_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_library_runner(const OpenDevice& device, const Workload& workload,
+                                            const Buffers& buffers, Library& library,
+                                            const Configuration& candidate, RunPlan plan) {
+  return std::make_unique<LibraryRunner>(device, workload, buffers, library, candidate,
+                                         std::move(plan));
+}
+
+}  // namespace hone

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "base/device.hpp"
+#include "base/json.hpp"
+#include "family/precision.hpp"
+
+namespace hone {
+
+// All that the coordinator knows of a device, since it never calls the driver itself.
+struct DeviceInfo {
+  std::size_t index = 0;  // over all platforms
+  std::size_t platform = 0;
+  std::size_t index_in_platform = 0;
+  DeviceIdentity identity;
+  DeviceDetails details;
+  std::string extensions;
+  std::string uuid;      // empty if the driver tells none
+  bool is_host = false;  // it computes on the cores that also compile
+  std::int64_t max_group_size = 0;
+  std::vector<std::int64_t> max_item_sizes;
+  std::int64_t local_bytes = 0;
+  std::int64_t global_bytes = 0;
+  std::int64_t max_buffer_bytes = 0;
+
+  bool has_extension(std::string_view name) const;
+  bool computes_in(Precision precision) const;
+};
+
+Json to_json(const DeviceInfo& device);
+DeviceInfo device_info_from(const JsonValue& json);
+
+}  // namespace hone

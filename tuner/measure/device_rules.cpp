@@ -1,0 +1,111 @@
+#include "tuner/measure/device_rules.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/files.hpp"
+#include "family/run_plan.hpp"
+#include "space/family_space.hpp"
+
+namespace hone {
+namespace {
+
+using Bound = std::span<const std::int64_t>;
+
+// The rule that a launch's work-group sizes satisfy `fit`, unless the launch is left out.
+Rule group_rule(const Family& family, const Problem& problem, const Launch& launch,
+                std::string description, std::function<bool(const Configuration&)> fit) {
+  std::vector<const Expression*> reads;
+  reads.reserve(launch.local.size() + 1);
+  for (const Expression& size : launch.local) reads.push_back(&size);
+  if (launch.when) reads.push_back(&*launch.when);
+  return make_rule(
+      family, problem, std::move(description), reads,
+      [&launch, fit = std::move(fit), sizes = Configuration()](Bound variables) mutable {
+        if (launch.when && launch.when->evaluate(variables) == 0) return true;
+        sizes.clear();
+        for (const Expression& size : launch.local) sizes.push_back(size.evaluate(variables));
+        return fit(sizes);
+      });
+}
+
+}  // namespace
+
+std::vector<Rule> device_rules(const Workload& workload, const NamedValues& sizes,
+                               const DeviceInfo& device) {
+  const Family& family = workload.family;
+  const Problem problem = workload.problem(sizes);
+  std::vector<Rule> rules = constraint_rules(family, workload.kernel_set, problem);
+  for (const Launch& launch : workload.set().procedure.launches) {
+    rules.push_back(group_rule(
+        family, problem, launch,
+        fmt::format("the device's work-item limits of {}", fmt::join(device.max_item_sizes, "x")),
+        [limits = device.max_item_sizes](const Configuration& local) {
+          return local.size() <= limits.size() &&
+                 std::equal(local.begin(), local.end(), limits.begin(), std::less_equal());
+        }));
+    rules.push_back(group_rule(
+        family, problem, launch,
+        fmt::format("the device's work-group limit of {}", device.max_group_size),
+        [limit = static_cast<double>(device.max_group_size)](const Configuration& local) {
+          double items = 1;
+          for (const std::int64_t size : local) items *= static_cast<double>(size);
+          return items <= limit;
+        }));
+  }
+  const Expression& local_memory = workload.set().local_memory;
+  // NVIDIA's compiler adds a few bytes, so a kernel that asks for all of it does not fit.
+  const std::int64_t usable = device.local_bytes - (device.identity.vendor == "NVIDIA" ? 1 : 0);
+  rules.push_back(make_rule(
+      family, problem, fmt::format("the device's {} bytes of local memory", device.local_bytes),
+      {&local_memory}, [&local_memory, limit = usable](Bound variables) {
+        return local_memory.evaluate(variables) <= limit;
+      }));
+  return rules;
+}
+
+bool all_meet(const std::vector<Configuration>& candidates, const std::vector<Rule>& rules) {
+  return std::ranges::all_of(candidates, [&](const Configuration& values) {
+    return std::ranges::all_of(rules, [&](const Rule& rule) { return rule.holds(values); });
+  });
+}
+
+Rule hazard_rule(const Workload& workload, bool waives, bool hazardous) {
+  std::vector<const Expression*> hazards;
+  for (const Hazard& hazard : workload.set().hazards) {
+    if (!(waives && hazard.is_waivable)) hazards.push_back(&hazard.when);
+  }
+  return make_rule(workload.family, workload.problem(workload.family.sizes),
+                   "the safety of the routines that share the parameters", hazards,
+                   [hazards, hazardous](Bound variables) {
+                     return hazardous ==
+                            std::any_of(hazards.begin(), hazards.end(),
+                                        [&](auto* when) { return when->evaluate(variables) != 0; });
+                   });
+}
+
+std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes) {
+  const std::vector<std::size_t> bytes = buffer_bytes(workload.family, workload.problem(sizes));
+  // Each buffer has a pristine copy to restore it from.
+  return static_cast<std::int64_t>(2 * std::accumulate(bytes.begin(), bytes.end(), std::size_t{0}));
+}
+
+std::optional<std::string> why_too_large(const Workload& workload, const NamedValues& sizes,
+                                         const DeviceInfo& device) {
+  constexpr auto kUnit = static_cast<std::int64_t>(kMebibyte);
+  const std::vector<std::size_t> bytes = buffer_bytes(workload.family, workload.problem(sizes));
+  const auto largest = static_cast<std::int64_t>(*std::max_element(bytes.begin(), bytes.end()));
+  if (largest >= device.max_buffer_bytes) {
+    return fmt::format("{} needs a buffer of {} MiB, and the device's limit is {} MiB",
+                       to_text(sizes), largest / kUnit, device.max_buffer_bytes / kUnit);
+  }
+  if (const std::int64_t total = worker_bytes(workload, sizes); total > device.global_bytes) {
+    return fmt::format("{} needs {} MiB, and the device has {} MiB", to_text(sizes), total / kUnit,
+                       device.global_bytes / kUnit);
+  }
+  return std::nullopt;
+}
+
+}  // namespace hone

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <vector>
+
+#include "space/space.hpp"
+#include "tuner/measure/device_info.hpp"
+#include "tuner/measure/workload.hpp"
+
+namespace hone {
+
+// What can be ruled out before compiling: the description's constraints, then the device's limits.
+// The workload must outlive the rules.
+std::vector<Rule> device_rules(const Workload& workload, const NamedValues& sizes,
+                               const DeviceInfo& device);
+
+bool all_meet(const std::vector<Configuration>& candidates, const std::vector<Rule>& rules);
+
+// Allows what no hazard applies to, or with `hazardous` the rest.
+Rule hazard_rule(const Workload& workload, bool waives, bool hazardous);
+
+// The device memory that one worker needs at these sizes.
+std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes);
+
+// Why the device cannot hold the buffers, if it cannot.
+std::optional<std::string> why_too_large(const Workload& workload, const NamedValues& sizes,
+                                         const DeviceInfo& device);
+
+}  // namespace hone

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "results/measurement.hpp"
+#include "tuner/measure/workload.hpp"
+
+// What the coordinator and a worker say to each other, one JSON line at a time.
+namespace hone {
+
+struct Job {
+  enum class Kind {
+    kScreen,  // check each candidate, and time it well enough for the search
+    kRace,    // check each, then time them in turns
+    kVerify,  // apply the one candidate to the library, and check `routine`
+  };
+
+  Kind kind = Kind::kScreen;
+  std::shared_ptr<const Workload> workload;
+  NamedValues sizes;
+  std::vector<Configuration> candidates;
+  double best_ms = 0;      // the time to beat, when screening
+  double allowance_s = 0;  // for sampling, when racing
+  std::string routine;
+
+  // When screening, a candidate that takes less than `further_below_ms` is timed at these too.
+  NamedValues further_sizes;
+  double further_below_ms = 0;
+};
+
+// Without the workload, which a worker is sent only once.
+Json to_json(const Job& job);
+Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload);
+
+// What a worker is about to do. Each step has its own time limit.
+enum class Step { kSetup, kCompile, kRun };
+
+enum class Turn {
+  kCheck,  // untimed launches
+  kTime,
+};
+
+struct Report {
+  enum class Kind {
+    kStep,     // `step` begins, for `candidate` if it concerns only one
+    kWant,     // it waits for `turn`
+    kRelease,  // its turn is over
+    kOutcome,  // `measurement` is final for `candidate`
+    kDone,     // `text` is a warning, if any
+    kSpoilt,   // it stops early, and must not be used again
+    kTrouble,  // the driver failed in the last step, as `text` says
+    kFatal,    // no candidate can work, as `text` says
+  };
+
+  Kind kind = Kind::kDone;
+  Step step = Step::kSetup;
+  Turn turn = Turn::kCheck;
+  std::optional<std::size_t> candidate;
+  std::optional<Measurement> measurement;
+  std::string text;
+};
+
+Json to_json(const Report& report);
+Report report_from(const JsonValue& json);
+
+// A worker's view of its coordinator.
+class Supervisor {
+ public:
+  virtual ~Supervisor() = default;
+
+  virtual void begin(Step step, std::optional<std::size_t> candidate = std::nullopt) = 0;
+  // The turn lasts until it is released or the job ends.
+  virtual void await(Turn turn) = 0;
+  virtual void release() = 0;
+  virtual void report(std::size_t candidate, const Measurement& measurement) = 0;
+};
+
+}  // namespace hone

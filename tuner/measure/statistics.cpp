@@ -1,0 +1,118 @@
+#include "tuner/measure/statistics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace hone {
+namespace {
+
+Measurement summary_of(const std::vector<double>& samples_ms) {
+  Measurement measurement;
+  summarise(samples_ms, measurement);
+  return measurement;
+}
+
+}  // namespace
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values.at(values.size() / 2) + values.at((values.size() - 1) / 2)) / 2;
+}
+
+double geometric_mean(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += std::log(value);
+  return std::exp(sum / static_cast<double>(values.size()));
+}
+
+void summarise(const std::vector<double>& samples_ms, Measurement& measurement) {
+  constexpr double kDeviationToSigma = 1.4826;
+  measurement.time_ms = median(samples_ms);
+  std::vector<double> deviations = samples_ms;
+  for (double& sample : deviations) sample = std::abs(sample - measurement.time_ms);
+  measurement.spread = kDeviationToSigma * median(deviations) / measurement.time_ms;
+  measurement.samples = std::ssize(samples_ms);
+}
+
+double relative_error(const Measurement& measurement) {
+  constexpr double kMedianOverMean = 1.2533;
+  // One or two samples show no spread, which is not the same as having none.
+  constexpr double kUnknownSpread = 0.03;
+  const double spread =
+      measurement.samples < 3 ? std::max(measurement.spread, kUnknownSpread) : measurement.spread;
+  return kMedianOverMean * spread / std::sqrt(static_cast<double>(measurement.samples));
+}
+
+Burst burst_for(double run_ms, bool racing, bool on_host) {
+  if (run_ms <= 0) return {1, 1};
+  const auto runs_in = [&](double milliseconds, double least, double most) {
+    return static_cast<std::size_t>(std::clamp(std::floor(milliseconds / run_ms), least, most));
+  };
+  if (on_host) return {runs_in(6, 0, 8), runs_in(3, 1, 8)};
+  if (racing) return {runs_in(1.5, 0, 6), runs_in(0.8, 1, 10)};
+  return {runs_in(0.2, run_ms < 0.5 ? 1 : 0, 4), runs_in(0.07, 1, 12)};
+}
+
+bool is_hopeless(double first_ms, double best_ms, bool on_host) {
+  // Below a millisecond a cold start distorts too much, and more runs cost nothing. On the host the
+  // first run also shares the cores with other workers' compilers.
+  return best_ms > 0 && first_ms > std::max(4 * best_ms, on_host ? 30.0 : 1.0);
+}
+
+bool screened_enough(const std::vector<double>& samples_ms, double best_ms, bool on_host) {
+  // The host's speed wanders over seconds, which more samples in a row do not even out.
+  const std::size_t most_samples = on_host ? 4 : 12;
+  constexpr double kPatienceMs = 60;
+  if (samples_ms.empty()) return false;
+  const Measurement so_far = summary_of(samples_ms);
+  const double spent_ms = std::accumulate(samples_ms.begin(), samples_ms.end(), 0.0);
+  if (spent_ms > kPatienceMs || samples_ms.size() >= most_samples) return true;
+  if (samples_ms.size() < 3) return false;
+  const double error = relative_error(so_far);
+  return error < 0.01 || (best_ms > 0 && so_far.time_ms * (1 - 3 * error) > 1.1 * best_ms);
+}
+
+bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,
+                  double allowance_s) {
+  constexpr std::size_t kMostRounds = 60;
+  const std::size_t rounds = samples_ms.at(0).size();
+  if (rounds >= kMostRounds || (rounds >= 3 && elapsed_s > allowance_s)) return true;
+  if (rounds < 9) return false;
+  std::vector<Measurement> finalists(samples_ms.size());
+  std::transform(samples_ms.begin(), samples_ms.end(), finalists.begin(), summary_of);
+  const double best_ms = std::ranges::min(finalists, {}, &Measurement::time_ms).time_ms;
+  return std::all_of(finalists.begin(), finalists.end(), [&](const Measurement& finalist) {
+    const double error = relative_error(finalist);
+    return error < 0.002 || finalist.time_ms * (1 - 3 * error) > 1.1 * best_ms;
+  });
+}
+
+std::optional<std::string> disturbance(const std::vector<std::vector<double>>& samples_ms) {
+  const auto third = std::ssize(samples_ms.at(0)) / 3;
+  if (third < 2) return std::nullopt;
+  std::vector<double> spreads;
+  std::vector<double> drifts;
+  for (const std::vector<double>& samples : samples_ms) {
+    // From one round to the next, so that a drift does not pass for noise.
+    std::vector<double> steps;
+    for (std::size_t i = 1; i < samples.size(); ++i)
+      steps.push_back(std::abs(samples[i] / samples[i - 1] - 1));
+    spreads.push_back(median(steps));
+    drifts.push_back(median({samples.end() - third, samples.end()}) /
+                     median({samples.begin(), samples.begin() + third}));
+  }
+  if (median(spreads) > 0.1) {
+    return fmt::format("times vary by {:.0f}%, so the device may be busy; close other programs",
+                       100 * median(spreads));
+  }
+  if (const double drift = median(drifts) - 1; std::abs(drift) > 0.04 + median(spreads)) {
+    return fmt::format("times drifted by {:+.0f}% during a race, so the device's clock is changing",
+                       100 * drift);
+  }
+  return std::nullopt;
+}
+
+}  // namespace hone

@@ -1,0 +1,289 @@
+#include "tuner/measure/worker/evaluator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
+#include "tuner/measure/statistics.hpp"
+
+namespace hone {
+namespace {
+
+// The time below which a device's timer is lying: no launch is shorter than 50 ns, and no device
+// comes near a petabyte a second or ten petaflops.
+double shortest_possible_ms(const Job& job) {
+  const Family& family = job.workload->family;
+  const auto work =
+      static_cast<double>(evaluate_constant(family, family.work, job.workload->problem(job.sizes)));
+  return std::max(50e-6, work / (family.work_is_flops ? 1e13 : 1e12));
+}
+
+const Rejection kBadTimer{Status::kBadTimer,
+                          "the device's timer is unusable: it reported an impossible time"};
+
+}  // namespace
+
+Evaluator::Evaluator(const DeviceInfo& device, Supervisor& supervisor)
+    : supervisor_(supervisor), device_(device), compiler_(device_, supervisor) {}
+
+Evaluator::Ending Evaluator::run(const Job& job) {
+  if (job.kind == Job::Kind::kVerify) {
+    verify(job);
+    return {};
+  }
+  const auto drop_reported = [](std::vector<Entrant>& entrants) {
+    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
+    return !entrants.empty();
+  };
+  std::vector<Entrant> entrants = prepare(job);
+  if (!drop_reported(entrants)) return {};
+
+  supervisor_.begin(Step::kSetup);
+
+  for (const Entrant& entrant : entrants) {
+    if (checker_->has_reference(entrant.measurement.values)) continue;
+    supervisor_.await(Turn::kCheck);
+    checker_->compute(entrant.measurement.values, references_[job.workload.get()]);
+    supervisor_.release();
+  }
+  for (Entrant& entrant : entrants) {
+    if (!check(entrant)) return {true, ""};
+  }
+  if (!drop_reported(entrants)) return {};
+
+  supervisor_.await(Turn::kTime);
+  if (job.kind == Job::Kind::kRace) {
+    const std::string warning = race(job, entrants);
+    // Its sizes are not what the number of workers was chosen for.
+    entrants.clear();
+    checker_.reset();
+    return {false, warning};
+  }
+  for (Entrant& entrant : entrants) {
+    screen(job, entrant);
+    if (!time_further(job, entrant)) return {true, ""};
+    report(entrant);
+  }
+  return {};
+}
+
+Library& Evaluator::library(const Workload& workload) {
+  if (!library_) {
+    library_.emplace(workload.library.empty()
+                         ? std::nullopt
+                         : std::optional(std::filesystem::path(workload.library)));
+  }
+  return *library_;
+}
+
+void Evaluator::verify(const Job& job) {
+  const Workload& workload = *job.workload;
+  Library& loaded = library(workload);
+  const Stopwatch verifying;
+  // It takes no turn: nearly all of its time is the library compiling, and its launches are tiny.
+  const RoutineReport report = check_routine(
+      loaded, device_.queue(), workload.precision, job.routine, workload.family.name,
+      name_values(workload.family.parameter_names(), job.candidates[0]),
+      static_cast<std::uint64_t>(workload.seed), [&] { supervisor_.begin(Step::kCompile, 0); });
+  Measurement outcome;
+  outcome.values = job.candidates[0];
+  outcome.status = report.failures.empty() ? Status::kOk : Status::kWrongInLibrary;
+  outcome.detail = join(report.failures, "\n");
+  outcome.time_ms = verifying.seconds() * 1e3;
+  outcome.samples = std::max<std::int64_t>(1, static_cast<std::int64_t>(report.cases));
+  supervisor_.report(0, outcome);
+}
+
+std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
+  const Workload& workload = *job.workload;
+  const KernelSet& set = workload.set();
+  const std::vector<Program> programs =
+      set.calls_library ? std::vector<Program>(job.candidates.size()) : compiler_.programs_for(job);
+
+  supervisor_.begin(Step::kSetup);
+  if (!checker_ || !checker_->is_for(workload, job.sizes)) {
+    further_buffers_.reset();
+    checker_.emplace(device_, workload, job.sizes, job.kind == Job::Kind::kScreen);
+  }
+  if (!job.further_sizes.empty() && !further_buffers_)
+    further_buffers_.emplace(device_, workload, job.further_sizes);
+  for (const Configuration& candidate : job.candidates)
+    checker_->prepare(candidate, references_[&workload]);
+
+  std::vector<Entrant> entrants(job.candidates.size());
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    Entrant& entrant = entrants[i];
+    entrant.index = i;
+    entrant.measurement.values = job.candidates[i];
+    entrant.measurement.cost_s = programs[i].seconds;
+    entrant.program = programs[i];
+    supervisor_.begin(Step::kCompile, i);
+    RunPlan plan =
+        plan_run(workload.family, set.procedure, job.candidates[i], workload.problem(job.sizes));
+    try {
+      if (!programs[i].log.empty()) throw Rejection{Status::kCompileError, programs[i].log};
+      entrant.runner =
+          set.calls_library
+              ? make_library_runner(device_, workload, checker_->buffers(), library(workload),
+                                    job.candidates[i], std::move(plan))
+              : make_kernel_runner(device_, workload, checker_->buffers(), programs[i],
+                                   std::move(plan));
+    } catch (const Rejection& rejection) {
+      reject(entrant, rejection);
+    }
+  }
+  return entrants;
+}
+
+// False if the worker is spoilt.
+bool Evaluator::check(Entrant& entrant) {
+  const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
+  supervisor_.begin(Step::kSetup, entrant.index);
+  supervisor_.await(Turn::kCheck);
+  const Stopwatch checking;
+  checker_->buffers().restore_all();
+  try {
+    entrant.first = entrant.runner->run_first(announce);
+  } catch (const Rejection& rejection) {
+    supervisor_.release();
+    reject(entrant, rejection);
+    return rejection.status == Status::kDeviceLimit;
+  }
+  entrant.run_ms = entrant.first.ms;
+  announce(Step::kSetup);
+  // Transfers delay the time stamps of a short kernel, so only the comparing is outside the turn.
+  const std::optional<std::string> overrun = checker_->buffers().find_overrun();
+  const std::string& outputs = checker_->buffers().read_outputs();
+  supervisor_.release();
+  const std::optional<Rejection> fault =
+      overrun ? Rejection{Status::kOutOfBounds, *overrun}
+              : checker_->compare(entrant.measurement.values, outputs);
+  entrant.measurement.cost_s += checking.seconds();
+  if (fault) reject(entrant, *fault);
+  return !fault;
+}
+
+// Adds one sample, or rejects the entrant.
+void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
+  const Stopwatch sampling;
+  supervisor_.begin(Step::kRun, entrant.index);
+  const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace, device_.info.is_host);
+  const std::size_t count = burst.counted;
+  // This keeps an update in place finite.
+  buffers.restore_outputs();
+  std::vector<RunTime> runs;
+  try {
+    runs = entrant.runner->run(burst.warm_ups + count);
+  } catch (const Rejection& rejection) {
+    return reject(entrant, rejection);
+  }
+  const auto mean = [&](auto time_of) {
+    double sum = 0;
+    for (const RunTime& run : std::span(runs).last(count)) sum += time_of(run);
+    return sum / static_cast<double>(count);
+  };
+  entrant.run_ms = mean([](const RunTime& run) { return run.ms; });
+  const bool lost_a_run = std::ranges::any_of(runs, [&](const RunTime& run) {
+    // A timer's steps can make a run of a microsecond look like none, but not a longer one.
+    return run.ms == 0 && (entrant.run_ms > 0.002 || run.launch_ms.empty());
+  });
+  if (lost_a_run || entrant.run_ms < shortest_possible_ms(job)) return reject(entrant, kBadTimer);
+  entrant.samples_ms.push_back(entrant.run_ms);
+  entrant.launch_samples_ms.resize(runs[0].launch_ms.size());
+  for (std::size_t i = 0; i < entrant.launch_samples_ms.size(); ++i) {
+    entrant.launch_samples_ms[i].push_back(
+        mean([&](const RunTime& run) { return run.launch_ms[i]; }));
+  }
+  entrant.measurement.cost_s += sampling.seconds();
+}
+
+void Evaluator::screen(const Job& job, Entrant& entrant) {
+  const std::int64_t least = job.workload->least_samples;
+  const bool on_host = device_.info.is_host;
+  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms, on_host)) {
+    entrant.samples_ms = {entrant.first.ms};
+    for (const double launch_ms : entrant.first.launch_ms)
+      entrant.launch_samples_ms.push_back({launch_ms});
+  } else {
+    while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
+                                 !screened_enough(entrant.samples_ms, job.best_ms, on_host)))
+      sample(job, entrant, checker_->buffers());
+  }
+  sum_up(job, entrant);
+}
+
+// The outputs are not compared, since nothing wins at these sizes without a race that does.
+// False if the worker is spoilt.
+bool Evaluator::time_further(const Job& job, Entrant& entrant) {
+  constexpr std::size_t kSamples = 3;
+  if (entrant.reported || entrant.measurement.time_ms >= job.further_below_ms) return true;
+  const Workload& workload = *job.workload;
+  const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
+  announce(Step::kSetup);
+  Buffers& buffers = further_buffers_.value();
+  buffers.restore_all();
+  try {
+    entrant.runner = make_kernel_runner(
+        device_, workload, buffers, entrant.program,
+        plan_run(workload.family, workload.set().procedure, entrant.measurement.values,
+                 workload.problem(job.further_sizes)));
+    entrant.run_ms = entrant.runner->run_first(announce).ms;
+    if (const auto overrun = buffers.find_overrun())
+      throw Rejection{Status::kOutOfBounds, *overrun};
+  } catch (const Rejection& rejection) {
+    reject(entrant, {rejection.status,
+                     fmt::format("at {}: {}", to_text(job.further_sizes), rejection.detail)});
+    return rejection.status == Status::kDeviceLimit;
+  }
+  entrant.samples_ms.clear();
+  while (!entrant.reported && entrant.samples_ms.size() < kSamples) sample(job, entrant, buffers);
+  if (!entrant.reported) entrant.measurement.further_ms = median(entrant.samples_ms);
+  return true;
+}
+
+std::string Evaluator::race(const Job& job, std::vector<Entrant>& entrants) {
+  const Stopwatch racing;
+  std::vector<std::vector<double>> samples;
+  do {
+    for (Entrant& entrant : entrants) sample(job, entrant, checker_->buffers());
+    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
+    if (entrants.empty()) return "";
+    // So that nobody always follows the same rival.
+    std::reverse(entrants.begin(), entrants.end());
+    samples.clear();
+    for (const Entrant& entrant : entrants) samples.push_back(entrant.samples_ms);
+  } while (!raced_enough(samples, racing.seconds(), job.allowance_s));
+  for (Entrant& entrant : entrants) {
+    sum_up(job, entrant);
+    report(entrant);
+  }
+  return disturbance(samples).value_or("");
+}
+
+void Evaluator::sum_up(const Job& job, Entrant& entrant) {
+  if (entrant.reported) return;
+  summarise(entrant.samples_ms, entrant.measurement);
+  const auto& tuner = job.workload->family.clblast_tuner;
+  if (tuner && std::ranges::any_of(tuner->stages,
+                                   [](const Stage& stage) { return stage.launch.has_value(); })) {
+    for (const auto& samples : entrant.launch_samples_ms)
+      entrant.measurement.launch_ms.push_back(median(samples));
+  }
+}
+
+void Evaluator::report(Entrant& entrant) {
+  if (!std::exchange(entrant.reported, true))
+    supervisor_.report(entrant.index, entrant.measurement);
+}
+
+void Evaluator::reject(Entrant& entrant, const Rejection& rejection) {
+  entrant.measurement.status = rejection.status;
+  entrant.measurement.detail = rejection.detail;
+  report(entrant);
+}
+
+}  // namespace hone

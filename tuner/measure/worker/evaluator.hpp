@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "tuner/measure/worker/checker.hpp"
+
+namespace hone {
+
+// Does a worker's jobs on its device.
+class Evaluator {
+ public:
+  Evaluator(const DeviceInfo& device, Supervisor& supervisor);
+
+  struct Ending {
+    // A kernel went wrong and may have damaged anything, so some candidates have no outcome.
+    bool spoilt = false;
+    std::string warning;
+  };
+
+  // Throws a cl::Error if the driver fails, and an Error if no candidate can work.
+  Ending run(const Job& job);
+
+ private:
+  struct Entrant {
+    std::size_t index = 0;
+    Measurement measurement;
+    Program program;
+    std::unique_ptr<Runner> runner;
+    RunTime first;
+    double run_ms = 0;  // the latest estimate
+    std::vector<double> samples_ms;
+    std::vector<std::vector<double>> launch_samples_ms;  // for each launch
+    bool reported = false;
+  };
+
+  Library& library(const Workload& workload);
+  void verify(const Job& job);
+  std::vector<Entrant> prepare(const Job& job);
+  bool check(Entrant& entrant);
+  void sample(const Job& job, Entrant& entrant, Buffers& buffers);
+  void screen(const Job& job, Entrant& entrant);
+  bool time_further(const Job& job, Entrant& entrant);
+  std::string race(const Job& job, std::vector<Entrant>& entrants);
+  static void sum_up(const Job& job, Entrant& entrant);
+  void report(Entrant& entrant);
+  void reject(Entrant& entrant, const Rejection& rejection);
+
+  Supervisor& supervisor_;
+  OpenDevice device_;
+  Compiler compiler_;
+  std::optional<Checker> checker_;
+  std::optional<Buffers> further_buffers_;  // of the checker's workload
+  std::map<const Workload*, Program> references_;
+  std::optional<Library> library_;
+};
+
+}  // namespace hone

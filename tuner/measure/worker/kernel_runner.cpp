@@ -1,0 +1,174 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+#include <thread>
+
+#include "base/stopwatch.hpp"
+#include "family/elements.hpp"
+#include "tuner/measure/worker/runner.hpp"
+
+namespace hone {
+namespace {
+
+cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
+  if (sizes.empty()) return cl::NullRange;
+  if (sizes.size() == 1) return {sizes[0]};
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
+                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+}
+
+class KernelRunner : public Runner {
+ public:
+  KernelRunner(const OpenDevice& device, const Workload& workload, const Buffers& buffers,
+               const Program& program, RunPlan plan)
+      : device_(device), workload_(workload), buffers_(buffers), plan_(std::move(plan)) {
+    for (const PlannedLaunch& launch : plan_) {
+      if (kernels_.contains(launch.kernel)) continue;
+      cl_int status = CL_SUCCESS;
+      cl_kernel kernel =
+          clCreateKernel(program.handle(), (launch.kernel + program.suffix).c_str(), &status);
+      if (status == CL_INVALID_KERNEL_NAME) {
+        throw Rejection{Status::kCompileError, "the source has no kernel named " + launch.kernel};
+      }
+      if (status != CL_SUCCESS) throw cl::Error(status, "clCreateKernel");
+      kernels_[launch.kernel] = cl::Kernel(kernel);
+      check_limits(launch);
+    }
+  }
+
+  RunTime run_first(const Announce& announce) override {
+    announce(Step::kRun);
+    const Stopwatch running;
+    const std::vector<cl::Event> events = enqueue();
+    if (device_.info.is_host) {
+      // PoCL generates code between a launch's submission and its start.
+      device_.queue.flush();
+      std::set<std::string> seen;
+      for (std::size_t i = 0; i < events.size(); ++i) {
+        if (!seen.insert(plan_[i].kernel).second) continue;
+        announce(Step::kCompile);
+        while (events[i].getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() > CL_RUNNING) {
+          std::this_thread::sleep_for(std::chrono::milliseconds(1));
+        }
+        announce(Step::kRun);
+        events[i].wait();
+      }
+    }
+    device_.queue.finish();
+    // The gaps of a first run hold compiling.
+    return time_of(events, running.seconds(), false);
+  }
+
+  std::vector<RunTime> run(std::size_t count) override {
+    const Stopwatch running;
+    std::vector<std::vector<cl::Event>> runs(count);
+    std::ranges::generate(runs, [&] { return enqueue(); });
+    device_.queue.finish();
+    const double host_s = running.seconds();
+    std::vector<RunTime> times;
+    times.reserve(count);
+    for (const auto& events : runs) {
+      times.push_back(time_of(events, host_s, !workload_.family.borrows.empty()));
+    }
+    return times;
+  }
+
+ private:
+  void check_limits(const PlannedLaunch& launch) {
+    const cl::Kernel& kernel = kernels_.at(launch.kernel);
+    if (const auto count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != launch.arguments.size()) {
+      throw Rejection{Status::kCompileError,
+                      fmt::format("{} takes {} arguments, and the description gives {}",
+                                  launch.kernel, count, launch.arguments.size())};
+    }
+    const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
+                                       std::multiplies());
+    const auto most_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device);
+    const auto local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.device);
+    if (local_bytes > static_cast<cl_ulong>(device_.info.local_bytes)) {
+      throw Rejection{Status::kDeviceLimit,
+                      fmt::format("the compiled {} needs {} bytes of local memory, of {}",
+                                  launch.kernel, local_bytes, device_.info.local_bytes)};
+    }
+    if (items <= most_items) return;
+    over_limit_ = fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
+                              most_items, items);
+    // NVIDIA's driver states 256 for kernels that run with 1024, so there the launch decides.
+    if (device_.info.identity.vendor != "NVIDIA") {
+      throw Rejection{Status::kDeviceLimit, over_limit_};
+    }
+  }
+
+  void set_argument(cl::Kernel& kernel, cl_uint index, const PlannedArgument& argument) const {
+    if (const auto* number = std::get_if<std::int32_t>(&argument)) {
+      kernel.setArg(index, *number);
+    } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
+      kernel.setArg(index, buffers_[buffer->index]);
+    } else if (const auto* local = std::get_if<LocalBytes>(&argument)) {
+      kernel.setArg(index, cl::Local(local->count));
+    } else {
+      const std::string bytes =
+          scalar_bytes(std::get<std::complex<double>>(argument), workload_.precision);
+      kernel.setArg(index, bytes.size(), bytes.data());
+    }
+  }
+
+  std::vector<cl::Event> enqueue() {
+    std::vector<cl::Event> events;
+    for (const PlannedLaunch& launch : plan_) {
+      cl::Kernel& kernel = kernels_.at(launch.kernel);
+      cl_uint index = 0;
+      for (const PlannedArgument& argument : launch.arguments)
+        set_argument(kernel, index++, argument);
+      try {
+        device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
+                                           range_of(launch.local), nullptr, &events.emplace_back());
+      } catch (const cl::Error&) {
+        if (over_limit_.empty()) throw;
+        throw Rejection{Status::kDeviceLimit, over_limit_};
+      }
+    }
+    return events;
+  }
+
+  static RunTime time_of(const std::vector<cl::Event>& events, double host_s, bool with_gaps) {
+    const auto start = [](const cl::Event& event) {
+      return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+    };
+    const auto end = [](const cl::Event& event) {
+      return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+    };
+    // Unsigned, so a clock that runs backwards gives a time far longer than the host saw.
+    const auto between = [](cl_ulong from, cl_ulong to) {
+      return static_cast<double>(to - from) / 1e6;
+    };
+    RunTime time;
+    for (const cl::Event& event : events) {
+      const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+      if (status < 0) throw cl::Error(status, "the launch");
+      if (!with_gaps) time.ms += time.launch_ms.emplace_back(between(start(event), end(event)));
+    }
+    if (with_gaps) time.ms = between(start(events.front()), end(events.back()));
+    return time.ms > 2e3 * host_s + 1 ? RunTime() : time;
+  }
+
+  const OpenDevice& device_;
+  const Workload& workload_;
+  const Buffers& buffers_;
+  RunPlan plan_;
+  std::map<std::string, cl::Kernel> kernels_;
+  std::string over_limit_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runner> make_kernel_runner(const OpenDevice& device, const Workload& workload,
+                                           const Buffers& buffers, const Program& program,
+                                           RunPlan plan) {
+  return std::make_unique<KernelRunner>(device, workload, buffers, program, std::move(plan));
+}
+
+}  // namespace hone

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "family/run_plan.hpp"
+#include "results/measurement.hpp"
+#include "tuner/clblast/library.hpp"
+#include "tuner/measure/worker/buffers.hpp"
+#include "tuner/measure/worker/compiler.hpp"
+
+namespace hone {
+
+// A candidate has failed in a way that leaves the driver sound.
+struct Rejection {
+  Status status;
+  std::string detail;
+};
+
+struct RunTime {
+  double ms = 0;
+  std::vector<double> launch_ms;
+};
+
+// Runs one candidate, or the reference, on a set of buffers.
+class Runner {
+ public:
+  using Announce = std::function<void(Step)>;
+
+  virtual ~Runner() = default;
+
+  // The first run, during which some drivers still compile.
+  virtual RunTime run_first(const Announce& announce) = 0;
+  virtual std::vector<RunTime> run(std::size_t count) = 0;
+};
+
+// Its times are the device's own. An impossible one is given as 0.
+std::unique_ptr<Runner> make_kernel_runner(const OpenDevice& device, const Workload& workload,
+                                           const Buffers& buffers, const Program& program,
+                                           RunPlan plan);
+
+// Its times are the host's, since a routine reports only the last of its launches.
+std::unique_ptr<Runner> make_library_runner(const OpenDevice& device, const Workload& workload,
+                                            const Buffers& buffers, Library& library,
+                                            const Configuration& candidate, RunPlan plan);
+
+}  // namespace hone

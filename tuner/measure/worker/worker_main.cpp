@@ -1,0 +1,76 @@
+#include "tuner/measure/worker/worker_main.hpp"
+
+#include <cstdlib>
+#include <map>
+
+#include "base/error.hpp"
+#include "base/os/process.hpp"
+#include "tuner/measure/worker/evaluator.hpp"
+
+namespace hone {
+namespace {
+
+class Coordinator : public Supervisor {
+ public:
+  void begin(Step step, std::optional<std::size_t> candidate) override {
+    send(to_json(Report{Report::Kind::kStep, step, {}, candidate, {}, {}}));
+  }
+
+  void await(Turn turn) override {
+    send(to_json(Report{Report::Kind::kWant, {}, turn, {}, {}, {}}));
+    channel_.receive_line();
+  }
+
+  void release() override { end(Report::Kind::kRelease, ""); }
+
+  void report(std::size_t candidate, const Measurement& measurement) override {
+    send(to_json(Report{Report::Kind::kOutcome, {}, {}, candidate, measurement, {}}));
+  }
+
+  void end(Report::Kind kind, const std::string& text) {
+    send(to_json(Report{kind, {}, {}, {}, {}, text}));
+  }
+
+  void send(const Json& message) { channel_.send(message.line() + '\n'); }
+  JsonValue receive() { return JsonValue::parse(channel_.receive_line(), "the coordinator"); }
+
+ private:
+  os::ParentChannel channel_;
+};
+
+void serve(Coordinator& coordinator, Evaluator& evaluator) {
+  std::map<std::int64_t, std::shared_ptr<const Workload>> workloads;
+  while (true) {
+    const JsonValue message = coordinator.receive();
+    auto& workload = workloads[message["workload_id"].integer()];
+    if (!workload) workload = std::make_shared<Workload>(workload_from(message["workload"]));
+    const Evaluator::Ending ending = evaluator.run(job_from(message["job"], workload));
+    coordinator.end(ending.spoilt ? Report::Kind::kSpoilt : Report::Kind::kDone, ending.warning);
+  }
+}
+
+}  // namespace
+
+void run_worker() {
+  Coordinator coordinator;
+  // Declared out here, so that a broken driver is not asked to release anything before we report.
+  std::optional<Evaluator> evaluator;
+  try {
+    if (const auto device = coordinator.receive().find("device")) {
+      serve(coordinator, evaluator.emplace(device_info_from(*device), coordinator));
+    }
+    Json devices = Json::list();
+    for (const DeviceInfo& device : query_devices()) devices.add(to_json(device));
+    coordinator.send(Json::object({{"devices", devices}}));
+  } catch (const cl::Error& error) {
+    coordinator.end(Report::Kind::kTrouble, describe(error));
+  } catch (const Error& error) {
+    coordinator.end(Report::Kind::kFatal, error.what());
+  } catch (const std::exception& error) {
+    coordinator.end(Report::Kind::kTrouble, error.what());
+  }
+  // Drivers crash and hang on teardown, and there is nothing left to save.
+  std::_Exit(0);
+}
+
+}  // namespace hone

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "base/json.hpp"
+#include "family/family.hpp"
+#include "tuner/measure/device_info.hpp"
+
+namespace hone {
+
+// One family in one precision, with its sources read: all that a worker needs besides the sizes.
+struct Workload {
+  Family family;
+  std::string kernel_set;
+  Precision precision = Precision::kSingle;
+  NamedValues borrowed;
+  std::int64_t seed = 0;
+  std::int64_t least_samples = 0;  // for each candidate of the search
+
+  std::string preamble;  // defines and prelude
+  std::string body;
+  std::string reference_source;
+  std::string build_options;
+  std::string source_hash;
+
+  std::string library;  // the file given with --library, if any
+  std::string scratch;  // a folder where workers leave reference outputs for each other
+
+  const KernelSet& set() const { return family.kernel_sets.at(kernel_set); }
+  Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed}; }
+};
+
+// Reads the sources of the set. `checkout` is CLBlast's root, and needed for that set only.
+Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
+                           const DeviceInfo& device, const std::filesystem::path& checkout);
+
+Json to_json(const Workload& workload);
+Workload workload_from(const JsonValue& json);
+
+}  // namespace hone

@@ -1,0 +1,40 @@
+#include "tuner/pool/blame.hpp"
+
+#include <algorithm>
+
+namespace hone {
+
+Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap) {
+  constexpr int kSetupAttempts = 3;
+  // Trying these again would double the longest waits of a run.
+  const bool timed_out = mishap.status != Status::kCrash && mishap.status != Status::kLaunchError;
+  Verdict verdict;
+  if (unfinished.empty()) return verdict;
+  if (!mishap.suspect && mishap.step == Step::kCompile) {
+    for (const Configuration& candidate : unfinished) verdict.retries.push_back({candidate});
+    return verdict;
+  }
+  if (!mishap.suspect) {
+    if (timed_out || ++setup_failures_ == kSetupAttempts) {
+      verdict.fatal = "while setting up the device and the reference, " + mishap.detail;
+    } else {
+      verdict.retries.push_back(std::move(unfinished));
+    }
+    return verdict;
+  }
+
+  std::erase(unfinished, *mishap.suspect);
+  if (timed_out || ++strikes_[*mishap.suspect] == 2) {
+    Measurement& blamed = verdict.blamed.emplace();
+    blamed.values = *mishap.suspect;
+    blamed.status = mishap.status;
+    blamed.detail = mishap.detail;
+    blamed.cost_s = mishap.seconds;
+  } else {
+    verdict.retries.push_back({*mishap.suspect});
+  }
+  if (!unfinished.empty()) verdict.retries.push_back(std::move(unfinished));
+  return verdict;
+}
+
+}  // namespace hone

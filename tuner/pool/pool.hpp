@@ -1,0 +1,119 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <map>
+#include <memory>
+#include <set>
+
+#include "base/stopwatch.hpp"
+#include "tuner/pool/blame.hpp"
+#include "tuner/pool/worker.hpp"
+
+namespace hone {
+
+struct PoolOptions {
+  std::size_t workers = 1;
+  double compile_timeout_s = 60;
+  double run_timeout_s = 10;
+};
+
+// Devices that are the same model, so that a job may run on any of them.
+using DeviceGroup = std::vector<DeviceInfo>;
+
+struct Order {
+  Job job;
+  std::size_t group = 0;
+  bool alone = false;  // nothing else may run meanwhile
+  // A compile that takes longer is abandoned, without counting as a failure.
+  std::optional<double> compile_patience_s;
+
+  // Once, just before a worker first gets it.
+  std::function<void()> on_start;
+  // Once for each candidate, unless the order fails or is cancelled.
+  std::function<void(const Measurement&)> on_outcome;
+  // Last, unless it is cancelled. With an error, no candidate of the workload can work.
+  std::function<void(const std::string& error, const std::string& warning)> on_end;
+};
+
+// Worker processes that compile at the same time and take turns on the devices. It enforces the
+// time limits, and replaces workers that die or can no longer be trusted.
+class Pool {
+ public:
+  Pool(std::vector<DeviceGroup> groups, const PoolOptions& options);
+  Pool(const Pool&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  ~Pool();
+
+  // Whether an order would start at once.
+  bool has_room() const;
+  bool is_idle() const;
+
+  // Returns a number to cancel it by.
+  std::size_t submit(Order order);
+  void cancel(std::size_t order_id);
+
+  // Waits briefly for news from the workers, and acts on it. Outcomes and ends come only in here.
+  void advance();
+
+ private:
+  struct OpenOrder {
+    Order order;
+    Blame blame;
+    std::size_t attempts = 1;  // queued or running
+  };
+
+  struct Attempt {
+    std::size_t order_id = 0;
+    std::vector<Configuration> candidates;
+    bool needs_new_worker = false;
+  };
+
+  enum class State { kIdle, kPreparing, kWaiting, kHasTurn };
+
+  struct Slot {
+    std::size_t id = 0;
+    std::size_t group = 0;
+    const DeviceInfo* device = nullptr;
+    std::unique_ptr<Worker> worker;
+    State state = State::kIdle;
+    bool killed = false;  // it keeps its turn until it has really gone
+    std::size_t jobs_done = 0;
+    std::set<std::size_t> known_workloads;
+    const Workload* last_workload = nullptr;
+
+    std::optional<Attempt> attempt;
+    std::set<std::size_t> finished;  // of the attempt's candidates
+    Step step = Step::kSetup;
+    std::optional<std::size_t> candidate;
+    Stopwatch in_step;
+  };
+
+  std::size_t busy_count() const;
+  bool may_start() const;
+  void start_queued();
+  Slot& slot_for(const Order& order, bool needs_new_worker);
+  Slot& spawn(std::size_t group);
+  void start(Slot& slot, Attempt attempt);
+  void grant_turns();
+
+  void handle(const WorkerLine& line);
+  void handle(Slot& slot, const Report& report);
+  void enforce_time_limit(Slot& slot);
+  void judge(Slot& slot, Status status, const std::string& detail);
+  void end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning);
+  static std::vector<Configuration> unfinished(const Slot& slot);
+  static void retire(Slot& slot);
+
+  std::vector<DeviceGroup> groups_;
+  PoolOptions options_;
+  std::shared_ptr<Mailbox<WorkerLine>> mailbox_ = std::make_shared<Mailbox<WorkerLine>>();
+  std::list<Slot> slots_;
+  std::map<std::size_t, OpenOrder> orders_;
+  std::deque<Attempt> queue_;
+  std::map<std::shared_ptr<const Workload>, std::size_t> workload_ids_;
+  std::size_t next_id_ = 0;
+};
+
+}  // namespace hone
