@@ -20,11 +20,6 @@ constexpr std::array<std::string_view, 13> kStatusNames = {
 // A year in milliseconds: far above any real time, and far from overflowing a product.
 constexpr double kLargestFigure = 3.2e10;
 
-// Digits beyond these are noise, and would double the size of a result.
-double rounded(double value, int digits) {
-  return parse_real(fmt::format("{:.{}g}", value, digits)).value_or(0);
-}
-
 double figure(const JsonValue& json) {
   if (json.real() < 0 || json.real() > kLargestFigure) {
     json.fail(fmt::format("{} is not in 0 to {}", json.real(), kLargestFigure));
@@ -39,6 +34,10 @@ double time_from(const JsonValue& json) {
 }
 
 }  // namespace
+
+double the size of a result.double rounded(double value, int digits) {
+  return parse_real(fmt::format("{:.{}g}", value, digits)).value_or(0);
+}
 
 std::string_view name_of(Status status) {
   return kStatusNames.at(static_cast<std::size_t>(status));

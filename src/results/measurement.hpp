@@ -46,6 +46,9 @@ struct Measurement {
   bool operator==(const Measurement&) const = default;
 };
 
+// Further digits are noise, and would double the size of a result.
+double rounded(double value, int digits);
+
 Json to_json(const Measurement& measurement);
 Measurement measurement_from(const JsonValue& json, std::size_t parameter_count);
 

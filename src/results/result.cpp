@@ -71,6 +71,16 @@ void read_outcome(const JsonValue& json, Result& result) {
   for (const JsonValue& tie : json.items_of("ties")) {
     result.ties.push_back(configuration_from(tie, names));
   }
+  for (const JsonValue& problem : json.items_of("problems")) {
+    const auto figure = [&](std::string_view key) {
+      const double value = problem.find(key) ? problem[key].real() : 0;
+      if (value < 0) problem[key].fail("it cannot be negative");
+      return value;
+    };
+    result.problems.push_back({problem["sizes"].named_integers(), figure("calls"),
+                               configuration_from(problem["winner"], names), figure("time_ms"),
+                               figure("call_ms"), figure("library_ms")});
+  }
   if (const auto baseline = json.find("baseline")) {
     result.baseline = {configuration_from((*baseline)["parameters"], names),
                        (*baseline)["level"].text(), std::nullopt};
@@ -131,6 +141,19 @@ std::string to_text(const Result& result) {
                                        {"level", baseline->level},
                                        {"speedup", speedup}}));
   }
+  Json problems = Json::list();
+  for (const TunedProblem& problem : result.problems) {
+    Json entry = Json::object({{"sizes", problem.sizes},
+                               {"calls", problem.calls},
+                               {"winner", named(problem.winner)},
+                               {"time_ms", rounded(problem.time_ms, 5)}});
+    if (problem.call_ms > 0) entry.set("call_ms", rounded(problem.call_ms, 5));
+    if (problem.library_ms > 0) entry.set("library_ms", rounded(problem.library_ms, 5));
+    problems.add(std::move(entry));
+  }
+  if (!result.problems.empty()) json.set("problems", std::move(problems));
+  if (result.search_finished) json.set("search_finished", *result.search_finished);
+  if (!result.timer.empty()) json.set("timer", result.timer);
   json.set("verified", result.verified);
   json.set("notes", result.notes);
   json.set("parameter_names", result.parameter_names);
@@ -174,6 +197,9 @@ Result result_from(const JsonValue& json) {
   if (const auto borrowed = json.find("borrowed")) result.borrowed = borrowed->named_integers();
   result.seed = json["seed"].integer();
   result.search = json.text_or("search");
+  if (const auto finished = json.find("search_finished"))
+    result.search_finished = finished->boolean();
+  result.timer = json.text_or("timer");
   result.seconds = json["seconds"].real();
   for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
   for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());

@@ -34,6 +34,19 @@ struct Baseline {
   bool operator==(const Baseline&) const = default;
 };
 
+// One of several problems that were tuned together.
+struct TunedProblem {
+  NamedValues sizes;
+  double calls = 1;      // its weight
+  Configuration winner;  // problems that one row serves about as well share it
+  double time_ms = 0;    // the winner's, by the device's timer
+  // Whole calls by the host's clock, with the winner and in the installed library. 0 if not timed.
+  double call_ms = 0;
+  double library_ms = 0;
+
+  bool operator==(const TunedProblem&) const = default;
+};
+
 // One family in one precision on one device: the content of a result file.
 struct Result {
   std::string family;
@@ -50,6 +63,9 @@ struct Result {
   NamedValues borrowed;  // other families' parameters that were in force
   std::int64_t seed = 0;
   std::string search;
+  // Whether the search covered its space or ended by itself, not at a limit. Older files lack it.
+  std::optional<bool> search_finished;
+  std::string timer;   // "host" where the device's own was unsound, else empty
   double seconds = 0;  // from its first job to its last, over all runs
 
   std::vector<std::string> parameter_names;  // sorted
@@ -61,6 +77,9 @@ struct Result {
   std::vector<std::string> verified;  // library routines that ran correctly with the winner
   std::vector<std::string> notes;
 
+  // Empty unless a list was tuned. Then `winner` is the best row over all of them, `sizes` are the
+  // first one's, and each has a race.
+  std::vector<TunedProblem> problems;
   std::vector<Race> races;
   std::vector<Measurement> measurements;  // at `sizes`, in the order that they finished
 
