@@ -1,9 +1,12 @@
 #include "family/elements.hpp"
 
+#ifndef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 120
+#endif
+#include <CL/cl_half.h>
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstring>
 
@@ -12,21 +15,13 @@
 namespace hone {
 namespace {
 
-// IEEE binary16, which C++20 lacks. Scaling by 2^112 moves between its exponent and float's.
+// IEEE binary16, which C++20 lacks.
 struct Half {
-  std::uint16_t bits = 0;
+  cl_half bits = 0;
 
   Half() = default;
-  explicit Half(float value) {
-    const auto magnitude = std::bit_cast<std::uint32_t>(std::abs(value) * 0x1p-112F);
-    bits = static_cast<std::uint16_t>((value < 0 ? 0x8000 : 0) | ((magnitude + 0x1000) >> 13));
-  }
-  explicit operator float() const {
-    const std::uint32_t magnitude = bits & 0x7fffU;
-    const float value =
-        magnitude >= 0x7c00 ? NAN : std::bit_cast<float>(magnitude << 13) * 0x1p112F;
-    return bits >= 0x8000 ? -value : value;
-  }
+  explicit Half(float value) : bits(cl_half_from_float(value, CL_HALF_RTE)) {}
+  explicit operator float() const { return cl_half_to_float(bits); }
 };
 
 // Components stored as `Stored` and computed on as `Real`.

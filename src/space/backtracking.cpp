@@ -12,22 +12,22 @@ std::uint64_t bit_of(std::size_t dimension) {
   return std::uint64_t{1} << (dimension % 64);
 }
 
-Plan plan_of(std::span<const Dimension> dimensions, std::span<const Rule> rules,
-             const std::vector<std::size_t>& order) {
-  Plan plan;
-  std::vector<std::size_t> depth_of(order.size());
-  for (const std::size_t index : order) {
-    depth_of[index] = plan.size();
-    plan.push_back({index, &dimensions[index], {}});
+WalkOrder order_of(std::span<const Dimension> dimensions, std::span<const Rule> rules,
+                   const std::vector<std::size_t>& indices) {
+  WalkOrder order;
+  std::vector<std::size_t> depth_of(indices.size());
+  for (const std::size_t index : indices) {
+    depth_of[index] = order.size();
+    order.push_back({index, &dimensions[index], {}});
   }
-  if (plan.empty()) return plan;
+  if (order.empty()) return order;
   // Rules of one step keep their order, so that one may guard the next against dividing by zero.
   for (const Rule& rule : rules) {
     std::size_t depth = 0;
     for (const std::size_t index : rule.dimensions) depth = std::max(depth, depth_of[index]);
-    plan[depth].rules.push_back(&rule);
+    order[depth].rules.push_back(&rule);
   }
-  return plan;
+  return order;
 }
 
 // Each rule votes for the dimensions that it still waits for, the more so the fewer they are.
@@ -47,36 +47,36 @@ std::size_t most_wanted(std::span<const Rule> rules, const std::vector<bool>& pl
 
 }  // namespace
 
-Plan plan_in_order(std::span<const Dimension> dimensions, std::span<const Rule> rules) {
-  std::vector<std::size_t> order(dimensions.size());
-  std::iota(order.begin(), order.end(), std::size_t{0});
-  return plan_of(dimensions, rules, order);
+WalkOrder order_as_listed(std::span<const Dimension> dimensions, std::span<const Rule> rules) {
+  std::vector<std::size_t> indices(dimensions.size());
+  std::iota(indices.begin(), indices.end(), std::size_t{0});
+  return order_of(dimensions, rules, indices);
 }
 
-Plan plan_to_prune(std::span<const Dimension> dimensions, std::span<const Rule> rules,
-                   std::optional<std::size_t> first) {
-  std::vector<std::size_t> order;
+WalkOrder order_to_prune(std::span<const Dimension> dimensions, std::span<const Rule> rules,
+                         std::optional<std::size_t> first) {
+  std::vector<std::size_t> indices;
   std::vector<bool> placed(dimensions.size());
   const auto place = [&](std::size_t index) {
-    if (!placed[index]) order.push_back(index);
+    if (!placed[index]) indices.push_back(index);
     placed[index] = true;
   };
   if (first) place(*first);
   for (std::size_t index = 0; index < dimensions.size(); ++index) {
     if (dimensions[index].values.size() == 1) place(index);
   }
-  while (order.size() < dimensions.size()) place(most_wanted(rules, placed));
-  return plan_of(dimensions, rules, order);
+  while (indices.size() < dimensions.size()) place(most_wanted(rules, placed));
+  return order_of(dimensions, rules, indices);
 }
 
-Walk::Walk(const Plan& plan, std::size_t effort)
-    : plan_(plan),
+Walk::Walk(const WalkOrder& order, std::size_t effort)
+    : order_(order),
       effort_(static_cast<std::int64_t>(effort)),
-      values_(plan.size()),
-      starts_(plan.size()) {}
+      values_(order.size()),
+      starts_(order.size()) {}
 
 Walk& Walk::around(const Configuration& wish, Random& random) {
-  for (const PlanStep& step : plan_) {
+  for (const WalkStep& step : order_) {
     starts_[step.index] = step.dimension->index_of(wish[step.index]);
   }
   downwards_first_ = random.next();
@@ -102,11 +102,11 @@ std::optional<Configuration> Walk::first() {
 }
 
 Walk::Culprits Walk::descend(std::size_t depth, bool resuming, const Visitor& visitor) {
-  if (depth == plan_.size()) {
+  if (depth == order_.size()) {
     if (!resuming) stopped_ = !visitor(values_);
     return kEveryDimension;
   }
-  const PlanStep& step = plan_[depth];
+  const WalkStep& step = order_[depth];
   const std::vector<std::int64_t>& values = step.dimension->values;
   Culprits culprits = resuming ? kEveryDimension : 0;
   std::size_t turn = resuming ? step.dimension->index_of((*previous_)[step.index]) : 0;
@@ -121,7 +121,7 @@ Walk::Culprits Walk::descend(std::size_t depth, bool resuming, const Visitor& vi
   return culprits;
 }
 
-std::optional<Walk::Culprits> Walk::broken_rule(const PlanStep& step) {
+std::optional<Walk::Culprits> Walk::broken_rule(const WalkStep& step) {
   for (const Rule* rule : step.rules) {
     --effort_;
     if (rule->holds(values_)) continue;
@@ -133,7 +133,7 @@ std::optional<Walk::Culprits> Walk::broken_rule(const PlanStep& step) {
 }
 
 // The start, then to either side in turn, then on along the side that has values left.
-std::size_t Walk::choice(const PlanStep& step, std::size_t turn) const {
+std::size_t Walk::choice(const WalkStep& step, std::size_t turn) const {
   const std::size_t start = starts_[step.index];
   const std::size_t last = step.dimension->values.size() - 1;
   if (turn > 2 * start) return turn;
@@ -142,10 +142,10 @@ std::size_t Walk::choice(const PlanStep& step, std::size_t turn) const {
   return down ? start - (turn + 1) / 2 : start + (turn + 1) / 2;
 }
 
-double probe_size(const Plan& plan, Random& random) {
-  Configuration values(plan.size());
+double probe_size(const WalkOrder& order, Random& random) {
+  Configuration values(order.size());
   double size = 1;
-  for (const PlanStep& step : plan) {
+  for (const WalkStep& step : order) {
     std::vector<std::int64_t> allowed;
     for (const std::int64_t value : step.dimension->values) {
       values[step.index] = value;

@@ -13,19 +13,19 @@ namespace hone {
 
 // An order in which to give dimensions their values, with each rule at the first step that can
 // check it. It refers to the dimensions and rules that it was made from.
-struct PlanStep {
+struct WalkStep {
   std::size_t index;
   const Dimension* dimension;
   std::vector<const Rule*> rules;
 };
-using Plan = std::vector<PlanStep>;
+using WalkOrder = std::vector<WalkStep>;
 
 // The dimensions as they stand, so that members come in sorted order.
-Plan plan_in_order(std::span<const Dimension> dimensions, std::span<const Rule> rules);
+WalkOrder order_as_listed(std::span<const Dimension> dimensions, std::span<const Rule> rules);
 
 // An order that lets rules prune early, from `first` if that is given.
-Plan plan_to_prune(std::span<const Dimension> dimensions, std::span<const Rule> rules,
-                   std::optional<std::size_t> first = std::nullopt);
+WalkOrder order_to_prune(std::span<const Dimension> dimensions, std::span<const Rule> rules,
+                         std::optional<std::size_t> first = std::nullopt);
 
 // One depth-first pass over a space. From a dead end it goes straight back to a dimension that had
 // a part in it, so a contradiction among late dimensions is not met again for every early value.
@@ -34,7 +34,7 @@ class Walk {
   using Visitor = std::function<bool(const Configuration&)>;  // returns whether to go on
 
   // `effort` bounds the number of values and rules tried.
-  Walk(const Plan& plan, std::size_t effort);
+  Walk(const WalkOrder& order, std::size_t effort);
 
   // Tries each dimension's values outwards from those of `wish`, instead of upwards.
   Walk& around(const Configuration& wish, Random& random);
@@ -51,10 +51,10 @@ class Walk {
   using Culprits = std::uint64_t;
 
   Culprits descend(std::size_t depth, bool resuming, const Visitor& visitor);
-  std::optional<Culprits> broken_rule(const PlanStep& step);
-  std::size_t choice(const PlanStep& step, std::size_t turn) const;
+  std::optional<Culprits> broken_rule(const WalkStep& step);
+  std::size_t choice(const WalkStep& step, std::size_t turn) const;
 
-  const Plan& plan_;
+  const WalkOrder& order_;
   std::int64_t effort_;
   Configuration values_;
   std::vector<std::size_t> starts_;
@@ -64,6 +64,6 @@ class Walk {
 };
 
 // Knuth's estimate of the number of members, from one random path. Its mean is the true number.
-double probe_size(const Plan& plan, Random& random);
+double probe_size(const WalkOrder& order, Random& random);
 
 }  // namespace hone

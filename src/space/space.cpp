@@ -29,8 +29,9 @@ void sort_and_deduplicate(std::vector<Configuration>& members) {
 }
 
 // Adds up to one more than `limit` members, and says whether those were all and within it.
-bool collect_members(const Plan& plan, std::size_t limit, std::vector<Configuration>& members) {
-  Walk walk(plan, kListEffort + 20 * std::min(limit, kNextEffort));
+bool collect_members(const WalkOrder& order, std::size_t limit,
+                     std::vector<Configuration>& members) {
+  Walk walk(order, kListEffort + 20 * std::min(limit, kNextEffort));
   walk.visit([&](const Configuration& member) {
     members.push_back(member);
     return members.size() <= limit;
@@ -59,9 +60,9 @@ std::vector<Dimension> dimensions_of(const std::vector<std::string>& names,
 struct Space::State {
   std::vector<Dimension> dimensions;
   std::vector<Rule> rules;
-  Plan sorted_plan;
-  Plan quick_plan;
-  std::vector<Plan> plans_from;  // one that starts from each dimension
+  WalkOrder sorted_order;
+  WalkOrder quick_order;
+  std::vector<WalkOrder> orders_from;  // one that starts from each dimension
 
   std::vector<Configuration> known;  // sorted
   bool all_known = false;
@@ -75,13 +76,13 @@ struct Space::State {
 };
 
 void Space::State::survey() {
-  sorted_plan = plan_in_order(dimensions, rules);
-  quick_plan = plan_to_prune(dimensions, rules);
+  sorted_order = order_as_listed(dimensions, rules);
+  quick_order = order_to_prune(dimensions, rules);
   for (std::size_t index = 0; index < dimensions.size(); ++index) {
-    plans_from.push_back(plan_to_prune(dimensions, rules, index));
+    orders_from.push_back(order_to_prune(dimensions, rules, index));
   }
   all_known = (dimensions.empty() && !has_member_under(rules.size())) ||
-              collect_members(quick_plan, kMostListedMembers, known);
+              collect_members(quick_order, kMostListedMembers, known);
   if (!all_known) {
     Random random(0);
     std::size_t drawn = 0;
@@ -92,7 +93,7 @@ void Space::State::survey() {
       easy_to_draw = ++drawn == kEnoughTrialSamples;
     }
     for (std::size_t probe = 0; probe < kSizeProbes; ++probe) {
-      size += probe_size(quick_plan, random) / kSizeProbes;
+      size += probe_size(quick_order, random) / kSizeProbes;
     }
   }
   sort_and_deduplicate(known);
@@ -105,8 +106,8 @@ std::optional<Configuration> Space::State::draw(Random& random) const {
   for (const Dimension& dimension : dimensions) {
     wish.push_back(dimension.values[random.below(dimension.values.size())]);
   }
-  const Plan& plan = plans_from[random.below(plans_from.size())];
-  return Walk(plan, kSampleEffort).around(wish, random).first();
+  const WalkOrder& order = orders_from[random.below(orders_from.size())];
+  return Walk(order, kSampleEffort).around(wish, random).first();
 }
 
 bool Space::State::has_member_under(std::size_t rule_count) const {
@@ -114,7 +115,7 @@ bool Space::State::has_member_under(std::size_t rule_count) const {
   if (dimensions.empty()) {
     return std::ranges::all_of(first_rules, [](const Rule& rule) { return rule.holds({}); });
   }
-  return Walk(plan_to_prune(dimensions, first_rules), kListEffort).first().has_value();
+  return Walk(order_to_prune(dimensions, first_rules), kListEffort).first().has_value();
 }
 
 Space::Space(std::vector<Dimension> dimensions, std::vector<Rule> rules) {
@@ -154,7 +155,7 @@ std::optional<Configuration> Space::next(const std::optional<Configuration>& pre
     if (found == known.end()) return std::nullopt;
     return *found;
   }
-  Walk walk(state_->sorted_plan, kNextEffort);
+  Walk walk(state_->sorted_order, kNextEffort);
   if (previous) walk.after(*previous);
   std::optional<Configuration> member = walk.first();
   if (!member && walk.gave_up()) {
@@ -169,7 +170,7 @@ std::optional<std::vector<Configuration>> Space::list(std::size_t limit) const {
   if (state_->known.size() > limit) return std::nullopt;
   if (state_->all_known) return state_->known;
   std::vector<Configuration> members;
-  if (!collect_members(state_->quick_plan, limit, members)) return std::nullopt;
+  if (!collect_members(state_->quick_order, limit, members)) return std::nullopt;
   std::ranges::sort(members);
   return members;
 }
@@ -190,7 +191,7 @@ std::optional<Configuration> Space::repair(const Configuration& wish, std::size_
                                            Random& random) const {
   if (state_->recorded) return allows(wish) ? std::optional(wish) : std::nullopt;
   std::optional<Configuration> member =
-      Walk(state_->plans_from[kept], kRepairEffort).around(wish, random).first();
+      Walk(state_->orders_from[kept], kRepairEffort).around(wish, random).first();
   if (member && (*member)[kept] != wish[kept]) return std::nullopt;
   return member;
 }
