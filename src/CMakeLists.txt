@@ -9,6 +9,7 @@ hone_layer(hone_family family USES hone_base)
 hone_layer(hone_space space USES hone_family)
 hone_layer(hone_results results USES hone_space)
 hone_layer(hone_tables tables USES hone_results)
+hone_layer(hone_runtime runtime USES hone_results)
 hone_layer(hone_clblast clblast USES hone_tables)
 
 target_include_directories(hone_base PUBLIC ${PROJECT_SOURCE_DIR})
@@ -25,6 +26,14 @@ if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION
                               PROPERTIES COMPILE_DEFINITIONS HONE_WRAPS_MBRTOWC)
   target_link_options(hone_base INTERFACE LINKER:--wrap=mbrtowc,--undefined=__wrap_mbrtowc)
 endif()
+
+target_link_libraries(hone_runtime PUBLIC hone_database OpenCL::OpenCL)
+target_compile_definitions(hone_runtime PUBLIC CL_TARGET_OPENCL_VERSION=120)
+# What an application links: the library, without the settings of the layers beneath it.
+add_library(hone_runtime_api INTERFACE)
+add_library(Hone::runtime ALIAS hone_runtime_api)
+target_link_libraries(hone_runtime_api INTERFACE $<LINK_ONLY:hone_runtime> hone_database
+                                                 OpenCL::OpenCL)
 
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 # The list changes when a file is removed, which no time stamp would show.

@@ -1,0 +1,122 @@
+#include "runtime/driver.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace hone::runtime {
+namespace {
+
+// Of vendors' extensions, which not every cl_ext.h has.
+constexpr cl_device_info kNvidiaMajor = 0x4000;
+constexpr cl_device_info kNvidiaMinor = 0x4001;
+constexpr cl_device_info kAmdBoardName = 0x4038;
+
+std::string renamed(const std::string& name, const std::map<std::string, std::string>& renames) {
+  const auto found = renames.find(name);
+  return found == renames.end() ? name : found->second;
+}
+
+template <typename Value>
+Value query_queue(cl_command_queue queue, cl_command_queue_info what) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+  require_success(clGetCommandQueueInfo(queue, what, sizeof value, &value, nullptr),
+                  "clGetCommandQueueInfo");
+  return value;
+}
+
+}  // namespace
+
+std::string query_bytes(cl_device_id device, cl_device_info what) {
+  std::size_t size = 0;
+  if (clGetDeviceInfo(device, what, 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string bytes(size, '\0');
+  return clGetDeviceInfo(device, what, size, bytes.data(), nullptr) == CL_SUCCESS ? bytes : "";
+}
+
+std::string query_text(cl_device_id device, cl_device_info what) {
+  const std::string bytes = query_bytes(device, what);
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+DeviceIdentity identity_of(cl_device_id device) {
+  DeviceIdentity identity;
+  const std::int64_t type = query_number<cl_device_type>(device, CL_DEVICE_TYPE);
+  identity.type = type == CL_DEVICE_TYPE_CPU           ? "CPU"
+                  : type == CL_DEVICE_TYPE_GPU         ? "GPU"
+                  : type == CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
+                                                       : "default";
+  identity.vendor =
+      renamed(query_text(device, CL_DEVICE_VENDOR), {{"Intel(R) Corporation", "Intel"},
+                                                     {"GenuineIntel", "Intel"},
+                                                     {"Advanced Micro Devices, Inc.", "AMD"},
+                                                     {"NVIDIA Corporation", "NVIDIA"}});
+  const std::string reported_name = query_text(device, CL_DEVICE_NAME);
+  const std::string extensions = query_text(device, CL_DEVICE_EXTENSIONS);
+  const bool amd_queries = extensions.find("cl_amd_device_attribute_query") != std::string::npos;
+  if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
+    if (const std::int64_t major = query_number<cl_uint>(device, kNvidiaMajor); major > 0) {
+      identity.architecture =
+          fmt::format("SM{}.{}", major, query_number<cl_uint>(device, kNvidiaMinor));
+    }
+  } else if (amd_queries) {
+    identity.architecture = renamed(reported_name, {{"gfx803", "Fiji"}, {"gfx900", "Vega"}});
+  } else if (identity.vendor == "QUALCOMM" && identity.type == "GPU") {
+    identity.architecture = query_text(device, CL_DEVICE_OPENCL_C_VERSION);
+  }
+  if (amd_queries) identity.name = query_text(device, kAmdBoardName);
+  if (identity.name.empty()) identity.name = reported_name;
+  constexpr std::string_view kPoclPrefix = "pthread-";
+  if (const std::size_t at = identity.name.find(kPoclPrefix); at != std::string::npos) {
+    identity.name.erase(at, kPoclPrefix.size());
+  }
+  return identity;
+}
+
+database::Device identify(cl_device_id device) {
+  const DeviceIdentity identity = identity_of(device);
+  return {identity.vendor, identity.type, identity.architecture, identity.name};
+}
+
+std::string describe_failure(std::string_view call, cl_int status) {
+#define HONE_NAMED(code) \
+  { code, #code }
+  static const std::map<cl_int, const char*> kNames = {
+      HONE_NAMED(CL_DEVICE_NOT_AVAILABLE),
+      HONE_NAMED(CL_COMPILER_NOT_AVAILABLE),
+      HONE_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+      HONE_NAMED(CL_OUT_OF_RESOURCES),
+      HONE_NAMED(CL_OUT_OF_HOST_MEMORY),
+      HONE_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+      HONE_NAMED(CL_BUILD_PROGRAM_FAILURE),
+      HONE_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+      HONE_NAMED(CL_INVALID_VALUE),
+      HONE_NAMED(CL_INVALID_CONTEXT),
+      HONE_NAMED(CL_INVALID_COMMAND_QUEUE),
+      HONE_NAMED(CL_INVALID_MEM_OBJECT),
+      HONE_NAMED(CL_INVALID_BUILD_OPTIONS),
+      HONE_NAMED(CL_INVALID_KERNEL_NAME),
+      HONE_NAMED(CL_INVALID_ARG_INDEX),
+      HONE_NAMED(CL_INVALID_ARG_VALUE),
+      HONE_NAMED(CL_INVALID_ARG_SIZE),
+      HONE_NAMED(CL_INVALID_KERNEL_ARGS),
+      HONE_NAMED(CL_INVALID_WORK_GROUP_SIZE),
+      HONE_NAMED(CL_INVALID_WORK_ITEM_SIZE),
+      HONE_NAMED(CL_INVALID_EVENT_WAIT_LIST),
+      HONE_NAMED(CL_INVALID_BUFFER_SIZE),
+      HONE_NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
+#undef HONE_NAMED
+  const auto name = kNames.find(status);
+  return fmt::format("{} failed with {} ({})", call,
+                     name == kNames.end() ? "an error" : name->second, status);
+}
+
+QueueInfo inspect_queue(cl_command_queue queue) {
+  const auto properties = query_queue<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
+  return {queue, query_queue<cl_context>(queue, CL_QUEUE_CONTEXT),
+          query_queue<cl_device_id>(queue, CL_QUEUE_DEVICE),
+          (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0};
+}
+
+}  // namespace hone::runtime
