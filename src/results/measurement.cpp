@@ -35,7 +35,7 @@ double time_from(const JsonValue& json) {
 
 }  // namespace
 
-double the size of a result.double rounded(double value, int digits) {
+double rounded(double value, int digits) {
   return parse_real(fmt::format("{:.{}g}", value, digits)).value_or(0);
 }
 
