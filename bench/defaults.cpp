@@ -1,8 +1,8 @@
 // How well a default serves a device that had no part in choosing it.
 
 #include "bench/recorded_spaces.hpp"
-#include "generator/compat_defaults.hpp"
-#include "generator/default_choice.hpp"
+#include "generator/clblast/compat_defaults.hpp"
+#include "generator/defaults/default_choice.hpp"
 #include "tuner/search/replay.hpp"
 
 namespace hone::bench {
@@ -36,7 +36,7 @@ Configuration our_default(const std::vector<Tried>& devices) {
   DefaultChooser chooser;
   std::vector<std::size_t> members;
   for (const Tried& tried : devices) {
-    MemberTimings timings;
+    DeviceTimings timings;
     for (const auto& [values, time_ms] : tried) {
       if (time_ms) {
         timings.time_ms[values] = *time_ms;
@@ -50,7 +50,7 @@ Configuration our_default(const std::vector<Tried>& devices) {
 }
 
 Configuration clblast_default(const std::vector<Tried>& devices) {
-  std::vector<CompatSection> sections;
+  std::vector<Timings> sections;
   for (const Tried& tried : devices) {
     sections.emplace_back();
     for (const auto& [values, time_ms] : tried) {

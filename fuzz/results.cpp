@@ -1,7 +1,7 @@
 // Our results, CLBlast's, and its database.json.
+#include "clblast/result_reader.hpp"
 #include "fuzz/fuzz.hpp"
-#include "generator/clblast_results.hpp"
-#include "generator/inputs.hpp"
+#include "generator/inputs/inputs.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace hone;

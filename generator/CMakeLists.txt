@@ -12,11 +12,17 @@ inline constexpr const char* kPrecisionSource = R"hone(@precision_text@)hone";
 }
 ]])
 
-hone_sources(sources . "^main.cpp$")
-add_library(hone_generator STATIC ${sources})
-target_include_directories(hone_generator PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(hone_generator PUBLIC hone_clblast)
-hone_warnings(hone_generator)
+hone_layer(hone_db_defaults defaults USES hone_tables)
+hone_layer(hone_db_fold fold USES hone_db_defaults)
+hone_layer(hone_db_inputs inputs USES hone_clblast)
+hone_layer(hone_db_clblast clblast USES hone_db_fold hone_db_inputs)
+hone_layer(hone_db_report report USES hone_db_inputs)
+hone_layer(hone_db_submit submit USES hone_db_clblast)
+hone_layer(hone_db_commands commands USES hone_db_submit hone_db_report)
+target_include_directories(hone_db_fold PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_library(hone_generator INTERFACE)
+target_link_libraries(hone_generator INTERFACE hone_db_commands)
 
 add_executable(hone-db main.cpp)
 target_link_libraries(hone-db PRIVATE hone_generator CLI11::CLI11)

@@ -2,8 +2,8 @@
 
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
-#include "generator/commands.hpp"
-#include "generator/export.hpp"
+#include "generator/clblast/export.hpp"
+#include "generator/commands/commands.hpp"
 #include "generator/report/report.hpp"
 #include "generator/submit/submit.hpp"
 

@@ -11,7 +11,7 @@
 namespace hone {
 namespace {
 
-void add_clblast_run(const Run& run, Entry& entry) {
+void add_imported_run(const Run& run, Entry& entry) {
   Result& result = entry.result;
   entry.label =
       run.is_part ? fmt::format("{} ({})", run.family, join(run.parameter_names, " ")) : run.family;
@@ -46,7 +46,7 @@ std::vector<Entry> entries_of(const std::vector<ResultFile>& files) {
     if (file.result) {
       entries.push_back({run.family, *file.result, false});
     } else {
-      add_clblast_run(
+      add_imported_run(
           run, merged[{run.device, run.family, run.precision, run.parameter_names, run.sizes}]);
     }
   }
@@ -55,6 +55,11 @@ std::vector<Entry> entries_of(const std::vector<ResultFile>& files) {
     return std::tie(entry.result.precision, entry.label);
   });
   return entries;
+}
+
+bool is_threshold(const Entry& entry) {
+  const Family* family = find_builtin_family(entry.result.family);
+  return family != nullptr && family->is_threshold;
 }
 
 std::vector<double> working_times(const Result& result) {

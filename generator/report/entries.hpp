@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/result_files.hpp"
+#include "generator/inputs/result_files.hpp"
 
 // What the page says about a result, whichever format it came in.
 namespace hone {
@@ -17,6 +17,9 @@ struct Entry {
 
 // The stages of one run of CLBlast's tuner make one entry. Sorted by precision and label.
 std::vector<Entry> entries_of(const std::vector<ResultFile>& files);
+
+// Whether its one parameter is the size from which a second method takes over.
+bool is_threshold(const Entry& entry);
 
 // Of the candidates that worked.
 std::vector<double> working_times(const Result& result);

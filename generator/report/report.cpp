@@ -6,7 +6,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "generator/commands.hpp"
 #include "generator/report/charts.hpp"
 #include "generator/report/style.hpp"
 
@@ -57,7 +56,7 @@ std::string comparison_section(const std::map<Subject, Entries>& subjects) {
     head += fmt::format(R"(<th><a href="#device{}">{}</a>)", column, subject_title(subject));
     for (const Entry* entry : entries) {
       // A threshold's time is a mean over as many sizes as that run raced.
-      if (entry->has_scores || entry->result.family == "gemm_routine") continue;
+      if (entry->has_scores || is_threshold(*entry)) continue;
       Entries& cells = tables[entry->result.precision][entry->label][entry->result.sizes];
       cells.resize(subjects.size());
       cells[column] = entry;
@@ -182,7 +181,7 @@ std::string entry_card(const Entry& entry) {
   std::vector<std::string> facts;
   if (!entry.has_scores) facts.push_back(format_time(result.winner_measurement().time_ms));
   if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
-  if (result.family != "gemm_routine") facts.push_back(to_text(result.sizes));
+  if (!is_threshold(entry)) facts.push_back(to_text(result.sizes));
   if (!result.complete) facts.emplace_back("stopped early");
   std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p><code>",
                                  html_text(entry.label), html_text(join(facts, " · ")));

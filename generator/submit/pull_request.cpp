@@ -6,8 +6,9 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
-#include "generator/summary.hpp"
+#include "generator/fold/summary.hpp"
 
 namespace hone {
 namespace {
@@ -98,7 +99,7 @@ std::string device_facts(const DeviceIdentity& device, const DeviceFiles& files)
   return markdown_table(rows);
 }
 
-std::string coverage_text(const DeviceIdentity& device, const Plan& plan) {
+std::string coverage_text(const DeviceIdentity& device, const UpdatePlan& plan) {
   for (const auto& [filed, coverage] : plan.coverage) {
     const bool has_name =
         filed.name == device.name || filed.name == clblast_stored_name(device.name);
@@ -187,7 +188,7 @@ std::string verified_text(const DeviceFiles& files) {
   return text;
 }
 
-std::string defaults_text(const Plan& plan) {
+std::string defaults_text(const UpdatePlan& plan) {
   std::vector<std::string> moved;
   std::size_t added = 0;
   for (const RowChange& change : plan.rows) {
@@ -209,7 +210,7 @@ std::string defaults_text(const Plan& plan) {
 
 }  // namespace
 
-PullRequest describe_submission(const std::vector<ResultFile>& files, const Plan& plan,
+PullRequest describe_submission(const std::vector<ResultFile>& files, const UpdatePlan& plan,
 
                                 const std::vector<std::string>& warnings) {
   std::map<DeviceIdentity, DeviceFiles> devices;

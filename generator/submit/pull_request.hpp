@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "generator/plan.hpp"
-#include "generator/result_files.hpp"
+#include "generator/fold/plan.hpp"
+#include "generator/inputs/result_files.hpp"
 
 namespace hone {
 
@@ -14,7 +14,7 @@ struct PullRequest {
   std::string body;     // Markdown
 };
 
-PullRequest describe_submission(const std::vector<ResultFile>& files, const Plan& plan,
+PullRequest describe_submission(const std::vector<ResultFile>& files, const UpdatePlan& plan,
 
                                 const std::vector<std::string>& warnings);
 

@@ -4,9 +4,11 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
 #include "family/family_reader.hpp"
-#include "generator/commands.hpp"
+#include "generator/fold/summary.hpp"
+#include "generator/inputs/inputs.hpp"
 #include "generator/submit/privacy.hpp"
 #include "space/family_space.hpp"
 
@@ -104,9 +106,9 @@ int check_submitted_results() {
     fmt::print(stderr, "warning: {} was measured with other kernel sources than today's\n", table);
   }
   refuse_faults(review.faults);
-  GenerateArguments generate;
-  generate.check = true;
-  return generate_command(generate);
+  GenerateOptions options;
+  options.folder = "src/database";
+  return carry_out(plan_generation(load_inputs({"results"}), options), true);
 }
 
 }  // namespace hone

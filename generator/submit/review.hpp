@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/result_files.hpp"
+#include "generator/inputs/result_files.hpp"
 
 namespace hone {
 

@@ -6,13 +6,14 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "generator/commands.hpp"
-#include "generator/export.hpp"
+#include "clblast/naming.hpp"
+#include "generator/clblast/export.hpp"
+#include "generator/clblast/tree_options.hpp"
+#include "generator/inputs/inputs.hpp"
 #include "generator/submit/branch.hpp"
 #include "generator/submit/privacy.hpp"
 #include "generator/submit/pull_request.hpp"
 #include "generator/submit/review.hpp"
-#include "tables/header.hpp"
 
 namespace hone {
 namespace {
@@ -39,7 +40,7 @@ void prefer_uncommitted(std::vector<ResultFile>& files) {
 }
 
 // For results that the user has committed without their headers.
-std::vector<ResultFile> behind_changed_rows(std::vector<ResultFile> files, const Plan& plan) {
+std::vector<ResultFile> behind_changed_rows(std::vector<ResultFile> files, const UpdatePlan& plan) {
   std::set<std::string> names;
   for (const RowChange& change : plan.rows) names.insert(change.key.device.name);
   std::erase_if(files,
@@ -73,7 +74,7 @@ class Submission {
     if (!is_clblast_) committed = copy_results(clean.folder());
     const Review review = review_results(files_, arguments_.clblast);
     refuse_faults(review.faults);
-    const Plan plan = regenerate(clean.folder());
+    const UpdatePlan plan = regenerate(clean.folder());
     if (files_.empty() && !before_.empty())
       files_ = behind_changed_rows(std::move(committed), plan);
     if (files_.empty()) {
@@ -87,7 +88,8 @@ class Submission {
   }
 
  private:
-  void submit(const CleanCheckout& clean, const Plan& plan, const std::vector<std::string>& stale) {
+  void submit(const CleanCheckout& clean, const UpdatePlan& plan,
+              const std::vector<std::string>& stale) {
     std::map<std::string, std::string> exported;
     if (is_clblast_) exported = clblast_files(files_, remarks_);
     if (!stale.empty()) {
@@ -162,17 +164,16 @@ class Submission {
     return true;
   }
 
-  Plan regenerate(const fs::path& root) {
-    GenerateOptions options;
-    options.is_clblast = is_clblast_;
-    options.folder = is_clblast_ ? clblast_database_folder(root) : root / "src" / "database";
+  UpdatePlan regenerate(const fs::path& root) {
+    const GenerateOptions options =
+        is_clblast_ ? checkout_options(root) : tree_options(root / "src" / "database");
     Inputs inputs;
     if (is_clblast_) {
       for (const ResultFile& file : files_) inputs.runs.push_back(file.run);
     } else {
       inputs = load_inputs({root / "results"});
     }
-    Plan plan = plan_generation(inputs, options);
+    UpdatePlan plan = plan_generation(inputs, options);
     apply(plan);
     for (const FileChange& change : plan.files) {
       std::optional<std::string> old = change.before;

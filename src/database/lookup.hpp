@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "precision.hpp"
@@ -74,6 +75,12 @@ inline const char* name_of(Level level) {
 
 namespace detail {
 
+inline constexpr std::pair<std::string_view, std::string_view> kVendorNames[] = {
+    {"Advanced Micro Devices, Inc.", "AMD"},
+    {"GenuineIntel", "Intel"},
+    {"Intel(R) Corporation", "Intel"},
+    {"NVIDIA Corporation", "NVIDIA"}};
+
 // In lower case, with single blanks between words and none around them.
 inline std::string plain(std::string_view text) {
   std::string result;
@@ -90,10 +97,8 @@ inline Device loosely(const Device& device) {
   Device loose{plain(device.vendor), plain(device.type),
                plain(device.architecture.substr(0, device.architecture.find(':'))),
                plain(device.name)};
-  if (loose.vendor == "nvidia corporation") loose.vendor = "nvidia";
-  if (loose.vendor == "advanced micro devices, inc.") loose.vendor = "amd";
-  if (loose.vendor == "intel(r) corporation" || loose.vendor == "genuineintel") {
-    loose.vendor = "intel";
+  for (const auto& [reported, name] : kVendorNames) {
+    if (loose.vendor == plain(reported)) loose.vendor = plain(name);
   }
   if (loose.name.rfind(loose.vendor + ' ', 0) == 0) loose.name.erase(0, loose.vendor.size() + 1);
   return loose;
@@ -153,6 +158,14 @@ inline void offer_rows(const VendorGroup& vendor, const Device& device, Closest&
 }
 
 }  // namespace detail
+
+// The name that rows are filed under, from the driver's: "NVIDIA" for "NVIDIA Corporation".
+inline std::string short_vendor(std::string_view vendor) {
+  for (const auto& [reported, name] : detail::kVendorNames) {
+    if (vendor == reported) return std::string(name);
+  }
+  return std::string(vendor);
+}
 
 // The device's own row, else the default of its architecture, of its vendor and type, or of all.
 inline std::optional<Match> lookup(const Table& table, const Device& device) {

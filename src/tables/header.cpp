@@ -1,16 +1,17 @@
 #include "tables/header.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "tables/dialects.hpp"
 
 namespace hone {
 
 namespace fs = std::filesystem;
 
-std::vector<Header> parse_headers(std::string_view text, const std::string& origin) {
+std::vector<Header> parse_headers(std::string_view text, const std::string& origin,
+                                  const Dialect& other) {
   const BraceReader reader(origin);
   const std::vector<Definition> definitions = parse_definitions(text, origin);
   std::vector<Header> headers;
@@ -18,8 +19,9 @@ std::vector<Header> parse_headers(std::string_view text, const std::string& orig
     const auto& fields = reader.list(definition.value, 3, 6, "a table");
     // Only ours names a kernel set after the precision.
     const bool is_ours = fields[2].kind == BraceItem::Kind::kText;
-    Header& header = headers.emplace_back(is_ours ? read_hone_table(reader, definition.value)
-                                                  : read_clblast_table(reader, definition.value));
+    const Dialect& dialect = is_ours ? kHoneDialect : other;
+    Header& header = headers.emplace_back(dialect.read(reader, definition.value));
+    header.dialect = &dialect;
     header.name_space = definition.name_space;
     if (!is_ours && definitions.size() == 1) {
       header.head = text.substr(0, definition.begin);
@@ -35,21 +37,29 @@ std::string_view precision_word(Precision precision) {
   return kWords[std::ranges::find(kPrecisions, precision) - kPrecisions.begin()];
 }
 
-std::string title_case(std::string_view family) {
-  std::string title = lower_case(family);
-  bool in_word = false;
-  for (char& c : title) {
-    const bool is_lower = c >= 'a' && c <= 'z';
-    if (is_lower && !in_word) c = static_cast<char>(c - 'a' + 'A');
-    in_word = is_lower;
+Precision read_precision(const BraceReader& reader, const BraceItem& item) {
+  for (const Precision precision : kPrecisions) {
+    if (item.text == fmt::format("Precision::k{}", precision_word(precision))) return precision;
   }
-  return title;
+  reader.fail(item, "expected a precision such as Precision::kSingle");
 }
 
-std::string camel_case(std::string_view family) {
-  std::string camel = title_case(family);
-  std::erase(camel, '_');
-  return camel;
+void sort_parameters(const BraceReader& reader, const BraceItem& names, Table& table) {
+  std::map<std::string, std::size_t> columns;
+  for (const std::string& name : table.parameter_names) {
+    if (!columns.emplace(name, columns.size()).second) {
+      reader.fail(names, fmt::format("the parameter {} is named twice", name));
+    }
+  }
+  if (columns.empty()) reader.fail(names, "the table has no parameters");
+  table.parameter_names.clear();
+  for (const auto& column : columns) table.parameter_names.push_back(column.first);
+  for (Row& row : table.rows) {
+    Configuration sorted;
+    sorted.reserve(columns.size());
+    for (const auto& column : columns) sorted.push_back(row.values[column.second]);
+    row.values = std::move(sorted);
+  }
 }
 
 fs::path header_path(const fs::path& folder, const std::string& family, Precision precision) {
@@ -57,13 +67,18 @@ fs::path header_path(const fs::path& folder, const std::string& family, Precisio
 }
 
 std::optional<Header> read_header(const fs::path& folder, const std::string& family,
-                                  Precision precision) {
+                                  Precision precision, const Dialect& other) {
+  const auto letters = [](std::string name) {
+    std::erase(name, '_');
+    return lower_case(name);
+  };
   const fs::path file = header_path(folder, family, precision);
   if (!fs::exists(file)) return std::nullopt;
-  std::vector<Header> headers = parse_headers(read_text(file, kMaxHeaderBytes), file.string());
+  std::vector<Header> headers =
+      parse_headers(read_text(file, kMaxHeaderBytes), file.string(), other);
   Table& table = headers.front().table;
   if (headers.size() > 1 || table.precision != precision ||
-      camel_case(table.family) != camel_case(family)) {
+      letters(table.family) != letters(family)) {
     throw Error("{}: expected just the table of {} in precision {}, as the file's name says",
                 file.string(), family, number_of(precision));
   }
@@ -85,14 +100,6 @@ std::vector<std::string> families_in(const fs::path& folder) {
   }
   std::ranges::sort(families);
   return families;
-}
-
-fs::path clblast_database_folder(const fs::path& checkout) {
-  fs::path folder = checkout / "src" / "database";
-  if (!fs::is_directory(folder) && !fs::exists(checkout / "include" / "clblast.h")) {
-    throw Error("{} is not a CLBlast checkout: it has no src/database", checkout.string());
-  }
-  return folder;
 }
 
 }  // namespace hone

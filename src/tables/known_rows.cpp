@@ -6,8 +6,6 @@
 #include <set>
 #include <tuple>
 
-#include "tables/header.hpp"
-
 namespace hone {
 namespace {
 
@@ -57,23 +55,19 @@ KnownRows KnownRows::of_tables(const database::Tables& tables) {
   return rows;
 }
 
-KnownRows KnownRows::of_tree(const std::filesystem::path& folder) {
+KnownRows KnownRows::of_tree(const std::filesystem::path& folder, const Dialect& other) {
   KnownRows rows;
   rows.source_ = std::make_shared<Source>();
-  rows.source_->read = [folder](const std::string& family, Precision precision) {
-    return read_header(folder, family, precision);
+  rows.source_->read = [folder, &other](const std::string& family, Precision precision) {
+    return read_header(folder, family, precision, other);
   };
   return rows;
-}
-
-KnownRows KnownRows::of_clblast(const std::filesystem::path& checkout) {
-  return of_tree(checkout / "src" / "database");
 }
 
 std::optional<FoundRow> KnownRows::find(const std::string& family, Precision precision,
                                         const DeviceIdentity& device) const {
   const std::optional<Header>& header = source_->get(family, precision);
-  const auto match = header ? find_row(header->table, header->dialect, device) : std::nullopt;
+  const auto match = header ? header->find_row(device) : std::nullopt;
   if (!match) return std::nullopt;
   return FoundRow{match->parameters, name_of(match->level)};
 }

@@ -9,7 +9,7 @@
 #include "base/device.hpp"
 #include "base/values.hpp"
 #include "database/database.hpp"
-#include "family/precision.hpp"
+#include "tables/header.hpp"
 
 namespace hone {
 
@@ -25,7 +25,8 @@ class KnownRows {
   static KnownRows builtin() { return of_tables(database::builtin_tables()); }
   static KnownRows of_tables(const database::Tables& tables);
   // A folder that holds kernels/<family>/...; it need not exist.
-  static KnownRows of_tree(const std::filesystem::path& folder);
+  static KnownRows of_tree(const std::filesystem::path& folder,
+                           const Dialect& other = kHoneDialect);
   static KnownRows of_clblast(const std::filesystem::path& checkout);
 
   // What the lookup of that database gives the device.

@@ -7,30 +7,10 @@
 #include "base/text.hpp"
 
 namespace hone {
-namespace {
 
 database::Device as_query(const DeviceIdentity& device) {
   return {device.vendor, device.type, device.architecture, device.name};
 }
-
-std::optional<database::Match> find_as_clblast(const Table& table, DeviceIdentity device) {
-  device.name = device.name.substr(0, kClblastNameBytes);
-  if (device.architecture == "default") device.architecture.clear();
-  const DeviceIdentity without_architecture{device.vendor, device.type, "", device.name};
-  const RowKey order[] = {key_at(Level::kDevice, device), key_at(Level::kArchitecture, device),
-                          key_at(Level::kDevice, without_architecture),
-                          key_at(Level::kVendor, device), key_at(Level::kGlobal, device)};
-  for (const RowKey& key : order) {
-    for (const Row& row : table.rows) {
-      if (row.repeat == 0 && row.key == key) {
-        return database::Match{name_values(table.parameter_names, row.values), key.level};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 RowKey key_at(Level level, DeviceIdentity device) {
   if (level >= Level::kArchitecture) device.name.clear();
@@ -102,12 +82,6 @@ Table flatten(const database::Table& table) {
   return flat;
 }
 
-std::optional<database::Match> find_row(const Table& table, Dialect dialect,
-                                        const DeviceIdentity& device) {
-  if (dialect == Dialect::kClblast) return find_as_clblast(table, device);
-  return database::lookup(nest(table), as_query(device));
-}
-
 DeviceIdentity loose_identity(const DeviceIdentity& device) {
   const database::Device loose = database::detail::loosely(as_query(device));
   return {loose.vendor, loose.type, loose.architecture, loose.name};
@@ -118,17 +92,6 @@ std::optional<std::string> find_device_type(std::string_view text) {
     if (lower_case(type) == lower_case(text)) return type;
   }
   return std::nullopt;
-}
-
-std::string short_vendor(const std::string& vendor) {
-  if (vendor == "Intel(R) Corporation" || vendor == "GenuineIntel") return "Intel";
-  if (vendor == "Advanced Micro Devices, Inc.") return "AMD";
-  return vendor == "NVIDIA Corporation" ? "NVIDIA" : vendor;
-}
-
-std::string clblast_stored_name(std::string_view name) {
-  name = name.substr(0, std::min(name.find('\0'), kClblastNameBytes));
-  return std::string(name.substr(0, name.find_last_not_of(" \t\n\r\f\v") + 1));
 }
 
 }  // namespace hone

@@ -13,8 +13,7 @@
 namespace hone {
 
 using database::Level;
-
-enum class Dialect { kHone, kClblast };
+using database::short_vendor;
 
 // A device, or a group of devices. The fields that its level does not look at are empty.
 struct RowKey {
@@ -34,7 +33,7 @@ struct Row {
   RowKey key;
   Configuration values;
   bool partial = false;
-  // How many blocks of the same name stand before this row's. CLBlast looks only in the first.
+  // How many blocks of the same name stand before this row's. A lookup sees only the first.
   std::size_t repeat = 0;
 
   bool operator==(const Row&) const = default;
@@ -54,22 +53,12 @@ struct Table {
 database::Table nest(const Table& table);
 Table flatten(const database::Table& table);
 
-// What the lookup of that dialect gives the device.
-std::optional<database::Match> find_row(const Table& table, Dialect dialect,
-                                        const DeviceIdentity& device);
+database::Device as_query(const DeviceIdentity& device);
 
 // Equal for spellings that our lookup takes for one device.
 DeviceIdentity loose_identity(const DeviceIdentity& device);
 
 // "CPU", "GPU", "accelerator" or "default", from any letter case.
 std::optional<std::string> find_device_type(std::string_view text);
-
-// "NVIDIA" for "NVIDIA Corporation", and so on, as CLBlast shortens them.
-std::string short_vendor(const std::string& vendor);
-
-inline constexpr std::size_t kClblastNameBytes = 50;
-
-// The name as CLBlast's lookup reads it back from a row.
-std::string clblast_stored_name(std::string_view name);
 
 }  // namespace hone

@@ -1,6 +1,7 @@
-#include "generator/architecture.hpp"
+#include "generator/fold/architecture.hpp"
 
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "tests/generator/workspace.hpp"
 
 namespace hone::test {

@@ -1,8 +1,8 @@
 #include "base/text.hpp"
-#include "generator/architecture.hpp"
-#include "generator/clblast_writer.hpp"
-#include "generator/migrate.hpp"
-#include "generator/tree.hpp"
+#include "generator/clblast/header_writer.hpp"
+#include "generator/clblast/migrate.hpp"
+#include "generator/fold/architecture.hpp"
+#include "generator/fold/tree.hpp"
 #include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 
@@ -28,7 +28,7 @@ class Checkout : public testing::Test, public Workspace {
   static Tree tree_at(const std::string& commit) {
     const TempFolder folder;
     export_commit(commit, folder.path());
-    return read_tree(folder / "src/database", true);
+    return read_tree(folder / "src/database", kClblastDialect);
   }
 
   static Tree migrated(const std::string& commit,
@@ -36,7 +36,7 @@ class Checkout : public testing::Test, public Workspace {
     const TempFolder folder;
     export_commit(commit, folder.path(), source);
     apply_changes(folder / "new", plan_migration({folder / source}, folder / "new").files);
-    return read_tree(folder / "new", true);
+    return read_tree(folder / "new", kClblastDialect);
   }
 
   void add_real_results(const std::string& name) const {
@@ -50,7 +50,8 @@ class Checkout : public testing::Test, public Workspace {
     export_commit(commit + "^", root.path());
     const Tree later = tree_at(commit);
     for (const auto& [precision, header] : later.families.at(family)) {
-      const std::vector<Row> old = read_header(options.folder, family, precision)->table.rows;
+      const std::vector<Row> old =
+          read_header(options.folder, family, precision, kClblastDialect)->table.rows;
       for (const Row& row : header.table.rows) {
         if (row.key.level != Level::kDevice || std::ranges::count(old, row.key, &Row::key) > 0)
           continue;
@@ -92,7 +93,7 @@ std::vector<std::string> only_in_first(std::vector<std::string> first,
 
 TEST_F(Checkout, EveryHeaderIsWrittenBackByteForByte) {
   export_commit("eeff2514", root.path());
-  const Tree tree = read_tree(options.folder, true);
+  const Tree tree = read_tree(options.folder, kClblastDialect);
   EXPECT_EQ(row_lines(tree, true).size(), 12231);
   for (const auto& [family, headers] : tree.families) {
     for (const auto& [precision, header] : headers) {
@@ -120,10 +121,12 @@ TEST_F(Checkout, ModelNamesAgreeWithWhatDriversReported) {
 
 TEST_F(Checkout, ANewDeviceAddsOnlyItsRowsAndItsGroup) {
   export_commit("eeff2514", root.path());
-  const std::vector<std::string> before = row_lines(read_tree(options.folder, true), true);
+  const std::vector<std::string> before =
+      row_lines(read_tree(options.folder, kClblastDialect), true);
   add_real_results("h100");
   generate();
-  const std::vector<std::string> after = row_lines(read_tree(options.folder, true), true);
+  const std::vector<std::string> after =
+      row_lines(read_tree(options.folder, kClblastDialect), true);
   EXPECT_THAT(only_in_first(before, after), testing::IsEmpty());
   EXPECT_THAT(only_in_first(after, before),
               testing::AllOf(testing::SizeIs(32), testing::Each(HasSubstr("SM9.0"))));
@@ -136,7 +139,7 @@ TEST_F(Checkout, CompatGivesTheBytesOfTheScript) {
   const fs::path theirs = root / "theirs";
   replace_file(theirs / "include/clblast.h", "");
   replace_file(theirs / "scripts/database/database.json", R"({"sections": []})");
-  options.compat = true;
+  use_compat();
   generate();
   for (const std::string& family : families_in(options.folder)) {
     fs::create_directories(theirs / "src/database/kernels" / family);
@@ -182,7 +185,7 @@ TEST_F(Checkout, ReplaysTheCommitThatAddedSevenDevices) {
     std::erase_if(tree.families, [](const auto& family) { return family.first != "pad"; });
     return row_lines(tree, false);
   };
-  EXPECT_EQ(pad_rows(read_tree(options.folder, true)), pad_rows(tree_at("83bd474e")));
+  EXPECT_EQ(pad_rows(read_tree(options.folder, kClblastDialect)), pad_rows(tree_at("83bd474e")));
 }
 
 TEST_F(Checkout, PairsMigrateToTheRowsThatTheNameListsHave) {

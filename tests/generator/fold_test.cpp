@@ -14,7 +14,7 @@ INSTANTIATE_TEST_SUITE_P(, Generating, testing::Bool(),
 
 const DeviceIdentity kStranger = gpu("Stranger", "X1", "Other");
 
-ClblastFile dot_stage(const DeviceIdentity& device, int stage, const CompatSection& timings) {
+ClblastFile dot_stage(const DeviceIdentity& device, int stage, const Timings& timings) {
   return {device,
           timings,
           fmt::format("xdot_{}", stage),
@@ -91,7 +91,7 @@ TEST_P(Generating, AnUnsafeWinnerKeepsItsRowButIsNoDefault) {
   EXPECT_THAT(generate(), HasSubstr("is unsafe"));
   EXPECT_EQ(find(gpu("A"), "xgemv_fast"), "device VW2=1 WGS2=64 WPT2=2");
   EXPECT_EQ(find(gpu("B"), "xgemv_fast"), "architecture VW2=1 WGS2=64 WPT2=1");
-  options.compat = true;
+  use_compat();
   generate();
   EXPECT_EQ(find(gpu("B"), "xgemv_fast"), "architecture VW2=1 WGS2=64 WPT2=2");
 }

@@ -1,4 +1,4 @@
-#include "generator/migrate.hpp"
+#include "generator/clblast/migrate.hpp"
 
 #include "tests/generator/workspace.hpp"
 

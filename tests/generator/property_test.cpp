@@ -1,8 +1,8 @@
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/text.hpp"
-#include "generator/clblast_writer.hpp"
-#include "generator/hone_writer.hpp"
+#include "generator/clblast/header_writer.hpp"
+#include "generator/fold/hone_writer.hpp"
 #include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 
@@ -32,7 +32,7 @@ Inputs random_inputs(Random& random, std::size_t devices) {
     const DeviceIdentity device{vendors[random.below(4)], types[random.below(4)],
                                 architectures[random.below(4)], random_bytes(random)};
     if (!seen.insert(device).second) continue;
-    CompatSection timings = {{{std::ssize(seen), 0}, 1}};
+    Timings timings = {{{std::ssize(seen), 0}, 1}};
     for (std::int64_t b = 1; b < 6; ++b) {
       if (random.below(4) > 0) timings.push_back({{0, b}, 1 + random.uniform()});
     }
@@ -42,7 +42,7 @@ Inputs random_inputs(Random& random, std::size_t devices) {
   return inputs;
 }
 
-std::vector<std::optional<std::string>> contents(const Plan& plan) {
+std::vector<std::optional<std::string>> contents(const UpdatePlan& plan) {
   std::vector<std::optional<std::string>> texts;
   texts.reserve(plan.files.size());
   for (const FileChange& file : plan.files) texts.push_back(file.after);
@@ -50,10 +50,10 @@ std::vector<std::optional<std::string>> contents(const Plan& plan) {
 }
 
 void expect_reachable(const Header& header, const Run& run, const Remarks& remarks) {
-  const auto match = find_row(header.table, header.dialect, run.device);
+  const auto match = header.find_row(run.device);
   if (match->level == Level::kDevice && match->parameters.at("A") == run.values[0]) return;
   // Only CLBlast's dialect may fail, and then it has to say so.
-  EXPECT_EQ(header.dialect, Dialect::kClblast) << printable(run.device.name);
+  EXPECT_EQ(header.dialect, &kClblastDialect) << printable(run.device.name);
   EXPECT_THAT(remarks.warnings,
               testing::Contains(HasSubstr("'" + printable(run.device.name) + "'")));
 }
@@ -63,17 +63,18 @@ TEST(Property, AnyOrderGivesOneTreeThatIsStableAndFindsEveryDevice) {
     SCOPED_TRACE(seed);
     Random random(seed);
     Workspace tree(seed % 2 == 1);
-    tree.options.compat = seed % 6 == 0;
+    if (seed % 6 == 0) tree.use_compat();
     Inputs inputs = random_inputs(random, 25);
     // Half of the devices are there already.
     apply(plan_generation({{inputs.runs.begin(), inputs.runs.begin() + 12}, {}}, tree.options));
-    const Plan plan = plan_generation(inputs, tree.options);
+    const UpdatePlan plan = plan_generation(inputs, tree.options);
     random.shuffle(inputs.runs);
     EXPECT_EQ(contents(plan_generation(inputs, tree.options)), contents(plan));
     apply(plan);
     EXPECT_TRUE(plan_generation(inputs, tree.options).files.empty());
     EXPECT_TRUE(plan_generation({}, tree.options).files.empty());
-    const Header header = *read_header(tree.options.folder, "demo", Precision::kSingle);
+    const Header header =
+        *read_header(tree.options.folder, "demo", Precision::kSingle, kClblastDialect);
     for (const auto& run : inputs.runs) expect_reachable(header, run, plan.remarks);
   }
 }
@@ -105,7 +106,7 @@ TEST(Property, WritingThenReadingGivesTheSameRows) {
     Random random(seed);
     std::vector<Row> rows;
     const std::string text = random_header(random, seed % 2 == 1, rows);
-    const Header read = parse_headers(text, "header").at(0);
+    const Header read = parse_headers(text, "header", kClblastDialect).at(0);
     EXPECT_TRUE(rows_by_key(read.table.rows) == rows_by_key(rows)) << text;
     EXPECT_EQ(
         seed % 2 == 1 ? clblast_header_text(read) : hone_header_text(read.table, read.name_space),
@@ -128,7 +129,7 @@ TEST(Property, DamagedInputIsReadOrRefusedByName) {
       if (is_result) {
         parse_run(text, "origin", remarks);
       } else {
-        const Table table = parse_headers(text, "origin").at(0).table;
+        const Table table = parse_headers(text, "origin", kClblastDialect).at(0).table;
         for (const Row& row : table.rows)
           EXPECT_EQ(row.values.size(), table.parameter_names.size());
       }
@@ -203,7 +204,8 @@ TEST(CompiledTree, ANewFamilyInClblastsDialectHasAllFiveTablesAndItsNamesIntact)
     struct DatabaseEntry { std::string name; Precision precision; std::vector<const char*> names;
                            std::vector<Vendor> vendors; };)");
   std::string expected;
-  const Header header = *read_header(tree.options.folder, "demo", Precision::kSingle);
+  const Header header =
+      *read_header(tree.options.folder, "demo", Precision::kSingle, kClblastDialect);
   for (const Row& row : header.table.rows) {
     std::string name = row.key.level == Level::kDevice ? row.key.device.name : "default";
     name.resize(kClblastNameBytes, ' ');

@@ -3,7 +3,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
-#include "generator/summary.hpp"
+#include "generator/fold/summary.hpp"
 #include "tables/known_rows.hpp"
 
 namespace hone::test {
@@ -13,7 +13,7 @@ DeviceIdentity gpu(const std::string& name, const std::string& architecture,
   return {vendor, "GPU", architecture, name};
 }
 
-Result demo_result(const DeviceIdentity& device, const CompatSection& timings) {
+Result demo_result(const DeviceIdentity& device, const Timings& timings) {
   Result result;
   result.family = "demo";
   result.kernel_set = "clblast";
@@ -67,11 +67,16 @@ std::string output_of(const std::vector<std::string>& command) {
   return outcome.out;
 }
 
-Workspace::Workspace(bool is_clblast) {
+Workspace::Workspace(bool is_clblast) : is_clblast_(is_clblast) {
   options.folder = root / "src" / "database";
-  options.is_clblast = is_clblast;
+  if (is_clblast) options.format = clblast_format();
   fs::create_directories(results);
   fs::create_directories(options.folder);
+}
+
+void Workspace::use_compat() {
+  options.rule = script_rule();
+  if (is_clblast_) options.format = clblast_format(true);
 }
 
 fs::path Workspace::add_text(const std::string& text, std::string name) {
@@ -95,9 +100,8 @@ std::string Workspace::generate() {
 }
 
 std::vector<std::string> Workspace::generate_command() const {
-  return {program("hone-db"), "generate", results.string(),
-          options.is_clblast ? "--clblast" : "--out",
-          (options.is_clblast ? root.path() : options.folder).string()};
+  return {program("hone-db"), "generate", results.string(), is_clblast_ ? "--clblast" : "--out",
+          (is_clblast_ ? root.path() : options.folder).string()};
 }
 
 Outcome Workspace::run_generate(const std::vector<std::string>& more) const {
@@ -108,7 +112,8 @@ Outcome Workspace::run_generate(const std::vector<std::string>& more) const {
 
 std::string Workspace::find(const DeviceIdentity& device, const std::string& family,
                             Precision precision) const {
-  const auto row = KnownRows::of_tree(options.folder).find(family, precision, device);
+  const auto row =
+      KnownRows::of_tree(options.folder, kClblastDialect).find(family, precision, device);
   return row ? row->level + ' ' + to_text(row->parameters) : "none";
 }
 

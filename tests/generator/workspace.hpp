@@ -5,8 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "generator/compat_defaults.hpp"
-#include "generator/plan.hpp"
+#include "generator/clblast/compat_defaults.hpp"
+#include "generator/clblast/tree_options.hpp"
+#include "generator/fold/plan.hpp"
+#include "generator/inputs/inputs.hpp"
 #include "results/result.hpp"
 #include "tests/support/support.hpp"
 
@@ -22,12 +24,12 @@ DeviceIdentity gpu(const std::string& name, const std::string& architecture = "S
                    const std::string& vendor = "NVIDIA");
 
 // Of the family "demo", with the parameters A and B. The first timing is the winner.
-Result demo_result(const DeviceIdentity& device, const CompatSection& timings);
+Result demo_result(const DeviceIdentity& device, const Timings& timings);
 
 // A file as CLBlast's tuners write it.
 struct ClblastFile {
   DeviceIdentity device;
-  CompatSection timings;
+  Timings timings;
   std::string family = "demo";
   std::vector<std::string> names = {"A", "B"};
   std::string kernel = "Demo";
@@ -47,6 +49,8 @@ std::string output_of(const std::vector<std::string>& command);
 class Workspace {
  public:
   explicit Workspace(bool is_clblast = false);
+
+  void use_compat();
 
   // These return the new file.
   fs::path add(const Result& result) { return add_text(to_text(result)); }
@@ -68,9 +72,10 @@ class Workspace {
   fs::path results = root / "results";
   GenerateOptions options;
   std::optional<fs::path> database;
-  Plan plan;  // the last
+  UpdatePlan plan;  // the last
 
  private:
+  bool is_clblast_;
   int count_ = 0;
 };
 

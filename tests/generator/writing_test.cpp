@@ -111,7 +111,7 @@ TEST(FullDisk, ChangesNothingAndALaterRunWorks) {
 TEST(TwoRuns, TheSlowerOneNeverDropsTheRowsOfTheFaster) {
   Workspace tree;
   tree.add(demo_result(gpu("Slow"), {{{1, 1}, 1}}));
-  const Plan slow = plan_generation(load_inputs({tree.results}), tree.options);
+  const UpdatePlan slow = plan_generation(load_inputs({tree.results}), tree.options);
   tree.drop_results();
   tree.add(demo_result(gpu("Fast"), {{{2, 2}, 1}}));
   tree.generate();

@@ -1,4 +1,4 @@
-#include "generator/default_choice.hpp"
+#include "generator/defaults/default_choice.hpp"
 
 #include <cmath>
 
@@ -8,12 +8,12 @@
 namespace hone {
 namespace {
 
-std::optional<DefaultChoice> default_among(const std::vector<MemberTimings>& devices,
+std::optional<DefaultChoice> default_among(const std::vector<DeviceTimings>& devices,
                                            const DefaultChooser::Excluded& excluded = {}) {
   DefaultChooser chooser;
   std::vector<std::size_t> members;
   members.reserve(devices.size());
-  for (const MemberTimings& device : devices) members.push_back(chooser.add(device));
+  for (const DeviceTimings& device : devices) members.push_back(chooser.add(device));
   return chooser.choose(members, excluded);
 }
 
@@ -26,7 +26,7 @@ TEST(DefaultChoice, MinimisesTheGeometricMeanWhateverEachDevicesSpeed) {
 }
 
 TEST(DefaultChoice, NeverTakesWhatFailedOrIsExcluded) {
-  const std::vector<MemberTimings> devices = {{{{{1}, 1}, {{2}, 2}, {{3}, 3}}, {}}, {{}, {{1}}}};
+  const std::vector<DeviceTimings> devices = {{{{{1}, 1}, {{2}, 2}, {{3}, 3}}, {}}, {{}, {{1}}}};
   EXPECT_EQ(default_among(devices)->values, Configuration{2});
   EXPECT_EQ(default_among(devices, [](const Configuration& c) { return c[0] == 2; })->values,
             Configuration{3});
@@ -42,7 +42,7 @@ TEST(DefaultChoice, PrefersMeasurementsAndBreaksTiesByOrder) {
 
 TEST(DefaultChoice, EstimatesWhereDevicesShareNothing) {
   // One device is fastest at 4 and timed the even values; the other at 15, and timed the odd ones.
-  std::vector<MemberTimings> devices(2);
+  std::vector<DeviceTimings> devices(2);
   for (std::int64_t value = 0; value < 20; ++value) {
     const double gap = static_cast<double>(value) - (value % 2 == 0 ? 4 : 15);
     devices[static_cast<std::size_t>(value % 2)].time_ms[{value}] = std::exp(gap * gap / 100);
@@ -59,8 +59,8 @@ TEST(DefaultChoice, IgnoresTheOrderOfMembers) {
     const auto draw = [&](std::size_t count) {
       return static_cast<std::int64_t>(random.below(count));
     };
-    std::vector<MemberTimings> devices(5);
-    for (MemberTimings& device : devices) {
+    std::vector<DeviceTimings> devices(5);
+    for (DeviceTimings& device : devices) {
       for (int i = 0; i < 15; ++i)
         device.time_ms[{draw(6), draw(6)}] = static_cast<double>(1 + draw(3));
       device.failed.insert({draw(6), draw(6)});

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "generator/inputs.hpp"
+#include "generator/inputs/inputs.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {

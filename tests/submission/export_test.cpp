@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "clblast/clblast_export.hpp"
+#include "clblast/dialect.hpp"
 #include "family/family_reader.hpp"
-#include "generator/export_lists.hpp"
-#include "generator/inputs.hpp"
+#include "generator/clblast/export_lists.hpp"
+#include "generator/inputs/inputs.hpp"
 #include "space/family_space.hpp"
-#include "tables/header.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {
@@ -140,9 +140,10 @@ TEST(Export, ClblastsScriptPicksTheRowsThatGenerateDoes) {
 
   for (const Result& result : results) {
     for (const char* copy : {"theirs", "ours"}) {
-      const Header header =
-          read_header(folder / copy / "src/database", result.family, result.precision).value();
-      const auto row = find_row(header.table, Dialect::kClblast, result.device).value();
+      const Header header = read_header(folder / copy / "src/database", result.family,
+                                        result.precision, kClblastDialect)
+                                .value();
+      const auto row = header.find_row(result.device).value();
       EXPECT_EQ(row.level, Level::kDevice);
       EXPECT_EQ(row.parameters, name_values(result.parameter_names, result.winner))
           << copy << " " << result.family;

@@ -1,6 +1,7 @@
 #include <random>
 
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family.hpp"
 #include "generator/submit/git.hpp"
 #include "generator/submit/privacy.hpp"

@@ -1,0 +1,44 @@
+#include "generator/fold/device_namer.hpp"
+
+#include <utility>
+
+#include "base/text.hpp"
+#include "generator/fold/architecture.hpp"
+
+namespace hone {
+namespace {
+
+bool is_nvidia_gpu(const DeviceIdentity& device) {
+  return short_vendor(device.vendor) == "NVIDIA" && device.type == "GPU";
+}
+
+}  // namespace
+
+void DeviceNamer::learn(const DeviceIdentity& device) {
+  if (is_nvidia_gpu(device) && !device.architecture.empty()) {
+    reported_[loose_identity(device).name].insert(device.architecture);
+  }
+}
+
+std::string DeviceNamer::infer_architecture(const DeviceIdentity& device, Remarks& remarks) const {
+  const auto reported = reported_.find(loose_identity(device).name);
+  const std::vector<std::string> found =
+      reported == reported_.end()
+          ? nvidia_architectures(device.name)
+          : std::vector<std::string>(reported->second.begin(), reported->second.end());
+  if (found.size() == 1) return found[0];
+  remarks.warn("{} is filed without an architecture: none was recorded, and the model is {}",
+               printable(device.name),
+               found.empty() ? "unknown" : "ambiguous (" + printable(join(found, ", ")) + ")");
+  return "";
+}
+
+std::optional<DeviceIdentity> DeviceNamer::file(DeviceIdentity device, Remarks& remarks) const {
+  if (device.architecture == "default") device.architecture.clear();
+  if (device.architecture.empty() && is_nvidia_gpu(device)) {
+    device.architecture = infer_architecture(device, remarks);
+  }
+  return format_.filed(std::move(device), remarks);
+}
+
+}  // namespace hone

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "base/remarks.hpp"
+#include "generator/fold/tree_format.hpp"
+
+namespace hone {
+
+// Decides under which identity a device's row is written, so that the tree's lookup finds it.
+class DeviceNamer {
+ public:
+  explicit DeviceNamer(const TreeFormat& format) : format_(format) {}
+
+  // Remembers the architecture that a driver gave for the device.
+  void learn(const DeviceIdentity& device);
+
+  // Nothing, with a warning, if the dialect cannot hold a row for the device.
+  std::optional<DeviceIdentity> file(DeviceIdentity device, Remarks& remarks) const;
+
+ private:
+  std::string infer_architecture(const DeviceIdentity& device, Remarks& remarks) const;
+
+  const TreeFormat& format_;
+  std::map<std::string, std::set<std::string>> reported_;  // NVIDIA's, by loose name
+};
+
+}  // namespace hone

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "generator/fold/tuned_device.hpp"
+
+namespace hone {
+
+// The devices of an architecture, of a vendor or of a whole table that have timings.
+struct DeviceGroup {
+  RowKey key;
+  std::vector<const TunedDevice*> devices;
+  const Columns& columns;
+  // The safe, measured configuration that serves them best, if there is one.
+  std::function<std::optional<Configuration>()> best;
+};
+
+// Which runs make a device's row, and which configuration a group's default. This class is Hone's
+// own rule.
+class FoldRule {
+ public:
+  virtual ~FoldRule() = default;
+
+  // Sets the device's groups and leaders.
+  virtual void choose_runs(TunedDevice& device, const std::vector<const Run*>& runs,
+                           const Family* description, Remarks& remarks) const {
+    device.groups = group_runs(runs);
+    device.leaders = leading_groups(device.groups, description, remarks);
+  }
+
+  // Headers are made from another tuner's database, so where they disagree it is the older one.
+  virtual bool lets_database_replace_rows() const { return false; }
+
+  virtual std::optional<Configuration> choose_default(const DeviceGroup& group) const {
+    return group.best();
+  }
+};
+
+}  // namespace hone

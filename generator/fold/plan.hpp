@@ -1,0 +1,50 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "family/family.hpp"
+#include "generator/fold/changes.hpp"
+#include "generator/fold/coverage.hpp"
+#include "generator/fold/fold_rule.hpp"
+#include "generator/fold/table_changes.hpp"
+#include "generator/fold/tree_format.hpp"
+#include "tables/run.hpp"
+
+// The way to use the generator: load_inputs, then plan_generation, then apply.
+namespace hone {
+
+struct GenerateOptions {
+  std::filesystem::path folder;  // holds kernels/<family>/...
+  std::shared_ptr<const TreeFormat> format = hone_format();
+  std::shared_ptr<const FoldRule> rule = std::make_shared<FoldRule>();
+  std::optional<std::string> name_space;  // else the one that the tree has
+  bool accept_partial = false;
+  bool mix_kernel_sets = false;
+  std::vector<std::string> remove_devices;
+  std::map<std::string, NamedValues> added_parameters;  // by family: the value for old rows
+  std::vector<Family> descriptions;                     // beside the built-in ones
+};
+
+struct UpdatePlan {
+  std::filesystem::path folder;
+  std::string kernel_set;
+  std::size_t results = 0;        // how many were folded
+  std::vector<FileChange> files;  // none if the tree is up to date
+  std::vector<RowChange> rows;    // of devices and defaults
+  std::vector<KeptDefault> kept;
+  std::map<DeviceIdentity, Coverage> coverage;  // of each device that has results, as filed
+  Remarks remarks;                              // with those of the inputs
+};
+
+// Writes nothing.
+UpdatePlan plan_generation(const Inputs& inputs, const GenerateOptions& options);
+
+inline void apply(const UpdatePlan& plan) {
+  apply_changes(plan.folder, plan.files);
+}
+
+}  // namespace hone

@@ -1,0 +1,104 @@
+#include "generator/fold/summary.hpp"
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
+namespace hone {
+namespace {
+
+std::string effect_text(const DefaultEffect& effect) {
+  std::string text = fmt::format("; expected {:.2f}x the best time on its {}",
+                                 effect.slowdown_after, counted(effect.devices, "device"));
+  if (effect.slowdown_before) text += fmt::format(", was {:.2f}x", *effect.slowdown_before);
+  return text;
+}
+
+std::string changes_section(const UpdatePlan& plan, std::string_view heading, bool of_devices) {
+  std::vector<std::vector<std::string>> rows;
+  for (const RowChange& change : plan.rows) {
+    if ((change.key.level == Level::kDevice) != of_devices) continue;
+    rows.push_back({"",
+                    !change.before ? "added"
+                    : change.after ? "changed"
+                                   : "removed",
+                    change.family, std::to_string(number_of(change.precision)), describe(change)});
+  }
+  return rows.empty() ? "" : fmt::format("{}:\n{}\n", heading, format_table(rows));
+}
+
+std::string kept_section(const UpdatePlan& plan) {
+  std::map<RowKey, std::pair<std::size_t, std::size_t>> groups;  // tables, and devices at most
+  for (const KeptDefault& kept : plan.kept) {
+    auto& [tables, untimed] = groups[kept.key];
+    ++tables;
+    untimed = std::max(untimed, kept.untimed);
+  }
+  std::string text;
+  for (const auto& [key, counts] : groups) {
+    text += fmt::format("  {} in {} (up to {})\n", describe(key), counted(counts.first, "table"),
+                        counted(counts.second, "such device"));
+  }
+  if (text.empty()) return "";
+  return "Defaults kept as they are, since some of their devices have a row but no timings:\n" +
+         text + '\n';
+}
+
+std::string coverage_section(const UpdatePlan& plan) {
+  std::set<DeviceIdentity> changed;
+  for (const RowChange& change : plan.rows) {
+    if (change.key.level == Level::kDevice) changed.insert(change.key.device);
+  }
+  std::string text;
+  for (const auto& [device, coverage] : plan.coverage) {
+    if (!changed.contains(device)) continue;
+    std::vector<std::vector<std::string>> rows = coverage_rows(coverage);
+    for (std::vector<std::string>& row : rows) row.insert(row.begin(), "");
+    text += fmt::format("Coverage of {}:\n{}\n", describe(RowKey{device}), format_table(rows));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string describe(const RowChange& change) {
+  std::string text = describe(change.key);
+  if (!change.after) return text;
+  text += ": " + to_text(*change.after);
+  if (change.before) {
+    NamedValues replaced = *change.before;
+    std::erase_if(replaced,
+                  [&](const auto& old) { return change.after->at(old.first) == old.second; });
+    text += fmt::format(" (was {})", to_text(replaced));
+  }
+  return change.effect ? text + effect_text(*change.effect) : text;
+}
+
+std::string summarise(const UpdatePlan& plan) {
+  return changes_section(plan, "Devices", true) + changes_section(plan, "Defaults", false) +
+         kept_section(plan) + coverage_section(plan);
+}
+
+int carry_out(const UpdatePlan& plan, bool only_checks) {
+  print_remarks(plan.remarks);
+  const std::string folder = plan.folder.string();
+  const std::string files = counted(plan.files.size(), "file");
+  if (plan.files.empty()) {
+    fmt::print("{} is up to date with {}.\n", folder, counted(plan.results, "result"));
+    return 0;
+  }
+  if (!only_checks) {
+    apply(plan);
+    fmt::print("{}Changed {} in {}.\n", summarise(plan), files, folder);
+    return 0;
+  }
+  for (const FileChange& change : plan.files) fmt::print("{}\n", difference(change));
+  fmt::print("{}{} is stale: without --check, this would change {}.\n", summarise(plan), folder,
+             files);
+  return kExitFailed;
+}
+
+}  // namespace hone

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "generator/fold/plan.hpp"
+#include "generator/fold/tuned_device.hpp"
+#include "tables/header.hpp"
+
+namespace hone {
+
+using RunsByDevice = std::map<DeviceIdentity, std::vector<const Run*>>;
+
+// One table while results are folded into it.
+struct TableFold {
+  TableFold(Header found, const Columns& all_columns, const GenerateOptions& given);
+
+  std::string title() const;
+  const Hazard* hazard_of(const Configuration& values) const;
+  bool has_devices() const;
+
+  // The header with the rows that it had and still has, in their order.
+  Header surviving() const;
+  std::vector<Row> added() const;
+  // Adds what happened to the plan's account. Returns whether any row differs.
+  bool report_to(UpdatePlan& plan) const;
+
+  Header header;  // as read, but with all the columns
+  const Columns& columns;
+  const GenerateOptions& options;
+  std::map<RowKey, Row> old_rows;
+  std::map<RowKey, Row> rows;
+  std::map<DeviceIdentity, TunedDevice> tuned;
+
+  std::map<RowKey, DefaultEffect> effects;
+  std::vector<KeptDefault> kept;
+  bool chose_global_default = false;
+  Remarks remarks;
+};
+
+// A family's five tables.
+struct FamilyFold {
+  Columns columns;
+  bool has_results = false;
+  std::map<Precision, TableFold> tables;
+};
+
+// Removes the devices of these names and files the runs' winners. Returns the devices of both
+// kinds.
+std::vector<DeviceIdentity> update_device_rows(TableFold& table, const RunsByDevice& runs,
+                                               const std::set<std::string>& removed_names);
+
+// Chooses the defaults above these devices anew.
+void update_defaults(TableFold& table, const std::vector<DeviceIdentity>& changed);
+
+}  // namespace hone

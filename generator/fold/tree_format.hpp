@@ -1,0 +1,46 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "base/remarks.hpp"
+#include "generator/fold/tree.hpp"
+
+namespace hone {
+
+struct FamilyFold;
+struct GenerateOptions;
+struct UpdatePlan;
+
+// How a tree in one header dialect names devices and is written.
+class TreeFormat {
+ public:
+  virtual ~TreeFormat() = default;
+
+  virtual Tree read(const GenerateOptions& options) const = 0;
+
+  // Whether hone-db alone writes the tree, so that every table follows today's descriptions.
+  // Otherwise the tree's own headers know best which parameters its kernels have.
+  virtual bool is_generated_whole() const = 0;
+
+  virtual std::string table_name(const std::string& family) const { return family; }
+  virtual std::string filed_name(const std::string& name) const { return name; }
+  // The identity under which the tree's lookup finds the device. Nothing, with a warning, if the
+  // tree cannot hold it.
+  virtual std::optional<DeviceIdentity> filed(DeviceIdentity device, Remarks& /*remarks*/) const {
+    return device;
+  }
+
+  // A header for this table, which has no rows.
+  virtual Header new_header(const Tree& tree, Table table) const = 0;
+
+  // Adds the files to write, and an account of each table, to the plan.
+  virtual void plan_files(const Tree& tree, std::map<std::string, FamilyFold>& families,
+                          const GenerateOptions& options, UpdatePlan& plan) const = 0;
+};
+
+std::shared_ptr<const TreeFormat> hone_format();
+
+}  // namespace hone

@@ -1,0 +1,60 @@
+#include "generator/fold/tuned_device.hpp"
+
+#include <algorithm>
+
+namespace hone {
+namespace {
+
+// Enough to win a tie, so that a group of one has its device's row as the default.
+constexpr double kWinnersLead = 0.999;
+// Parts are combined each with each, which this keeps in bounds.
+constexpr std::size_t kMostTimingsOfPart = 64;
+constexpr std::size_t kMostCombinations = 4096;
+
+void keep_fastest(Timings& timings, std::size_t count) {
+  if (timings.size() <= count) return;
+  std::ranges::stable_sort(timings, {}, &Timings::value_type::second);
+  timings.resize(count);
+}
+
+}  // namespace
+
+bool TunedDevice::has_timed_row(const Columns& columns) const {
+  return std::ranges::all_of(leaders, [&](const RunGroup& leader) {
+    const std::vector<std::size_t> places = columns.places(leader.first().parameter_names);
+    return std::ranges::any_of(leader.timings(), [&](const auto& timing) {
+      return overlay(row, places, timing.first) == row;
+    });
+  });
+}
+
+DeviceTimings TunedDevice::timings(const Columns& columns) const {
+  DeviceTimings device;
+  // The kernels of a family run one after another, so their times add up.
+  Timings combined = {{row, 0}};
+  for (const RunGroup& leader : leaders) {
+    const Run& run = leader.first();
+    const std::vector<std::size_t> places = columns.places(run.parameter_names);
+    Timings own = leader.timings();
+    if (run.is_part) {
+      keep_fastest(own, kMostTimingsOfPart);
+      keep_fastest(combined, kMostCombinations / own.size());
+    }
+    Timings next;
+    for (const auto& [start, time_so_far] : combined) {
+      for (const auto& [values, time] : own) {
+        next.emplace_back(overlay(start, places, values),
+                          time_so_far + (run.has_scores ? 1 + time / 100 : time));
+      }
+    }
+    combined = std::move(next);
+    for (const Configuration& values : run.failed)
+      device.failed.insert(overlay(row, places, values));
+  }
+  const double least = fastest(combined).second;
+  for (auto& [values, time] : combined) device.time_ms.emplace(std::move(values), time);
+  device.time_ms[row] = least * kWinnersLead;
+  return device;
+}
+
+}  // namespace hone

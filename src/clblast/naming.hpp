@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "family/family.hpp"
+
+// How CLBlast names devices and families.
+namespace hone {
+
+inline constexpr std::size_t kClblastNameBytes = 50;
+
+// The name as CLBlast's lookup reads it back from a row.
+std::string clblast_stored_name(std::string_view name);
+
+// "Xgemv_Fast_Rot" for xgemv_fast_rot.
+std::string title_case(std::string_view family);
+// "XgemvFastRot"
+std::string camel_case(std::string_view family);
+
+// The architecture, if `name` is one of the chip names that AMD's driver reports for a device.
+std::optional<std::string> amd_architecture(const std::string& name);
+
+}  // namespace hone

@@ -1,0 +1,95 @@
+#include "tables/run.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "tables/table.hpp"
+
+namespace hone {
+namespace {
+
+bool is_known_failure(const Measurement& measurement) {
+  return !measurement.ok() && measurement.status != Status::kAbandoned &&
+         measurement.status != Status::kBadTimer;
+}
+
+// Each finalist's time over the winner's, as a geometric mean over the raced sizes.
+std::map<Configuration, double> raced_slowdowns(const Result& result) {
+  std::map<Configuration, std::pair<double, int>> sums;
+  for (const Race& race : result.races) {
+    const auto winner = std::ranges::find(race.measurements, result.winner, &Measurement::values);
+    if (winner == race.measurements.end() || !winner->ok()) continue;
+    for (const Measurement& finalist : race.measurements) {
+      if (!finalist.ok()) continue;
+      auto& [sum, count] = sums[finalist.values];
+      sum += std::log(finalist.time_ms / winner->time_ms);
+      ++count;
+    }
+  }
+  std::map<Configuration, double> slowdowns;
+  for (const auto& [values, sum] : sums) slowdowns[values] = std::exp(sum.first / sum.second);
+  return slowdowns;
+}
+
+std::set<Configuration> known_failures(const Result& result) {
+  std::set<Configuration> failed;
+  const auto collect = [&](const std::vector<Measurement>& measurements) {
+    for (const Measurement& measurement : measurements) {
+      if (is_known_failure(measurement)) failed.insert(measurement.values);
+    }
+  };
+  collect(result.measurements);
+  for (const Race& race : result.races) collect(race.measurements);
+  failed.erase(result.winner);
+  return failed;
+}
+
+}  // namespace
+
+Configuration Run::configuration(std::size_t index) const {
+  const std::int64_t* first = values.data() + index * parameter_names.size();
+  return {first, first + parameter_names.size()};
+}
+
+Run run_from(const Result& result, std::string origin) {
+  const auto type = find_device_type(result.device.type);
+  if (!type) throw Error("{}: device.type: expected CPU, GPU, accelerator or default", origin);
+  if (result.parameter_names.size() > kMaxTableParameters) {
+    throw Error("{}: more than the limit of {} parameters", origin, kMaxTableParameters);
+  }
+  Run run;
+  run.origin = std::move(origin);
+  run.family = result.family;
+  run.precision = result.precision;
+  run.kernel_set = result.kernel_set;
+  run.device = result.device;
+  run.device.type = *type;
+  run.complete = result.complete;
+  run.finished = result.finished;
+  run.driver = result.details.driver_version;
+  run.sizes = result.sizes;
+  run.parameter_names = result.parameter_names;
+
+  const std::set<Configuration> failed = known_failures(result);
+  run.failed.assign(failed.begin(), failed.end());
+  const std::map<Configuration, double> raced = raced_slowdowns(result);
+  const double winner_ms = result.winner_measurement().time_ms;
+  run.values = result.winner;
+  run.times = {winner_ms};
+  for (const Measurement& measurement : result.measurements) {
+    const Configuration& values = measurement.values;
+    if (!measurement.ok() || values == result.winner || failed.contains(values)) continue;
+    const auto finalist = raced.find(values);
+    const double time =
+        finalist == raced.end() ? measurement.time_ms : winner_ms * finalist->second;
+    run.values.insert(run.values.end(), values.begin(), values.end());
+    run.times.push_back(std::max(time, winner_ms));
+  }
+  return run;
+}
+
+}  // namespace hone

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "family/family.hpp"
+#include "tables/run.hpp"
+
+namespace hone {
+
+// Distinct configurations with their times, in the order of their file.
+using Timings = std::vector<std::pair<Configuration, double>>;
+
+// The first of the fastest.
+const Timings::value_type& fastest(const Timings& timings);
+
+// Runs of one device whose times can be compared, such as the stages of one tuner.
+struct RunGroup {
+  std::vector<const Run*> runs;
+
+  const Run& first() const { return *runs.front(); }
+  // Each configuration once, where it first appears, with its least time.
+  Timings timings() const;
+};
+
+bool is_same_problem(const Run& a, const Run& b);
+
+// Each of our results is a group of its own. Other runs share one if they agree on the problem, the
+// driver and their source, or with `by_setting` on their setting instead of their source.
+std::vector<RunGroup> group_runs(std::vector<const Run*> runs, bool by_setting = false);
+
+// Those that make the device's row: the newest complete one, or one for each part of the family.
+std::vector<RunGroup> leading_groups(std::vector<RunGroup> groups, const Family* description,
+                                     Remarks& remarks);
+
+}  // namespace hone
