@@ -1,12 +1,17 @@
 find_package(OpenCL REQUIRED)
 
-hone_sources(sources . "^main.cpp$")
-add_library(hone_tuner STATIC ${sources})
-target_compile_definitions(hone_tuner PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
+hone_layer(hone_search search USES hone_space)
+hone_layer(hone_measure measure USES hone_results)
+hone_layer(hone_pool pool USES hone_measure)
+hone_layer(hone_tuning tuning USES hone_pool hone_search hone_tables)
+hone_layer(hone_tuner_clblast clblast USES hone_tuning hone_clblast)
+hone_layer(hone_tuner commands USES hone_tuner_clblast)
+
+target_compile_definitions(hone_measure PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
                            CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS
                            CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(hone_tuner PUBLIC hone_clblast Hone::database OpenCL::OpenCL)
-hone_warnings(hone_tuner)
+target_link_libraries(hone_measure PUBLIC OpenCL::OpenCL)
+target_link_libraries(hone_tuner PUBLIC Hone::database)
 
 add_executable(hone main.cpp)
 target_link_libraries(hone PRIVATE hone_tuner CLI11::CLI11)

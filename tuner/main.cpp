@@ -2,8 +2,10 @@
 
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
+#include "tuner/clblast/library_runner.hpp"
 #include "tuner/commands/clblast_tuner.hpp"
 #include "tuner/commands/commands.hpp"
+#include "tuner/commands/tune.hpp"
 #include "tuner/measure/worker/worker_main.hpp"
 #include "tuner/search/replay.hpp"
 
@@ -12,7 +14,7 @@ namespace {
 
 struct Arguments {
   bool json = false;
-  TuneOptions tune;
+  TuneCommand tune;
   VerifyOptions verify;
   ReplayOptions replay;
   int status = 0;
@@ -76,14 +78,17 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag, const std::str
   });
 }
 
-void add_search(CLI::App& command, const std::vector<std::string>& names, std::string& search) {
+// Offers the modes up to `last`.
+void add_search(CLI::App& command, SearchMode last, SearchMode& search) {
+  const std::vector<std::string> names(kSearchNames.begin(),
+                                       kSearchNames.begin() + static_cast<int>(last) + 1);
   add_flag_with_value(command, "--search", join(names, "|"),
                       "How candidates are chosen (default: auto)",
                       [names, &search](const std::string& text) {
-                        search = lower_case(text);
-                        if (std::find(names.begin(), names.end(), search) == names.end()) {
+                        const auto name = std::ranges::find(names, lower_case(text));
+                        if (name == names.end())
                           throw UsageError("{}", unknown_name("search", text, names));
-                        }
+                        search = static_cast<SearchMode>(name - names.begin());
                       });
 }
 
@@ -122,25 +127,25 @@ void add_sizes(CLI::App& command, NamedValues& sizes) {
 }
 
 void add_tune(CLI::App& app, Arguments& arguments) {
-  TuneOptions& options = arguments.tune;
+  TuneCommand& tune = arguments.tune;
+  TuneOptions& options = tune.options;
   CLI::App& command =
       *app.add_subcommand("tune", "Find the fastest correct parameters, and write JSON results");
-  command.add_option("family", options.families, "From hone families (default: all)")
-      ->type_name("");
+  command.add_option("family", tune.families, "From hone families (default: all)")->type_name("");
   command
-      .add_option("--precision", options.precisions,
+      .add_option("--precision", tune.precisions,
                   "16, 32, 64, 3232 or 6464, with commas (default: all)")
       ->type_name("LIST|all");
   auto* clblast = add_path(command, "--clblast", "CHECKOUT",
-                           "Tune the kernels of this CLBlast checkout", options.clblast);
-  add_path(command, "--spec", "FILE", "Tune the family that this file describes", options.spec)
+                           "Tune the kernels of this CLBlast checkout", tune.clblast.checkout);
+  add_path(command, "--spec", "FILE", "Tune the family that this file describes", tune.spec)
       ->excludes(clblast);
   add_path(command, "--out", "DIR", "Where results and journals go (default: results)",
            options.out);
   add_path(command, "--tree", "DIR",
-           "The database that has today's rows, if not the kernel set's own", options.tree);
+           "The database that has the current rows, if not the kernel set's own", tune.tree);
   add_sizes(command, options.sizes);
-  add_search(command, {"auto", "exhaustive", "random", "clblast"}, options.search);
+  add_search(command, SearchMode::kListed, options.search);
   add_duration(command, "--budget", "Limit for the whole run, such as 90s", options.budget_s);
   add_count(command, "--evaluations", "Configurations to try for each family and precision",
             options.evaluations, 1);
@@ -148,15 +153,15 @@ void add_tune(CLI::App& app, Arguments& arguments) {
             INT64_MAX);
   command.add_flag("--fresh", options.fresh, "Start again instead of resuming");
   add_path(command, "--library", "FILE", "The CLBlast library (default: the system's)",
-           options.library)
+           tune.clblast.library)
       ->needs(clblast);
-  command.add_flag("--gemm-only", options.gemm_only,
+  command.add_flag("--gemm-only", tune.clblast.gemm_only,
                    "Allow winners that break routines other than GEMM");
-  command.add_flag("--no-verify", options.no_verify,
+  command.add_flag("--no-verify", tune.clblast.no_verify,
                    "Do not run the winners in the CLBlast library");
-  add_device_options(command, options.devices);
-  command.add_flag("--json", options.json, "Print the summary as JSON");
-  command.callback([&] { arguments.status = run_tune(options); });
+  add_device_options(command, tune.devices);
+  command.add_flag("--json", tune.json, "Print the summary as JSON");
+  command.callback([&] { arguments.status = run_tune(tune); });
 }
 
 void add_verify(CLI::App& app, Arguments& arguments) {
@@ -193,7 +198,7 @@ void add_replay(CLI::App& app, Arguments& arguments) {
       ->required();
   add_count(command, "--evaluations", "Configurations to try", options.evaluations, 1)->required();
   add_count(command, "--seed", "For the search (default: 1)", options.seed, 0, INT64_MAX);
-  add_search(command, {"auto", "exhaustive", "random"}, options.search);
+  add_search(command, SearchMode::kRandom, options.search);
   add_count(command, "--jobs", "Candidates proposed before the first is measured (default: 1)",
             options.jobs, 1, 1024);
   command.add_flag("--json", options.json, "Print the outcome as JSON");
@@ -219,7 +224,8 @@ void define_commands(CLI::App& app, Arguments& arguments) {
 }  // namespace hone
 
 int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument) hone::run_worker();
+  if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument)
+    hone::run_worker(*hone::make_clblast_library());
   if (hone::is_clblast_tuner(argv[0])) return hone::run_clblast_tuner({argv, argv + argc});
   CLI::App app("Tunes OpenCL kernels on the attached device", "hone");
   hone::Arguments arguments;

@@ -12,6 +12,8 @@
 #include "bench/versus/plot.hpp"
 #include "bench/versus/retime.hpp"
 #include "family/family_reader.hpp"
+#include "tuner/clblast/clblast_provider.hpp"
+#include "tuner/clblast/library_runner.hpp"
 #include "tuner/commands/device_choice.hpp"
 #include "tuner/measure/statistics.hpp"
 #include "tuner/measure/worker/worker_main.hpp"
@@ -125,9 +127,10 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
   std::vector<std::string> names;
   const auto enter = [&](const std::string& name, const std::string& kernel_set,
                          Configuration values) {
+    const auto checkout = make_clblast_provider({settings.checkout, settings.library}, {}, "");
     Workload& workload = workloads.emplace_back(
-        assemble_workload(family, kernel_set, Precision::kSingle, device.info, settings.checkout));
-    workload.library = settings.library;
+        kernel_set == checkout->set() ? checkout->workload(family, Precision::kSingle, device.info)
+                                      : assemble_workload(family, kernel_set, Precision::kSingle));
     workload.borrowed = results[0].borrowed;
     contenders.push_back({&workload, std::move(values)});
     const bool is_unsafe =
@@ -226,7 +229,8 @@ void run(Settings settings) {
 }  // namespace hone::bench
 
 int main(int argc, char** argv) {
-  if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument) hone::run_worker();
+  if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument)
+    hone::run_worker(*hone::make_clblast_library());
   hone::bench::Settings settings;
   CLI::App app("Hone beside CLBlast's tuners. Words after -- go to hone tune");
   app.add_option("--families", settings.families, "Default: all")->delimiter(',');

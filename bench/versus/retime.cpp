@@ -5,7 +5,7 @@
 
 #include "base/error.hpp"
 #include "family/program_text.hpp"
-#include "tuner/measure/worker/runner.hpp"
+#include "tuner/clblast/library_runner.hpp"
 
 namespace hone::bench {
 namespace {
@@ -16,10 +16,8 @@ std::unique_ptr<Runner> runner_for(const OpenDevice& device, const Contender& co
   const RunPlan plan = plan_run(workload.family, workload.set().procedure, contender.values,
                                 workload.problem(sizes));
   if (workload.set().calls_library) {
-    static Library library(workload.library.empty()
-                               ? std::nullopt
-                               : std::optional(std::filesystem::path(workload.library)));
-    return make_library_runner(device, workload, buffers, library, contender.values, plan);
+    static const std::unique_ptr<RowLibrary> library = make_clblast_library();
+    return library->make_runner(device, workload, buffers, contender.values, plan);
   }
   NamedValues defines = name_values(workload.family.parameter_names(), contender.values);
   defines.insert(workload.borrowed.begin(), workload.borrowed.end());

@@ -5,6 +5,7 @@
 #include "family/family_reader.hpp"
 #include "family/program_text.hpp"
 #include "tests/support/support.hpp"
+#include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/worker/runner.hpp"
 
@@ -19,8 +20,11 @@ const OpenDevice& first_device() {
 
 Workload workload_of(const std::string& name, Precision precision, const NamedValues& values,
                      const std::string& kernel_set) {
-  Workload workload = assemble_workload(*find_builtin_family(name), kernel_set, precision,
-                                        first_device().info, clblast_checkout().value_or(""));
+  const Family& family = *find_builtin_family(name);
+  const auto checkout = make_clblast_provider({clblast_checkout().value_or(""), {}}, {}, "");
+  Workload workload = kernel_set == checkout->set()
+                          ? checkout->workload(family, precision, first_device().info)
+                          : assemble_workload(family, kernel_set, precision);
   for (const auto& borrowing : workload.family.borrows) {
     const Family& lender = *find_builtin_family(borrowing.first);
     workload.borrowed.merge(

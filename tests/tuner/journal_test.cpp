@@ -82,9 +82,9 @@ TEST_F(JournalTest, UnfinishedWorkCountsAgainstIt) {
   }
   os::File(file_).append("{\"begin\":[\"rebooted\"],\"boot\":1}\n");
   const Journal journal(file_, conditions_, false);
-  EXPECT_EQ(journal.strikes("stopped"), 0);
-  EXPECT_EQ(journal.strikes("killed"), 1);
-  EXPECT_EQ(journal.strikes("rebooted"), 2);
+  EXPECT_EQ(journal.deaths_during("stopped"), 0);
+  EXPECT_EQ(journal.deaths_during("killed"), 1);
+  EXPECT_EQ(journal.deaths_during("rebooted"), 2);
 }
 
 // Every later release must still open these.

@@ -1,6 +1,6 @@
 #include "tests/support/support.hpp"
 #include "tuner/measure/statistics.hpp"
-#include "tuner/tuning/ranking.hpp"
+#include "tuner/tuning/phases/ranking.hpp"
 
 namespace hone {
 namespace {
@@ -14,23 +14,23 @@ TEST(Statistics, AnOutlierMovesNeitherTimeNorSpread) {
 }
 
 TEST(Statistics, SamplesUntilTheSpreadDecides) {
-  EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0, false));
-  EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0, false));
-  EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0, false));
-  EXPECT_TRUE(is_hopeless(3692, 9.9, false));
-  EXPECT_FALSE(is_hopeless(0.1, 0.007, false));
-  EXPECT_GT(burst_for(0.007, false, false).counted, 5U);
-  EXPECT_EQ(burst_for(1, false, false).counted, 1U);
+  EXPECT_TRUE(screened_enough({1.0, 1.001, 0.999}, 1.0, kGpuSettings));
+  EXPECT_FALSE(screened_enough({1.0, 1.1, 0.9}, 1.0, kGpuSettings));
+  EXPECT_TRUE(screened_enough({3.0, 3.3, 2.7}, 1.0, kGpuSettings));
+  EXPECT_TRUE(is_hopeless(3692, 9.9, kGpuSettings));
+  EXPECT_FALSE(is_hopeless(0.1, 0.007, kGpuSettings));
+  EXPECT_GT(burst_for(0.007, kGpuSettings.screening_burst).counted, 5U);
+  EXPECT_EQ(burst_for(1, kGpuSettings.screening_burst).counted, 1U);
 }
 
 TEST(Statistics, OnTheHostAFewSlowMillisecondsProveNothing) {
-  EXPECT_FALSE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, false));
-  EXPECT_TRUE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, true));
-  EXPECT_TRUE(is_hopeless(4, 0.5, false));
-  EXPECT_FALSE(is_hopeless(4, 0.5, true));
-  EXPECT_TRUE(is_hopeless(400, 0.5, true));
-  EXPECT_GT(burst_for(1, false, true).warm_ups, 3U);
-  EXPECT_EQ(burst_for(100, false, true).warm_ups, 0U);
+  EXPECT_FALSE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, kGpuSettings));
+  EXPECT_TRUE(screened_enough({1.0, 1.2, 0.8, 1.1}, 1.0, kCpuSettings));
+  EXPECT_TRUE(is_hopeless(4, 0.5, kGpuSettings));
+  EXPECT_FALSE(is_hopeless(4, 0.5, kCpuSettings));
+  EXPECT_TRUE(is_hopeless(400, 0.5, kCpuSettings));
+  EXPECT_GT(burst_for(1, kCpuSettings.screening_burst).warm_ups, 3U);
+  EXPECT_EQ(burst_for(100, kCpuSettings.screening_burst).warm_ups, 0U);
 }
 
 TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {
@@ -47,10 +47,11 @@ TEST(Statistics, WarnsOfABusyDeviceAndADriftingClock) {
   EXPECT_THAT(disturbance({{1, 1, 1.05, 1.07, 1.12, 1.12}}).value(), testing::HasSubstr("clock"));
 }
 
-TEST(Ranking, TodaysRowStaysUnlessBeatenBeyondNoise) {
-  const Configuration today = {8};
-  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.02}, {today, 1.0, 0.02}}, today).winner.values, today);
-  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.002}, {today, 1.0, 0.002}}, today).winner.values,
+TEST(Ranking, TheCurrentRowStaysUnlessBeatenBeyondNoise) {
+  const Configuration current = {8};
+  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.02}, {current, 1.0, 0.02}}, current).winner.values,
+            current);
+  EXPECT_EQ(choose_winner({{{4}, 0.97, 0.002}, {current, 1.0, 0.002}}, current).winner.values,
             Configuration{4});
 }
 

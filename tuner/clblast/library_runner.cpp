@@ -1,6 +1,8 @@
+#include "tuner/clblast/library_runner.hpp"
+
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
-#include "tuner/measure/worker/runner.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
 
 namespace hone {
 namespace {
@@ -89,13 +91,38 @@ class LibraryRunner : public Runner {
   std::map<std::string, NamedValues> rows_;
 };
 
+class ClblastLibrary : public RowLibrary {
+ public:
+  void load(const std::string& file) override {
+    if (!library_) library_.emplace(file.empty() ? std::nullopt : std::optional(file));
+  }
+
+  std::unique_ptr<Runner> make_runner(const OpenDevice& device, const Workload& workload,
+                                      const Buffers& buffers, const Configuration& row,
+                                      RunPlan plan) override {
+    load(workload.library);
+    return std::make_unique<LibraryRunner>(device, workload, buffers, *library_, row,
+                                           std::move(plan));
+  }
+
+  std::vector<std::string> verify(const OpenDevice& device, const Workload& workload,
+                                  const Configuration& row, const std::string& routine,
+                                  const std::function<void()>& before_each_call) override {
+    load(workload.library);
+    return check_routine(*library_, device.queue(), workload.precision, routine,
+                         workload.family.name, name_values(workload.family.parameter_names(), row),
+                         static_cast<std::uint64_t>(workload.seed), before_each_call)
+        .failures;
+  }
+
+ private:
+  std::optional<Library> library_;
+};
+
 }  // namespace
 
-std::unique_ptr<Runner> make_library_runner(const OpenDevice& device, const Workload& workload,
-                                            const Buffers& buffers, Library& library,
-                                            const Configuration& candidate, RunPlan plan) {
-  return std::make_unique<LibraryRunner>(device, workload, buffers, library, candidate,
-                                         std::move(plan));
+std::unique_ptr<RowLibrary> make_clblast_library() {
+  return std::make_unique<ClblastLibrary>();
 }
 
 }  // namespace hone

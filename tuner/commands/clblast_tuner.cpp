@@ -11,8 +11,8 @@
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
 #include "family/family_reader.hpp"
+#include "tuner/commands/summary.hpp"
 #include "tuner/commands/tune.hpp"
-#include "tuner/tuning/summary.hpp"
 
 namespace hone {
 namespace {
@@ -118,17 +118,17 @@ void read_size_flags(TunerFlags& flags, const Family& family, TuneOptions& optio
   }
 }
 
-void read_kernel_flags(TunerFlags& flags, const Family& family, TuneOptions& options) {
+void read_kernel_flags(TunerFlags& flags, const Family& family, TuneCommand& command) {
   if (const auto fraction = flags.text("fraction")) {
-    options.fraction = parse_real(*fraction);
-    if (!options.fraction || *options.fraction < 0 ||
-        (*options.fraction > 0 && *options.fraction < 1)) {
+    const std::optional<double> one_in = parse_real(*fraction);
+    list_clblast_candidates(command.options, one_in);
+    if (!one_in || *one_in < 0 || (*one_in > 0 && *one_in < 1)) {
       throw UsageError("-fraction: expected N of at least 1, to try one in N, not '{}'",
                        printable(*fraction));
     }
   }
   if (const auto threads = flags.number("threads", 1)) {
-    options.devices.jobs = static_cast<std::size_t>(*threads);
+    command.devices.jobs = static_cast<std::size_t>(*threads);
   }
   ignore_flag(flags, "max_l2_norm", "each element is checked, to a tolerance for its precision");
   for (const std::string& name : family.clblast_tuner->arguments) {
@@ -136,22 +136,23 @@ void read_kernel_flags(TunerFlags& flags, const Family& family, TuneOptions& opt
   }
 }
 
-TuneOptions tuner_options(TunerFlags& flags, const std::vector<const Family*>& families) {
-  TuneOptions options;
-  options.search = "clblast";
+TuneCommand tuner_command(TunerFlags& flags, const std::vector<const Family*>& families) {
+  TuneCommand command;
+  TuneOptions& options = command.options;
+  options.search = SearchMode::kListed;
   options.out = kTunerFolder;
-  for (const Family* family : families) options.families.push_back(family->name);
-  options.devices.platform =
+  for (const Family* family : families) command.families.push_back(family->name);
+  command.devices.platform =
       static_cast<std::size_t>(flags.number("platform", 0, "CLBLAST_PLATFORM").value_or(0));
-  options.devices.device = std::to_string(flags.number("device", 0, "CLBLAST_DEVICE").value_or(0));
-  options.precisions =
+  command.devices.device = std::to_string(flags.number("device", 0, "CLBLAST_DEVICE").value_or(0));
+  command.precisions =
       std::to_string(number_of(parse_precision(flags.text("precision").value_or("32"))));
   options.least_samples = flags.number("runs", 1).value_or(0);
   const Family& family = *families[0];
   read_size_flags(flags, family, options);
   if (!family.clblast_tuner->suffix.starts_with("routine_"))
-    read_kernel_flags(flags, family, options);
-  return options;
+    read_kernel_flags(flags, family, command);
+  return command;
 }
 
 // Empty if there is none.
@@ -183,26 +184,26 @@ void leave_clblast_files(const TaskReport& report, bool single_size) {
 }
 
 int tune_as(const std::string& name, TunerFlags flags) {
-  TuneOptions options = tuner_options(flags, families_of_tuner(name));
+  TuneCommand command = tuner_command(flags, families_of_tuner(name));
   if (flags.has("h") || flags.has("help")) {
     fmt::print("Hone {} standing in for CLBlast's {}.\nFlags, each with a value: -{}\n",
                HONE_VERSION, name, join(flags.known(), " -"));
     return 0;
   }
   flags.note_unknown();
-  options.clblast = surrounding_checkout();
-  if (options.clblast.empty()) {
+  command.clblast.checkout = surrounding_checkout();
+  if (command.clblast.checkout.empty()) {
     fmt::print(stderr,
                "warning: tuning Hone's built-in kernels, whose winners need not suit CLBlast's; "
                "for those, set CLBLAST_CHECKOUT or run inside a checkout\n");
   }
-  const std::vector<TaskReport> reports = tune(options);
+  const std::vector<TaskReport> reports = tune(command);
   if (std::ranges::any_of(reports, [](const TaskReport& one) { return one.evaluations > 0; })) {
     fmt::print("{}", summary_text(reports));
   }
   for (const TaskReport& report : reports) {
     if (report.ending == TaskReport::Ending::kComplete)
-      leave_clblast_files(report, options.single_size);
+      leave_clblast_files(report, command.options.single_size);
   }
   // CLBlast's `alltuners` target starts every precision, and counts on success for the impossible.
   const auto is_skipped = [](const TaskReport& one) {

@@ -1,13 +1,12 @@
 #pragma once
 
-#include "tuner/tuning/options.hpp"
-
 // Each returns the exit status, or throws an Error.
+#include "tuner/commands/device_choice.hpp"
+
 namespace hone {
 
 int run_devices(bool json);
 int run_families(bool json);
-int run_tune(const TuneOptions& options);
 
 struct VerifyOptions {
   DeviceOptions devices;

@@ -7,9 +7,17 @@
 
 #include "base/os/file.hpp"
 #include "tuner/pool/pool.hpp"
-#include "tuner/tuning/options.hpp"
 
 namespace hone {
+
+// What every command that uses a device takes.
+struct DeviceOptions {
+  std::string device;  // an index, part of a name, "all", or empty
+  std::optional<std::size_t> platform;
+  std::optional<std::size_t> jobs;
+  double compile_timeout_s = 60;
+  double run_timeout_s = 10;
+};
 
 // The devices that the options name, with those of one model and driver in one group.
 std::vector<DeviceGroup> choose_devices(const std::vector<DeviceInfo>& all,

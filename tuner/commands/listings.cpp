@@ -3,7 +3,7 @@
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "tuner/commands/commands.hpp"
-#include "tuner/pool/worker.hpp"
+#include "tuner/pool/workers.hpp"
 
 namespace hone {
 

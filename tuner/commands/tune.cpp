@@ -8,24 +8,21 @@
 #include "base/text.hpp"
 #include "clblast/sources.hpp"
 #include "family/family_reader.hpp"
-#include "tuner/clblast/library.hpp"
-#include "tuner/commands/commands.hpp"
-#include "tuner/commands/device_choice.hpp"
+#include "tuner/commands/summary.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/scheduler.hpp"
-#include "tuner/tuning/summary.hpp"
 
 namespace hone {
 namespace {
 
-std::vector<Family> choose_families(const TuneOptions& options) {
+std::vector<Family> choose_families(const TuneCommand& command) {
   const std::vector<Family> known =
-      options.spec.empty() ? builtin_families() : std::vector{read_family(options.spec)};
+      command.spec.empty() ? builtin_families() : std::vector{read_family(command.spec)};
   std::vector<std::string> names;
   names.reserve(known.size());
   for (const Family& family : known) names.push_back(family.name);
   std::set<std::string> wanted;
-  for (const std::string& word : options.families) {
+  for (const std::string& word : command.families) {
     for (const std::string& name : split(lower_case(word), ',')) {
       if (std::ranges::find(names, name) == names.end())
         throw UsageError("{}", unknown_name("family", name, names));
@@ -51,37 +48,35 @@ void check_sizes(const TuneOptions& options, const std::vector<Family>& families
   }
 }
 
-std::string choose_kernel_set(const TuneOptions& options, const Family& first) {
-  if (!options.clblast.empty()) return kClblastSet;
-  if (options.spec.empty()) return kBuiltinSet;
+std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, const Family& first,
+                                                Console& console) {
+  const auto rows_or = [&](KnownRows own) {
+    return command.tree.empty() ? std::move(own) : KnownRows::of_tree(command.tree);
+  };
+  if (const ClblastOptions& clblast = command.clblast; !clblast.checkout.empty()) {
+    require_checkout(clblast.checkout);
+    const std::string why =
+        why_library_does_not_load(clblast.library.string(), command.devices.compile_timeout_s);
+    if (!why.empty() && !clblast.library.empty()) throw Error("{}", why);
+    if (!why.empty() && !clblast.no_verify)
+      console.tell("warning: winners will not be verified: " + why);
+    return make_clblast_provider(clblast, rows_or(KnownRows::of_clblast(clblast.checkout)), why);
+  }
+  if (command.spec.empty())
+    return std::make_unique<KernelProvider>(kBuiltinSet, rows_or(KnownRows::builtin()));
   std::vector<std::string> own;
   for (const auto& set : first.kernel_sets) {
     if (set.first != kClblastSet) own.push_back(set.first);
   }
   if (own.size() != 1) {
-    throw Error("{}: kernel_sets: expected exactly one set other than '{}'", options.spec.string(),
+    throw Error("{}: kernel_sets: expected exactly one set other than '{}'", command.spec.string(),
                 kClblastSet);
   }
-  return own[0];
-}
-
-KnownRows choose_known_rows(const TuneOptions& options, const std::string& kernel_set) {
-  if (!options.tree.empty()) return KnownRows::of_tree(options.tree);
-  if (kernel_set == kClblastSet) return KnownRows::of_clblast(options.clblast);
   // Rows for other kernels say nothing about the user's own, even under the same family name.
-  return kernel_set == kBuiltinSet ? KnownRows::builtin()
-                                   : KnownRows::of_tree(options.spec.parent_path() / "database");
-}
-
-std::string why_no_library(const TuneOptions& options) {
-  if (options.clblast.empty()) return "only CLBlast's kernel set can call the library";
-  try {
-    const Library library(options.library.empty() ? std::nullopt : std::optional(options.library));
-    return "";
-  } catch (const Error& error) {
-    if (!options.library.empty()) throw;
-    return error.what();
-  }
+  return std::make_unique<KernelProvider>(
+      own[0],
+      rows_or(own[0] == kBuiltinSet ? KnownRows::builtin()
+                                    : KnownRows::of_tree(command.spec.parent_path() / "database")));
 }
 
 std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>& families,
@@ -96,9 +91,9 @@ std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>
             &tasks.emplace_back(setting, family, precision, groups[group][0], group);
       }
       for (const Family& family : families) {
-        for (const auto& lender : family.borrows) {
-          if (by_family.contains(lender.first))
-            by_family[family.name]->borrow_from(*by_family[lender.first]);
+        for (const auto& other : family.borrows) {
+          if (by_family.contains(other.first))
+            by_family[family.name]->wait_for(*by_family[other.first]);
         }
       }
     }
@@ -108,45 +103,42 @@ std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>
 
 }  // namespace
 
-std::vector<TaskReport> tune(const TuneOptions& options) {
-  const Stopwatch clock;
+std::vector<TaskReport> tune(const TuneCommand& command) {
+  const std::unique_ptr<Workers> workers = make_worker_processes();
   os::catch_stop_signals();
-  const std::vector<Family> families = choose_families(options);
-  std::vector<Precision> precisions = parse_precisions(options.precisions);
-  if (!options.spec.empty() && precisions.size() == kPrecisions.size())
+  TuneOptions options = command.options;
+  options.skips_unsuited_sizes = command.families.empty() && command.spec.empty();
+  options.waives_hazards = command.clblast.gemm_only;
+  if (!options.list) list_clblast_candidates(options);
+  const std::vector<Family> families = choose_families(command);
+  std::vector<Precision> precisions = parse_precisions(command.precisions);
+  if (!command.spec.empty() && precisions.size() == kPrecisions.size())
     precisions = families[0].precisions;
   check_sizes(options, families);
-  if (!options.clblast.empty()) require_checkout(options.clblast);
 
   Console console;
-  const std::string kernel_set = choose_kernel_set(options, families.at(0));
-  TaskSetting setting{options,
-                      kernel_set,
-                      choose_known_rows(options, kernel_set),
-                      why_no_library(options),
-                      1,
+  const std::unique_ptr<KernelProvider> provider =
+      choose_provider(command, families.at(0), console);
+  TaskSetting setting{options, *provider, 1,
                       [&](const std::string& message) { console.tell(message); }};
   const std::vector<DeviceGroup> groups = choose_devices(
-      list_devices(options.devices.compile_timeout_s + options.devices.run_timeout_s),
-      options.devices);
+      list_devices(command.devices.compile_timeout_s + command.devices.run_timeout_s),
+      command.devices);
   std::list<Task> tasks = make_tasks(setting, families, precisions, groups);
 
   std::int64_t buffer_bytes = 0;
   for (const Task& task : tasks) buffer_bytes = std::max(buffer_bytes, task.worker_bytes());
-  const PoolOptions limits = pool_options(groups, options.devices, buffer_bytes);
+  const PoolOptions limits = pool_options(groups, command.devices, buffer_bytes);
   setting.workers = limits.workers;
   std::optional<DeviceClaim> claim;
   if (!std::ranges::all_of(tasks, &Task::is_done)) {
     require_writable(options.out);
-    if (kernel_set == kClblastSet && !setting.why_no_library.empty() && !options.no_verify) {
-      console.tell("warning: winners will not be verified: " + setting.why_no_library);
-    }
     claim.emplace(groups, setting.tell, [&] {
-      return os::stop_signal() != 0 || clock.seconds() > options.budget_s.value_or(1e18);
+      return os::stop_signal() != 0 || workers->seconds() > options.budget_s.value_or(1e18);
     });
   }
-  Pool pool(groups, limits);
-  run_tasks(tasks, pool, options, clock, console);
+  Pool pool(*workers, groups, limits);
+  run_tasks(tasks, pool, options, console);
 
   std::vector<TaskReport> reports;
   for (const Task& task : tasks) reports.push_back(task.report());
@@ -168,16 +160,16 @@ int exit_status_of(const std::vector<TaskReport>& reports) {
   return kExitFailed;
 }
 
-int run_tune(const TuneOptions& options) {
+int run_tune(const TuneCommand& command) {
   std::vector<TaskReport> reports;
   try {
-    reports = tune(options);
+    reports = tune(command);
   } catch (const Error&) {
     if (os::stop_signal() == 0) throw;
   }
   const bool measured =
       std::ranges::any_of(reports, [](const TaskReport& report) { return report.evaluations > 0; });
-  if (options.json) {
+  if (command.json) {
     fmt::print("{}", summary_json(reports).pretty());
   } else if (measured) {
     fmt::print("{}", summary_text(reports));

@@ -4,6 +4,7 @@
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "results/result.hpp"
+#include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/device_choice.hpp"
@@ -138,11 +139,10 @@ std::vector<RowToVerify> rows_to_verify(const VerifyOptions& options) {
 
 void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceInfo& device,
                    Pool& pool) {
-  std::vector<std::string> routines =
+  const std::vector<std::string> routines = narrow_routines(
       routines_sharing(row.family->name, row.precision,
-                       options.all_routines ? Breadth::kEveryRoutine : Breadth::kQuick);
-  if (options.gemm_only && std::ranges::find(routines, "GEMM") != routines.end())
-    routines = {"GEMM"};
+                       options.all_routines ? Breadth::kEveryRoutine : Breadth::kQuick),
+      options.gemm_only);
   if (routines.empty()) row.skipped = "no routine of the library uses it in this precision";
   if (!device.computes_in(row.precision)) row.skipped = "the device lacks this precision";
   if (!row.skipped.empty()) return;
@@ -154,7 +154,7 @@ void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceI
   workload->library = options.library.string();
   for (const std::string& routine : routines) {
     Order order;
-    order.job = {Job::Kind::kVerify, workload, {}, {row.values}, 0, 0, routine, {}, 0};
+    order.job = {workload, {row.values}, VerifyRequest{routine}};
     order.on_outcome = [&row, routine](const Measurement& outcome) {
       const bool names_routine = outcome.ok() || outcome.status == Status::kWrongInLibrary;
       row.failures[routine] = names_routine ? outcome.detail : routine + ": " + outcome.detail;
@@ -197,14 +197,17 @@ bool describe_row(const RowToVerify& row, std::string& text, Json& list) {
 
 int run_verify(const VerifyOptions& options) {
   std::vector<RowToVerify> rows = rows_to_verify(options);
-  const Library must_load(options.library.empty() ? std::nullopt : std::optional(options.library));
+  const std::string why =
+      why_library_does_not_load(options.library.string(), options.devices.compile_timeout_s);
+  if (!why.empty()) throw Error("{}", why);
   const std::vector<DeviceGroup> groups =
       choose_devices(list_devices(options.devices.compile_timeout_s), options.devices);
   if (groups.size() > 1) throw UsageError("verify takes one model of device at a time");
   const DeviceClaim claim(
       groups, [](const std::string& message) { fmt::print(stderr, "{}\n", message); },
       [] { return false; });
-  Pool pool(groups, pool_options(groups, options.devices, 0));
+  const std::unique_ptr<Workers> workers = make_worker_processes();
+  Pool pool(*workers, groups, pool_options(groups, options.devices, 0));
   for (RowToVerify& row : rows) submit_checks(row, options, groups[0][0], pool);
   while (!pool.is_idle()) pool.advance();
 

@@ -7,6 +7,7 @@
 #include "base/device.hpp"
 #include "base/json.hpp"
 #include "family/precision.hpp"
+#include "tuner/measure/settings.hpp"
 
 namespace hone {
 
@@ -26,6 +27,7 @@ struct DeviceInfo {
   std::int64_t global_bytes = 0;
   std::int64_t max_buffer_bytes = 0;
 
+  const Settings& settings() const { return is_host ? kCpuSettings : kGpuSettings; }
   bool has_extension(std::string_view name) const;
   bool computes_in(Precision precision) const;
 };

@@ -3,28 +3,33 @@
 namespace hone {
 
 Json to_json(const Job& job) {
-  return Json::object({{"kind", static_cast<int>(job.kind)},
-                       {"sizes", job.sizes},
-                       {"candidates", job.candidates},
-                       {"best_ms", job.best_ms},
-                       {"allowance_s", job.allowance_s},
-                       {"routine", job.routine},
-                       {"further_sizes", job.further_sizes},
-                       {"further_below_ms", job.further_below_ms}});
+  Json json = Json::object({{"candidates", job.candidates}});
+  if (const auto* screen = std::get_if<ScreenRequest>(&job.request)) {
+    json.set("screen", Json::object({{"sizes", screen->sizes},
+                                     {"best_ms", screen->best_ms},
+                                     {"further_sizes", screen->further_sizes},
+                                     {"further_below_ms", screen->further_below_ms}}));
+  } else if (const auto* race = std::get_if<RaceRequest>(&job.request)) {
+    json.set("race", Json::object({{"sizes", race->sizes}, {"allowance_s", race->allowance_s}}));
+  } else {
+    json.set("verify", std::get<VerifyRequest>(job.request).routine);
+  }
+  return json;
 }
 
 Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
-  Job job;
-  job.kind = static_cast<Job::Kind>(json["kind"].integer());
-  job.workload = std::move(workload);
-  job.sizes = json["sizes"].named_integers();
+  Job job{std::move(workload), {}, {}};
   for (const JsonValue& values : json["candidates"].items())
     job.candidates.push_back(values.integers());
-  job.best_ms = json["best_ms"].real();
-  job.allowance_s = json["allowance_s"].real();
-  job.routine = json["routine"].text();
-  job.further_sizes = json["further_sizes"].named_integers();
-  job.further_below_ms = json["further_below_ms"].real();
+  if (const auto screen = json.find("screen")) {
+    job.request = ScreenRequest{(*screen)["sizes"].named_integers(), (*screen)["best_ms"].real(),
+                                (*screen)["further_sizes"].named_integers(),
+                                (*screen)["further_below_ms"].real()};
+  } else if (const auto race = json.find("race")) {
+    job.request = RaceRequest{(*race)["sizes"].named_integers(), (*race)["allowance_s"].real()};
+  } else {
+    job.request = VerifyRequest{json["verify"].text()};
+  }
   return job;
 }
 

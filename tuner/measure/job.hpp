@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "results/measurement.hpp"
@@ -11,24 +12,30 @@
 // What the coordinator and a worker say to each other, one JSON line at a time.
 namespace hone {
 
-struct Job {
-  enum class Kind {
-    kScreen,  // check each candidate, and time it well enough for the search
-    kRace,    // check each, then time them in turns
-    kVerify,  // apply the one candidate to the library, and check `routine`
-  };
-
-  Kind kind = Kind::kScreen;
-  std::shared_ptr<const Workload> workload;
+// Check each candidate, and time it well enough for the search.
+struct ScreenRequest {
   NamedValues sizes;
-  std::vector<Configuration> candidates;
-  double best_ms = 0;      // the time to beat, when screening
-  double allowance_s = 0;  // for sampling, when racing
-  std::string routine;
-
-  // When screening, a candidate that takes less than `further_below_ms` is timed at these too.
+  double best_ms = 0;  // the time to beat
+  // A candidate that takes less than `further_below_ms` is timed at these sizes too.
   NamedValues further_sizes;
   double further_below_ms = 0;
+};
+
+// Check each candidate, then time them in turns.
+struct RaceRequest {
+  NamedValues sizes;
+  double allowance_s = 0;
+};
+
+// Apply the one candidate to the library, and check a routine that uses it.
+struct VerifyRequest {
+  std::string routine;
+};
+
+struct Job {
+  std::shared_ptr<const Workload> workload;
+  std::vector<Configuration> candidates;
+  std::variant<ScreenRequest, RaceRequest, VerifyRequest> request;
 };
 
 // Without the workload, which a worker is sent only once.

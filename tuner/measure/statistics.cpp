@@ -46,30 +46,26 @@ double relative_error(const Measurement& measurement) {
   return kMedianOverMean * spread / std::sqrt(static_cast<double>(measurement.samples));
 }
 
-Burst burst_for(double run_ms, bool racing, bool on_host) {
+Burst burst_for(double run_ms, const BurstRule& rule) {
   if (run_ms <= 0) return {1, 1};
   const auto runs_in = [&](double milliseconds, double least, double most) {
     return static_cast<std::size_t>(std::clamp(std::floor(milliseconds / run_ms), least, most));
   };
-  if (on_host) return {runs_in(6, 0, 8), runs_in(3, 1, 8)};
-  if (racing) return {runs_in(1.5, 0, 6), runs_in(0.8, 1, 10)};
-  return {runs_in(0.2, run_ms < 0.5 ? 1 : 0, 4), runs_in(0.07, 1, 12)};
+  return {runs_in(rule.warm_up_ms, run_ms < rule.warms_up_below_ms ? 1 : 0, rule.most_warm_ups),
+          runs_in(rule.counted_ms, 1, rule.most_counted)};
 }
 
-bool is_hopeless(double first_ms, double best_ms, bool on_host) {
-  // Below a millisecond a cold start distorts too much, and more runs cost nothing. On the host the
-  // first run also shares the cores with other workers' compilers.
-  return best_ms > 0 && first_ms > std::max(4 * best_ms, on_host ? 30.0 : 1.0);
+bool is_hopeless(double first_ms, double best_ms, const Settings& settings) {
+  return best_ms > 0 && first_ms > std::max(4 * best_ms, settings.least_hopeless_ms);
 }
 
-bool screened_enough(const std::vector<double>& samples_ms, double best_ms, bool on_host) {
-  // The host's speed wanders over seconds, which more samples in a row do not even out.
-  const std::size_t most_samples = on_host ? 4 : 12;
+bool screened_enough(const std::vector<double>& samples_ms, double best_ms,
+                     const Settings& settings) {
   constexpr double kPatienceMs = 60;
   if (samples_ms.empty()) return false;
   const Measurement so_far = summary_of(samples_ms);
   const double spent_ms = std::accumulate(samples_ms.begin(), samples_ms.end(), 0.0);
-  if (spent_ms > kPatienceMs || samples_ms.size() >= most_samples) return true;
+  if (spent_ms > kPatienceMs || samples_ms.size() >= settings.most_screening_samples) return true;
   if (samples_ms.size() < 3) return false;
   const double error = relative_error(so_far);
   return error < 0.01 || (best_ms > 0 && so_far.time_ms * (1 - 3 * error) > 1.1 * best_ms);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "results/measurement.hpp"
+#include "tuner/measure/settings.hpp"
 
 // When to stop sampling and what the samples say, as plain arithmetic.
 namespace hone {
@@ -24,17 +25,14 @@ struct Burst {
   std::size_t counted = 1;
 };
 
-// A kernel of microseconds is lost in the timer's steps unless several runs are averaged, and needs
-// some runs to reach every compute unit's caches. A race waits longer still, as a GPU spreads the
-// work-groups of a steady stream of launches otherwise than those of the first few. The host's
-// threads take milliseconds to wake and find a core each.
-Burst burst_for(double run_ms, bool racing, bool on_host);
+Burst burst_for(double run_ms, const BurstRule& rule);
 
 // Whether the first, cold run already rules a candidate out. `best_ms` is 0 while there is no best.
-bool is_hopeless(double first_ms, double best_ms, bool on_host);
+bool is_hopeless(double first_ms, double best_ms, const Settings& settings);
 
 // Whether a candidate's samples suffice to place it in the search.
-bool screened_enough(const std::vector<double>& samples_ms, double best_ms, bool on_host);
+bool screened_enough(const std::vector<double>& samples_ms, double best_ms,
+                     const Settings& settings);
 
 // Whether a race can end. Each finalist has one sample a round.
 bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 
 #include "base/json.hpp"
 #include "family/family.hpp"
+#include "family/kernel_source.hpp"
 #include "tuner/measure/device_info.hpp"
 
 namespace hone {
@@ -32,9 +32,15 @@ struct Workload {
   Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed}; }
 };
 
-// Reads the sources of the set. `checkout` is CLBlast's root, and needed for that set only.
+// What a kernel set's build takes beyond its description.
+struct BuildSetup {
+  SourceReader read = read_family_sources;
+  NamedValues defines;
+  std::string options;
+};
+
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
-                           const DeviceInfo& device, const std::filesystem::path& checkout);
+                           const BuildSetup& setup = {});
 
 Json to_json(const Workload& workload);
 Workload workload_from(const JsonValue& json);

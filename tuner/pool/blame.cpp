@@ -24,7 +24,7 @@ Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap
   }
 
   std::erase(unfinished, *mishap.suspect);
-  if (timed_out || ++strikes_[*mishap.suspect] == 2) {
+  if (timed_out || ++mishaps_[*mishap.suspect] == 2) {
     Measurement& blamed = verdict.blamed.emplace();
     blamed.values = *mishap.suspect;
     blamed.status = mishap.status;

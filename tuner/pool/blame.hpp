@@ -32,7 +32,7 @@ class Blame {
   Verdict judge(std::vector<Configuration> unfinished, const Mishap& mishap);
 
  private:
-  std::map<Configuration, int> strikes_;
+  std::map<Configuration, int> mishaps_;
   int setup_failures_ = 0;
 };
 

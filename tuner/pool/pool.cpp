@@ -14,14 +14,14 @@ constexpr double kDyingSeconds = 5;
 
 }  // namespace
 
-Pool::Pool(std::vector<DeviceGroup> groups, const PoolOptions& options)
-    : groups_(std::move(groups)), options_(options) {}
+Pool::Pool(Workers& workers, std::vector<DeviceGroup> groups, const PoolOptions& options)
+    : workers_(workers), groups_(std::move(groups)), options_(options) {}
 
 Pool::~Pool() {
-  for (Slot& slot : slots_) slot.worker->kill();
+  for (Slot& slot : slots_) workers_.kill(slot.id);
   // So that whoever uses the device next finds it free.
-  for (const Stopwatch waiting; !slots_.empty() && waiting.seconds() < 0.5;) {
-    const auto line = mailbox_->take(std::chrono::milliseconds(20));
+  for (const double until_s = seconds() + 0.5; !slots_.empty() && seconds() < until_s;) {
+    const auto line = workers_.next_line(0.02);
     if (line && !line->text)
       slots_.remove_if([&](const Slot& slot) { return slot.id == line->worker; });
   }
@@ -68,14 +68,13 @@ void Pool::cancel(std::size_t order_id) {
 }
 
 void Pool::advance() {
-  using std::chrono::milliseconds;
-  for (auto line = mailbox_->take(milliseconds(25)); line; line = mailbox_->take(milliseconds(0))) {
+  for (auto line = workers_.next_line(0.025); line; line = workers_.next_line(0)) {
     handle(*line);
     grant_turns();
   }
   for (Slot& slot : slots_) enforce_time_limit(slot);
   slots_.remove_if(
-      [](const Slot& slot) { return slot.killed && slot.in_step.seconds() > kDyingSeconds; });
+      [&](const Slot& slot) { return slot.killed && seconds_in_step(slot) > kDyingSeconds; });
   grant_turns();
   start_queued();
 }
@@ -115,13 +114,12 @@ Pool::Slot& Pool::spawn(std::size_t group) {
         return std::ranges::count_if(
             slots_, [&](const Slot& slot) { return slot.device == &device && !slot.killed; });
       });
-  auto worker = std::make_unique<Worker>(next_id_, mailbox_);
-  worker->send(Json::object({{"device", to_json(least_used)}}));
+  const std::size_t id = workers_.start();
+  workers_.send(id, Json::object({{"device", to_json(least_used)}}));
   Slot& slot = slots_.emplace_back();
-  slot.id = next_id_++;
+  slot.id = id;
   slot.group = group;
   slot.device = &least_used;
-  slot.worker = std::move(worker);
   return slot;
 }
 
@@ -141,8 +139,8 @@ void Pool::start(Slot& slot, Attempt attempt) {
   slot.state = State::kPreparing;
   slot.step = Step::kSetup;
   slot.candidate.reset();
-  slot.in_step = {};
-  slot.worker->send(message);
+  slot.step_began_s = seconds();
+  workers_.send(slot.id, message);
 }
 
 void Pool::grant_turns() {
@@ -156,15 +154,15 @@ void Pool::grant_turns() {
         return other.state == State::kHasTurn &&
                (other.device == slot.device || (slot.device->is_host && other.device->is_host));
       });
-      if (!blocked && (longest_waiting == nullptr ||
-                       slot.in_step.seconds() > longest_waiting->in_step.seconds())) {
+      if (!blocked &&
+          (longest_waiting == nullptr || slot.step_began_s < longest_waiting->step_began_s)) {
         longest_waiting = &slot;
       }
     }
     if (longest_waiting == nullptr) return;
     longest_waiting->state = State::kHasTurn;
-    longest_waiting->in_step = {};
-    longest_waiting->worker->send("go");
+    longest_waiting->step_began_s = seconds();
+    workers_.send(longest_waiting->id, "go");
   }
 }
 
@@ -172,7 +170,8 @@ void Pool::handle(const WorkerLine& line) {
   const auto slot = std::ranges::find(slots_, line.worker, &Slot::id);
   if (slot == slots_.end()) return;
   if (!line.text) {
-    if (slot->attempt) judge(*slot, Status::kCrash, "the driver " + slot->worker->cause_of_death());
+    if (slot->attempt)
+      judge(*slot, Status::kCrash, "the driver " + workers_.cause_of_death(slot->id));
     slots_.erase(slot);
     return;
   }
@@ -196,13 +195,13 @@ void Pool::handle(Slot& slot, const Report& report) {
     case Report::Kind::kStep:
       slot.step = report.step;
       slot.candidate = report.candidate;
-      slot.in_step = {};
+      slot.step_began_s = seconds();
       return;
     case Report::Kind::kWant:
-      slot.in_step = {};
+      slot.step_began_s = seconds();
       if (slot.device->is_host && report.turn == Turn::kCheck) {
         // On the host, an untimed launch is mostly the driver compiling, and runs beside others.
-        slot.worker->send("go");
+        workers_.send(slot.id, "go");
       } else {
         slot.state = State::kWaiting;
       }
@@ -237,7 +236,7 @@ void Pool::handle(Slot& slot, const Report& report) {
 
 void Pool::enforce_time_limit(Slot& slot) {
   if (!slot.attempt || slot.state == State::kWaiting) return;
-  const double seconds = slot.in_step.seconds();
+  const double taken_s = seconds_in_step(slot);
   const std::optional<double> patience =
       orders_.at(slot.attempt->order_id).order.compile_patience_s;
   // The reference is slow by design, and its first launch may compile too.
@@ -245,21 +244,21 @@ void Pool::enforce_time_limit(Slot& slot) {
   const auto stop = [&](Status status, std::string_view what, double limit, std::string_view flag) {
     judge(slot, status, fmt::format("{} did not finish within {:g} s ({})", what, limit, flag));
   };
-  if (slot.step == Step::kSetup && seconds > setup_limit) {
+  if (slot.step == Step::kSetup && taken_s > setup_limit) {
     stop(Status::kRunTimeout, "the driver", setup_limit,
          "--compile-timeout plus 3 times --run-timeout");
-  } else if (slot.step == Step::kRun && seconds > options_.run_timeout_s) {
+  } else if (slot.step == Step::kRun && taken_s > options_.run_timeout_s) {
     stop(Status::kRunTimeout, "a launch", options_.run_timeout_s, "--run-timeout");
-  } else if (slot.step == Step::kCompile && seconds > options_.compile_timeout_s) {
+  } else if (slot.step == Step::kCompile && taken_s > options_.compile_timeout_s) {
     stop(Status::kCompileTimeout, "compiling", options_.compile_timeout_s, "--compile-timeout");
-  } else if (slot.step == Step::kCompile && patience && seconds > *patience) {
+  } else if (slot.step == Step::kCompile && patience && taken_s > *patience) {
     judge(slot, Status::kAbandoned, "it took far longer to compile than the others");
   }
 }
 
 void Pool::judge(Slot& slot, Status status, const std::string& detail) {
   OpenOrder& open = orders_.at(slot.attempt->order_id);
-  Mishap mishap{status, detail, slot.step, std::nullopt, slot.in_step.seconds()};
+  Mishap mishap{status, detail, slot.step, std::nullopt, seconds_in_step(slot)};
   if (slot.candidate) mishap.suspect = slot.attempt->candidates[*slot.candidate];
   retire(slot);
   end_attempt(slot, open.blame.judge(unfinished(slot), mishap), "");
@@ -287,9 +286,9 @@ std::vector<Configuration> Pool::unfinished(const Slot& slot) {
 }
 
 void Pool::retire(Slot& slot) {
-  slot.worker->kill();
+  workers_.kill(slot.id);
   slot.killed = true;
-  slot.in_step = {};
+  slot.step_began_s = seconds();
   if (slot.state == State::kWaiting) slot.state = State::kIdle;
 }
 

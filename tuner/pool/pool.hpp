@@ -7,9 +7,8 @@
 #include <memory>
 #include <set>
 
-#include "base/stopwatch.hpp"
 #include "tuner/pool/blame.hpp"
-#include "tuner/pool/worker.hpp"
+#include "tuner/pool/workers.hpp"
 
 namespace hone {
 
@@ -41,7 +40,7 @@ struct Order {
 // time limits, and replaces workers that die or can no longer be trusted.
 class Pool {
  public:
-  Pool(std::vector<DeviceGroup> groups, const PoolOptions& options);
+  Pool(Workers& workers, std::vector<DeviceGroup> groups, const PoolOptions& options);
   Pool(const Pool&) = delete;
   Pool& operator=(const Pool&) = delete;
   ~Pool();
@@ -49,6 +48,7 @@ class Pool {
   // Whether an order would start at once.
   bool has_room() const;
   bool is_idle() const;
+  double seconds() const { return workers_.seconds(); }
 
   // Returns a number to cancel it by.
   std::size_t submit(Order order);
@@ -76,7 +76,6 @@ class Pool {
     std::size_t id = 0;
     std::size_t group = 0;
     const DeviceInfo* device = nullptr;
-    std::unique_ptr<Worker> worker;
     State state = State::kIdle;
     bool killed = false;  // it keeps its turn until it has really gone
     std::size_t jobs_done = 0;
@@ -87,9 +86,10 @@ class Pool {
     std::set<std::size_t> finished;  // of the attempt's candidates
     Step step = Step::kSetup;
     std::optional<std::size_t> candidate;
-    Stopwatch in_step;
+    double step_began_s = 0;
   };
 
+  double seconds_in_step(const Slot& slot) const { return seconds() - slot.step_began_s; }
   std::size_t busy_count() const;
   bool may_start() const;
   void start_queued();
@@ -104,11 +104,11 @@ class Pool {
   void judge(Slot& slot, Status status, const std::string& detail);
   void end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning);
   static std::vector<Configuration> unfinished(const Slot& slot);
-  static void retire(Slot& slot);
+  void retire(Slot& slot);
 
+  Workers& workers_;
   std::vector<DeviceGroup> groups_;
   PoolOptions options_;
-  std::shared_ptr<Mailbox<WorkerLine>> mailbox_ = std::make_shared<Mailbox<WorkerLine>>();
   std::list<Slot> slots_;
   std::map<std::size_t, OpenOrder> orders_;
   std::deque<Attempt> queue_;

@@ -95,6 +95,12 @@ class RandomSearch final : public PlainSearch {
 
 }  // namespace
 
+std::unique_ptr<Search> make_search(SearchMode mode, Space space, std::uint64_t seed) {
+  if (mode == SearchMode::kExhaustive) return make_exhaustive_search(std::move(space));
+  return (mode == SearchMode::kRandom ? make_random_search : make_model_search)(std::move(space),
+                                                                                seed);
+}
+
 std::unique_ptr<Search> make_exhaustive_search(Space space) {
   return std::make_unique<ExhaustiveSearch>(std::move(space));
 }

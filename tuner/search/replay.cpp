@@ -10,13 +10,6 @@
 namespace hone {
 namespace {
 
-std::unique_ptr<Search> search_for_replay(const ReplayOptions& options, const Space& space) {
-  if (options.search == "auto") return make_model_search(space, options.seed);
-  if (options.search == "exhaustive") return make_exhaustive_search(space);
-  if (options.search == "random") return make_random_search(space, options.seed);
-  throw UsageError("{}", unknown_name("search", options.search, {"auto", "exhaustive", "random"}));
-}
-
 void note_outcome(Replayed& replayed, const Configuration& values, const Observation& outcome) {
   ++replayed.evaluations;
   replayed.cost_s += outcome.cost_s;
@@ -117,7 +110,7 @@ int run_replay(const ReplayOptions& options) {
   if (options.jobs == 0) throw UsageError("--jobs must be at least 1");
   const RecordedSpace recorded = read_recorded_space(options.path);
   const Replayed replayed =
-      replay(*search_for_replay(options, recorded.space()),
+      replay(*make_search(options.search, recorded.space(), options.seed),
              [&](const Configuration& values) { return Observation{recorded.time_ms.at(values)}; },
              {.evaluations = options.evaluations, .jobs = options.jobs});
   if (!replayed.best_time_ms) {

@@ -17,8 +17,8 @@ struct ReplayOptions {
   std::filesystem::path path;
   std::size_t evaluations = 100;
   std::uint64_t seed = 1;
-  std::string search = "auto";  // or "exhaustive" or "random"
-  std::size_t jobs = 1;         // proposals kept pending at once
+  SearchMode search = SearchMode::kAuto;
+  std::size_t jobs = 1;  // proposals kept pending at once
   bool json = false;
 };
 

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <string_view>
 #include <vector>
 
 #include "space/space.hpp"
@@ -36,6 +38,28 @@ class Search {
   // The share by which further work is expected to shorten the best time, from 0 to 1.
   virtual double expected_gain() const { return 1; }
 };
+
+enum class SearchMode {
+  kAuto,
+  kExhaustive,
+  kRandom,
+  kListed,  // a list that the caller supplies
+};
+
+// As on the command line and in results.
+inline constexpr std::array<std::string_view, 4> kSearchNames = {"auto", "exhaustive", "random",
+                                                                 "clblast"};
+constexpr std::string_view name_of(SearchMode mode) {
+  return kSearchNames.at(static_cast<std::size_t>(mode));
+}
+
+// Whether it goes through its candidates in order, so that neighbours are alike.
+constexpr bool is_sweep(SearchMode mode) {
+  return mode == SearchMode::kExhaustive || mode == SearchMode::kListed;
+}
+
+// For any mode but kListed.
+std::unique_ptr<Search> make_search(SearchMode mode, Space space, std::uint64_t seed);
 
 std::unique_ptr<Search> make_exhaustive_search(Space space);
 std::unique_ptr<Search> make_random_search(Space space, std::uint64_t seed);

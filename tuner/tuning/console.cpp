@@ -7,7 +7,6 @@
 
 #include "base/os/system.hpp"
 #include "base/text.hpp"
-#include "tuner/tuning/task.hpp"
 
 namespace hone {
 namespace {
@@ -30,15 +29,14 @@ void Console::tell(const std::string& message) {
   write_error_stream(message + '\n');
 }
 
-void Console::announce(const Task& ended, double elapsed_s) {
-  const TaskReport& report = ended.report();
+void Console::announce(const TaskReport& report, double elapsed_s) {
   if (report.ending == TaskReport::Ending::kFailed) {
     // A build log is shown once, however many tasks it fails.
     const bool is_new = logs_shown_.insert(report.reason).second;
-    tell(fmt::format("hone: {} failed: {}", ended.name(),
+    tell(fmt::format("hone: {} failed: {}", report.name(),
                      is_new ? report.reason : split(report.reason, '\n')[0]));
   } else if (report.result && !is_live_) {
-    tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", ended.name(),
+    tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", report.name(),
                      format_time(report.result->winner_measurement().time_ms), report.evaluations,
                      elapsed_s));
   }

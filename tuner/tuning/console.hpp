@@ -4,10 +4,9 @@
 #include <string>
 
 #include "base/stopwatch.hpp"
+#include "tuner/tuning/task_report.hpp"
 
 namespace hone {
-
-class Task;
 
 // Standard error during a run: one live line on a terminal, plain lines elsewhere.
 class Console {
@@ -18,7 +17,7 @@ class Console {
   ~Console() { clear(); }
 
   void tell(const std::string& message);
-  void announce(const Task& ended, double elapsed_s);
+  void announce(const TaskReport& report, double elapsed_s);
 
   bool wants_progress() const;
   void show_progress(const std::string& line);

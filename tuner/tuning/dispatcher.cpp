@@ -8,9 +8,9 @@
 namespace hone {
 namespace {
 
-// Up to a pool's worth of innocent work is running when a run dies, so one strike proves nothing.
-constexpr int kStrikesToRunAlone = 2;
-constexpr int kStrikesToGiveUp = 4;
+// Much innocent work is running when a run dies, so one death proves nothing.
+constexpr int kDeathsToRunAlone = 2;
+constexpr int kDeathsToGiveUp = 4;
 constexpr const char* kTookTheRunDown =
     "the machine or the run went down again and again during it";
 
@@ -22,25 +22,30 @@ std::string library_name(const Workload& workload) {
 
 Dispatcher::Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
                        Journal& journal)
-    : pool_(pool), group_(group), workload_(std::move(workload)), journal_(journal) {
+    : pool_(pool),
+      group_(group),
+      workload_(std::move(workload)),
+      journal_(journal),
+      began_s_(pool.seconds()) {
+  double earlier_s = 0;
   for (const Measurement& earlier : journal.measurements())
-    earlier_s_ = std::max(earlier_s_, earlier.at_s);
+    earlier_s = std::max(earlier_s, earlier.at_s);
+  began_s_ -= earlier_s;
 }
 
 bool Dispatcher::is_suspect(const std::string& work) const {
-  return journal_.strikes(work) >= kStrikesToRunAlone;
+  return journal_.deaths_during(work) >= kDeathsToRunAlone;
 }
 
-bool Dispatcher::has_struck_out(const std::string& work) const {
-  return journal_.strikes(work) >= kStrikesToGiveUp;
+bool Dispatcher::is_given_up(const std::string& work) const {
+  return journal_.deaths_during(work) >= kDeathsToGiveUp;
 }
 
-void Dispatcher::screen(Job job, std::optional<double> compile_patience_s,
+void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequest request,
+                        std::optional<double> compile_patience_s,
                         const std::function<void(const Measurement&)>& on_outcome) {
-  const std::vector<Configuration> candidates = std::exchange(job.candidates, {});
   Order order;
-  order.job = std::move(job);
-  order.job.workload = workload_;
+  order.job = {workload_, {}, std::move(request)};
   order.compile_patience_s = compile_patience_s;
   order.on_outcome = [this, on_outcome](Measurement measurement) {
     measurement.at_s = seconds();
@@ -51,7 +56,7 @@ void Dispatcher::screen(Job job, std::optional<double> compile_patience_s,
   };
   std::vector<std::string> works;
   for (const Configuration& candidate : candidates) {
-    if (has_struck_out(work_name(candidate))) {
+    if (is_given_up(work_name(candidate))) {
       order.on_outcome({candidate, Status::kMachineDown, 0, 0, 0, {}, kTookTheRunDown, 0, 0});
     } else {
       order.job.candidates.push_back(candidate);
@@ -77,9 +82,9 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedVal
     std::ranges::sort(record->race.measurements, {}, &Measurement::values);
     journal_.add(*record);
   };
-  if (has_struck_out(work_name(sizes))) return end(kTookTheRunDown, "");
+  if (is_given_up(work_name(sizes))) return end(kTookTheRunDown, "");
   Order order;
-  order.job = {Job::Kind::kRace, workload_, sizes, entrants, 0, allowance_s, "", {}, 0};
+  order.job = {workload_, entrants, RaceRequest{sizes, allowance_s}};
   order.on_outcome = [this, record](Measurement measurement) {
     cost_s_ += std::exchange(measurement.cost_s, 0);
     record->race.measurements.push_back(std::move(measurement));
@@ -90,12 +95,12 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedVal
 void Dispatcher::verify(const Configuration& values, const std::string& routine) {
   const auto record =
       std::make_shared<Verification>(Verification{values, routine, library_name(*workload_), ""});
-  if (has_struck_out(work_name(values, routine))) {
+  if (is_given_up(work_name(values, routine))) {
     record->failure = routine + ": " + kTookTheRunDown;
     return journal_.add(*record);
   }
   Order order;
-  order.job = {Job::Kind::kVerify, workload_, {}, {values}, 0, 0, routine, {}, 0};
+  order.job = {workload_, {values}, VerifyRequest{routine}};
   order.on_outcome = [record](const Measurement& outcome) {
     const std::string first_line = split(outcome.detail, '\n')[0];
     record->failure = outcome.ok() || outcome.status == Status::kWrongInLibrary
@@ -114,7 +119,7 @@ void Dispatcher::submit(Order order, const std::vector<std::string>& works, cons
   order.group = group_;
   order.alone =
       std::ranges::any_of(works, [&](const std::string& work) { return is_suspect(work); });
-  const bool is_screening = order.job.kind == Job::Kind::kScreen;
+  const bool is_screening = std::holds_alternative<ScreenRequest>(order.job.request);
   const std::size_t ticket = next_ticket_++;
   order.on_end = [=, this](const std::string& error, const std::string& warning) {
     orders_.erase(ticket);

@@ -14,7 +14,8 @@ class Dispatcher {
   Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
              Journal& journal);
 
-  void screen(Job job, std::optional<double> compile_patience_s,
+  void screen(const std::vector<Configuration>& candidates, ScreenRequest request,
+              std::optional<double> compile_patience_s,
               const std::function<void(const Measurement&)>& on_outcome);
   void race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
             double allowance_s);
@@ -29,14 +30,14 @@ class Dispatcher {
   // Set once it is clear that no candidate can work.
   const std::string& error() const { return error_; }
   // Since the task began, with the runs before this one.
-  double seconds() const { return earlier_s_ + clock_.seconds(); }
+  double seconds() const { return pool_.seconds() - began_s_; }
   // Of the workers' time in this run.
   double cost_s() const { return cost_s_; }
 
  private:
   using Ended = std::function<void(const std::string& error, const std::string& warning)>;
 
-  bool has_struck_out(const std::string& work) const;
+  bool is_given_up(const std::string& work) const;
   void submit(Order order, const std::vector<std::string>& works, const Ended& on_end);
 
   Pool& pool_;
@@ -47,8 +48,7 @@ class Dispatcher {
   std::map<std::size_t, std::size_t> orders_;  // ticket -> the pool's number
   std::size_t next_ticket_ = 0;
   std::string error_;
-  Stopwatch clock_;
-  double earlier_s_ = 0;
+  double began_s_;  // by the pool's clock
   double cost_s_ = 0;
 };
 

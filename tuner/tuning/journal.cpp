@@ -190,7 +190,7 @@ const Verification* Journal::find_verification(const Configuration& values,
   return nullptr;
 }
 
-int Journal::strikes(const std::string& work) const {
+int Journal::deaths_during(const std::string& work) const {
   constexpr std::int64_t kClockSlackSeconds = 20;
   const auto found = content_.unfinished.find(work);
   if (found == content_.unfinished.end()) return 0;

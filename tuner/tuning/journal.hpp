@@ -72,7 +72,7 @@ class Journal {
   }
 
   // How often an earlier run died during this work. A restart of the machine counts twice.
-  int strikes(const std::string& work) const;
+  int deaths_during(const std::string& work) const;
 
   // On disk before it returns, since the work may take the machine down.
   void begin(const std::vector<std::string>& works);

@@ -14,13 +14,14 @@ namespace {
 
 double priority_of(const Task& task, bool has_budget) {
   constexpr double kFirst = 1e12;
-  // Others wait for a lender, and the end of the run for them.
-  constexpr double kLenderWeight = 3;
-  if (task.is_deciding() || task.borrows()) return kFirst;
+  // A task that others wait for holds up the end of the run.
+  constexpr double kAwaitedWeight = 3;
+  if (task.is_deciding() || task.waits()) return kFirst;
   const auto running = static_cast<double>(task.running_orders());
-  // On the host each worker waits for the slowest before it times, and one task's jobs are alike.
+  // On a CPU, timing waits for all compiling. One task's jobs take alike, so workers wait least
+  // when tasks follow one another.
   if (!has_budget && task.is_on_host()) return task.has_started() ? 2 : 1;
-  const double weight = task.lends() ? kLenderWeight : 1;
+  const double weight = task.is_awaited() ? kAwaitedWeight : 1;
   if (!has_budget) return weight / (running + 1);
   // Every task gets a result before any gets a better one. Then time goes where it gains most.
   if (task.evaluations() == 0) return running == 0 ? kFirst / 2 : 1e-6 / running;
@@ -32,26 +33,26 @@ double priority_of(const Task& task, bool has_budget) {
 // workers soon idle, unless they have verifying of their own. It is therefore saved up for a while.
 class VerifyingGate {
  public:
-  void update(const std::list<Task>& tasks) {
+  void update(const std::list<Task>& tasks, double now_s) {
     constexpr double kLongestWaitSeconds = 120;
     const auto verifies = [](const Task& task) { return task.is_on_host() && task.is_verifying(); };
     const auto times = [](const Task& task) {
       return task.is_on_host() && task.is_ready() && !task.is_verifying();
     };
-    if (std::ranges::none_of(tasks, verifies)) waiting_ = {};
-    closed_ = waiting_.seconds() < kLongestWaitSeconds && std::ranges::any_of(tasks, times);
+    if (std::ranges::none_of(tasks, verifies)) none_waited_s_ = now_s;
+    closed_ = now_s - none_waited_s_ < kLongestWaitSeconds && std::ranges::any_of(tasks, times);
   }
 
   bool holds(const Task& task) const { return closed_ && task.is_on_host() && task.is_verifying(); }
 
  private:
-  Stopwatch waiting_;
+  double none_waited_s_ = 0;
   bool closed_ = false;
 };
 
 void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGate& gate) {
   if (!pool.has_room()) return;
-  if (!has_budget) gate.update(tasks);
+  if (!has_budget) gate.update(tasks, pool.seconds());
   std::vector<Task*> hopeful;
   for (Task& task : tasks) {
     if (task.is_ready() && !gate.holds(task)) hopeful.push_back(&task);
@@ -65,12 +66,12 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
 
 // The share of a budget after which a task stops searching, to leave time for what follows.
 double search_share(const Task& task, const TuneOptions& options) {
-  if (task.borrows()) return 0.9;
+  if (task.waits()) return 0.9;
   // Races take some seconds however short the budget is.
   const double for_races = std::clamp(6 / options.budget_s.value_or(6), 0.15, 0.45);
-  const double for_verifying = options.clblast.empty() || options.no_verify ? 0 : 0.15;
+  const double for_verifying = task.will_verify() ? 0.15 : 0;
   const double share = 1 - for_races - for_verifying;
-  return task.lends() ? share - 0.15 : share;
+  return task.is_awaited() ? share - 0.15 : share;
 }
 
 std::string minutes_and_seconds(double seconds) {
@@ -88,7 +89,7 @@ std::string progress_line(const std::list<Task>& tasks, const TuneOptions& optio
     done += task.is_done() ? 1 : 0;
     measured += task.evaluations() - task.report().reused;
     left += static_cast<double>(task.expected_evaluations() - task.evaluations());
-    if (task.running_orders() > 0) active.push_back(task.name());
+    if (task.running_orders() > 0) active.push_back(task.report().name());
   }
   std::string remaining = "time left unknown";
   if (measured > 0 || options.budget_s) {
@@ -103,17 +104,17 @@ std::string progress_line(const std::list<Task>& tasks, const TuneOptions& optio
 
 }  // namespace
 
-void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
-               const Stopwatch& clock, Console& console) {
+void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, Console& console) {
   VerifyingGate gate;
   std::set<const Task*> announced;
   const auto announce_endings = [&] {
     for (const Task& task : tasks) {
-      if (task.is_done() && announced.insert(&task).second) console.announce(task, clock.seconds());
+      if (task.is_done() && announced.insert(&task).second)
+        console.announce(task.report(), pool.seconds());
     }
   };
   for (announce_endings(); announced.size() < tasks.size(); announce_endings()) {
-    const double spent = options.budget_s ? clock.seconds() / *options.budget_s : 0;
+    const double spent = options.budget_s ? pool.seconds() / *options.budget_s : 0;
     for (Task& task : tasks) {
       if (os::stop_signal() != 0) task.stop("the run was stopped");
       // Saving and ending take a moment too.
@@ -124,7 +125,7 @@ void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
     fill_pool(tasks, pool, options.budget_s.has_value(), gate);
     if (!pool.is_idle()) pool.advance();
     if (console.wants_progress())
-      console.show_progress(progress_line(tasks, options, clock.seconds()));
+      console.show_progress(progress_line(tasks, options, pool.seconds()));
   }
 }
 

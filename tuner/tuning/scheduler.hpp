@@ -8,8 +8,7 @@
 namespace hone {
 
 // Shares the pool among the tasks until all have ended, the budget is spent or a signal comes.
-// `clock` has run since the command started.
-void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options,
-               const Stopwatch& clock, Console& console);
+// The budget counts by the pool's clock.
+void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, Console& console);
 
 }  // namespace hone

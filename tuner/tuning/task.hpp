@@ -3,51 +3,31 @@
 #include <functional>
 #include <memory>
 
-#include "tables/known_rows.hpp"
-#include "tuner/tuning/screening.hpp"
+#include "tuner/pool/pool.hpp"
+#include "tuner/tuning/task_plan.hpp"
+#include "tuner/tuning/task_report.hpp"
 
 namespace hone {
-
-// How a task ended.
-struct TaskReport {
-  enum class Ending { kComplete, kPartial, kSkipped, kFailed };
-
-  std::string family;
-  Precision precision = Precision::kSingle;
-  DeviceIdentity device;
-  Ending ending = Ending::kFailed;
-  std::string reason;            // for skipping or failing
-  std::optional<Result> result;  // if complete or partial
-  std::filesystem::path file;
-  std::size_t evaluations = 0;
-  std::size_t reused = 0;                       // of those, from the journal
-  std::map<std::string, std::size_t> failures;  // by status
-  std::string rate_unit;
-  std::optional<double> rate;
-  double worker_seconds = 0;
-};
 
 // What all tasks of a run share.
 struct TaskSetting {
   const TuneOptions& options;
-  std::string kernel_set;
-  KnownRows known_rows;
-  std::string why_no_library;  // empty if CLBlast's library can be loaded
+  const KernelProvider& provider;
   std::size_t workers = 1;
   std::function<void(const std::string&)> tell;
 };
 
-// Tunes one family in one precision on one model of device.
+// Takes one family, in one precision and on one model of device, through its phases.
 class Task {
  public:
   // Ends at once if it is clear without the device that it cannot be done.
   Task(const TaskSetting& setting, const Family& family, Precision precision,
        const DeviceInfo& device, std::size_t group);
 
-  // Tasks that must end before this one starts.
-  void borrow_from(Task& lender);
-  bool lends() const { return lends_; }
-  bool borrows() const { return !lenders_.empty(); }
+  // This task needs the other's winner, so it starts only once that has ended.
+  void wait_for(Task& other);
+  bool is_awaited() const { return is_awaited_; }
+  bool waits() const { return !awaited_.empty(); }
 
   // Sends off one piece of work, starting the task if need be. False if there is none to send now.
   bool dispatch(Pool& pool);
@@ -60,8 +40,9 @@ class Task {
 
   bool is_done() const { return done_; }
   bool has_started() const { return run_ != nullptr; }
-  bool is_on_host() const { return device_.is_host; }
-  // Neither done nor waiting for a lender.
+  bool is_on_host() const { return plan_ && plan_->device.is_host; }
+  bool will_verify() const { return plan_ && !plan_->routines.empty(); }
+  // Neither done nor waiting for another.
   bool is_ready() const;
   bool is_deciding() const;
   bool is_verifying() const;
@@ -71,28 +52,20 @@ class Task {
   std::size_t evaluations() const;
   std::size_t expected_evaluations() const;
   std::int64_t worker_bytes() const;
-  std::string name() const;
   const TaskReport& report() const { return report_; }
 
  private:
   struct Run;
 
-  void plan(const Family& family);
   void start(Pool& pool);
-  Result blank_result() const;
-  NamedValues borrowed_row(const std::string& family) const;
-  void find_known_rows(TaskContext& context) const;
   void finish(bool complete);
   void end(TaskReport::Ending ending, const std::string& reason);
 
   const TaskSetting& setting_;
-  const DeviceInfo& device_;
   std::size_t group_;
-  std::shared_ptr<Workload> workload_;
-  NamedValues sizes_;
-  bool sizes_given_ = false;
-  std::vector<const Task*> lenders_;
-  bool lends_ = false;
+  std::optional<TaskPlan> plan_;
+  std::vector<const Task*> awaited_;
+  bool is_awaited_ = false;
   bool hurried_ = false;
   bool done_ = false;
   std::shared_ptr<Run> run_;

@@ -7,7 +7,6 @@
 
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/measure/statistics.hpp"
 
 namespace hone {
@@ -15,10 +14,10 @@ namespace {
 
 // The time below which a device's timer is lying: no launch is shorter than 50 ns, and no device
 // comes near a petabyte a second or ten petaflops.
-double shortest_possible_ms(const Job& job) {
-  const Family& family = job.workload->family;
+double shortest_possible_ms(const Workload& workload, const NamedValues& sizes) {
+  const Family& family = workload.family;
   const auto work =
-      static_cast<double>(evaluate_constant(family, family.work, job.workload->problem(job.sizes)));
+      static_cast<double>(evaluate_constant(family, family.work, workload.problem(sizes)));
   return std::max(50e-6, work / (family.work_is_flops ? 1e13 : 1e12));
 }
 
@@ -27,90 +26,69 @@ const Rejection kBadTimer{Status::kBadTimer,
 
 }  // namespace
 
-Evaluator::Evaluator(const DeviceInfo& device, Supervisor& supervisor)
-    : supervisor_(supervisor), device_(device), compiler_(device_, supervisor) {}
+Evaluator::Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library)
+    : supervisor_(supervisor), library_(library), device_(device), compiler_(device_, supervisor) {}
 
 Evaluator::Ending Evaluator::run(const Job& job) {
-  if (job.kind == Job::Kind::kVerify) {
-    verify(job);
-    return {};
-  }
-  const auto drop_reported = [](std::vector<Entrant>& entrants) {
-    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
-    return !entrants.empty();
-  };
-  std::vector<Entrant> entrants = prepare(job);
-  if (!drop_reported(entrants)) return {};
+  return std::visit([&](const auto& request) { return run(job, request); }, job.request);
+}
 
+Evaluator::Ending Evaluator::run(const Job& job, const ScreenRequest& request) {
+  const Workload& workload = *job.workload;
+  std::vector<Entrant> entrants = prepare(job, request.sizes, true);
   supervisor_.begin(Step::kSetup);
-
-  for (const Entrant& entrant : entrants) {
-    if (checker_->has_reference(entrant.measurement.values)) continue;
-    supervisor_.await(Turn::kCheck);
-    checker_->compute(entrant.measurement.values, references_[job.workload.get()]);
-    supervisor_.release();
-  }
+  if (!request.further_sizes.empty() && !further_buffers_)
+    further_buffers_.emplace(device_, workload, request.further_sizes);
+  if (!check_all(workload, entrants)) return {true, ""};
+  if (!entrants.empty()) supervisor_.await(Turn::kTime);
   for (Entrant& entrant : entrants) {
-    if (!check(entrant)) return {true, ""};
-  }
-  if (!drop_reported(entrants)) return {};
-
-  supervisor_.await(Turn::kTime);
-  if (job.kind == Job::Kind::kRace) {
-    const std::string warning = race(job, entrants);
-    // Its sizes are not what the number of workers was chosen for.
-    entrants.clear();
-    checker_.reset();
-    return {false, warning};
-  }
-  for (Entrant& entrant : entrants) {
-    screen(job, entrant);
-    if (!time_further(job, entrant)) return {true, ""};
+    screen(workload, request, entrant);
+    if (!time_further(workload, request, entrant)) return {true, ""};
     report(entrant);
   }
   return {};
 }
 
-Library& Evaluator::library(const Workload& workload) {
-  if (!library_) {
-    library_.emplace(workload.library.empty()
-                         ? std::nullopt
-                         : std::optional(std::filesystem::path(workload.library)));
-  }
-  return *library_;
+Evaluator::Ending Evaluator::run(const Job& job, const RaceRequest& request) {
+  std::vector<Entrant> entrants = prepare(job, request.sizes, false);
+  if (!check_all(*job.workload, entrants)) return {true, ""};
+  if (entrants.empty()) return {};
+  supervisor_.await(Turn::kTime);
+  const std::string warning = race(*job.workload, request.allowance_s, entrants);
+  // Buffers of a race's sizes may be larger than the number of workers allows for.
+  entrants.clear();
+  checker_.reset();
+  return {false, warning};
 }
 
-void Evaluator::verify(const Job& job) {
-  const Workload& workload = *job.workload;
-  Library& loaded = library(workload);
+// It takes no turn: nearly all of its time is the library compiling, and its launches are tiny.
+Evaluator::Ending Evaluator::run(const Job& job, const VerifyRequest& request) {
   const Stopwatch verifying;
-  // It takes no turn: nearly all of its time is the library compiling, and its launches are tiny.
-  const RoutineReport report = check_routine(
-      loaded, device_.queue(), workload.precision, job.routine, workload.family.name,
-      name_values(workload.family.parameter_names(), job.candidates[0]),
-      static_cast<std::uint64_t>(workload.seed), [&] { supervisor_.begin(Step::kCompile, 0); });
+  const std::vector<std::string> failures =
+      library_.verify(device_, *job.workload, job.candidates[0], request.routine,
+                      [&] { supervisor_.begin(Step::kCompile, 0); });
   Measurement outcome;
   outcome.values = job.candidates[0];
-  outcome.status = report.failures.empty() ? Status::kOk : Status::kWrongInLibrary;
-  outcome.detail = join(report.failures, "\n");
+  outcome.status = failures.empty() ? Status::kOk : Status::kWrongInLibrary;
+  outcome.detail = join(failures, "\n");
   outcome.time_ms = verifying.seconds() * 1e3;
-  outcome.samples = std::max<std::int64_t>(1, static_cast<std::int64_t>(report.cases));
+  outcome.samples = 1;
   supervisor_.report(0, outcome);
+  return {};
 }
 
-std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
+std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job, const NamedValues& sizes,
+                                                   bool shares_reference) {
   const Workload& workload = *job.workload;
   const KernelSet& set = workload.set();
   const std::vector<Program> programs =
       set.calls_library ? std::vector<Program>(job.candidates.size()) : compiler_.programs_for(job);
 
   supervisor_.begin(Step::kSetup);
-  if (!checker_ || !checker_->is_for(workload, job.sizes)) {
+  if (!checker_ || !checker_->is_for(workload, sizes)) {
     further_buffers_.reset();
-    checker_.emplace(device_, workload, job.sizes, job.kind == Job::Kind::kScreen);
+    checker_.emplace(device_, workload, sizes, shares_reference);
   }
-  if (!job.further_sizes.empty() && !further_buffers_)
-    further_buffers_.emplace(device_, workload, job.further_sizes);
   for (const Configuration& candidate : job.candidates)
     checker_->prepare(candidate, references_[&workload]);
 
@@ -121,22 +99,40 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job) {
     entrant.measurement.values = job.candidates[i];
     entrant.measurement.cost_s = programs[i].seconds;
     entrant.program = programs[i];
+    entrant.shortest_possible_ms = shortest_possible_ms(workload, sizes);
     supervisor_.begin(Step::kCompile, i);
     RunPlan plan =
-        plan_run(workload.family, set.procedure, job.candidates[i], workload.problem(job.sizes));
+        plan_run(workload.family, set.procedure, job.candidates[i], workload.problem(sizes));
     try {
       if (!programs[i].log.empty()) throw Rejection{Status::kCompileError, programs[i].log};
-      entrant.runner =
-          set.calls_library
-              ? make_library_runner(device_, workload, checker_->buffers(), library(workload),
-                                    job.candidates[i], std::move(plan))
-              : make_kernel_runner(device_, workload, checker_->buffers(), programs[i],
-                                   std::move(plan));
+      entrant.runner = set.calls_library
+                           ? library_.make_runner(device_, workload, checker_->buffers(),
+                                                  job.candidates[i], std::move(plan))
+                           : make_kernel_runner(device_, workload, checker_->buffers(), programs[i],
+                                                std::move(plan));
     } catch (const Rejection& rejection) {
       reject(entrant, rejection);
     }
   }
   return entrants;
+}
+
+// Leaves the entrants that are right. False if the worker is spoilt.
+bool Evaluator::check_all(const Workload& workload, std::vector<Entrant>& entrants) {
+  const auto is_reported = [](const Entrant& entrant) { return entrant.reported; };
+  std::erase_if(entrants, is_reported);
+  supervisor_.begin(Step::kSetup);
+  for (const Entrant& entrant : entrants) {
+    if (checker_->has_reference(entrant.measurement.values)) continue;
+    supervisor_.await(Turn::kCheck);
+    checker_->compute(entrant.measurement.values, references_[&workload]);
+    supervisor_.release();
+  }
+  for (Entrant& entrant : entrants) {
+    if (!check(entrant)) return false;
+  }
+  std::erase_if(entrants, is_reported);
+  return true;
 }
 
 // False if the worker is spoilt.
@@ -168,10 +164,10 @@ bool Evaluator::check(Entrant& entrant) {
 }
 
 // Adds one sample, or rejects the entrant.
-void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
+void Evaluator::sample(Entrant& entrant, Buffers& buffers, const BurstRule& rule) {
   const Stopwatch sampling;
   supervisor_.begin(Step::kRun, entrant.index);
-  const Burst burst = burst_for(entrant.run_ms, job.kind == Job::Kind::kRace, device_.info.is_host);
+  const Burst burst = burst_for(entrant.run_ms, rule);
   const std::size_t count = burst.counted;
   // This keeps an update in place finite.
   buffers.restore_outputs();
@@ -191,7 +187,8 @@ void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
     // A timer's steps can make a run of a microsecond look like none, but not a longer one.
     return run.ms == 0 && (entrant.run_ms > 0.002 || run.launch_ms.empty());
   });
-  if (lost_a_run || entrant.run_ms < shortest_possible_ms(job)) return reject(entrant, kBadTimer);
+  if (lost_a_run || entrant.run_ms < entrant.shortest_possible_ms)
+    return reject(entrant, kBadTimer);
   entrant.samples_ms.push_back(entrant.run_ms);
   entrant.launch_samples_ms.resize(runs[0].launch_ms.size());
   for (std::size_t i = 0; i < entrant.launch_samples_ms.size(); ++i) {
@@ -201,27 +198,27 @@ void Evaluator::sample(const Job& job, Entrant& entrant, Buffers& buffers) {
   entrant.measurement.cost_s += sampling.seconds();
 }
 
-void Evaluator::screen(const Job& job, Entrant& entrant) {
-  const std::int64_t least = job.workload->least_samples;
-  const bool on_host = device_.info.is_host;
-  if (least == 0 && is_hopeless(entrant.first.ms, job.best_ms, on_host)) {
+void Evaluator::screen(const Workload& workload, const ScreenRequest& request, Entrant& entrant) {
+  const std::int64_t least = workload.least_samples;
+  const Settings& settings = device_.info.settings();
+  if (least == 0 && is_hopeless(entrant.first.ms, request.best_ms, settings)) {
     entrant.samples_ms = {entrant.first.ms};
     for (const double launch_ms : entrant.first.launch_ms)
       entrant.launch_samples_ms.push_back({launch_ms});
   } else {
     while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
-                                 !screened_enough(entrant.samples_ms, job.best_ms, on_host)))
-      sample(job, entrant, checker_->buffers());
+                                 !screened_enough(entrant.samples_ms, request.best_ms, settings)))
+      sample(entrant, checker_->buffers(), settings.screening_burst);
   }
-  sum_up(job, entrant);
+  sum_up(workload, entrant);
 }
 
 // The outputs are not compared, since nothing wins at these sizes without a race that does.
 // False if the worker is spoilt.
-bool Evaluator::time_further(const Job& job, Entrant& entrant) {
+bool Evaluator::time_further(const Workload& workload, const ScreenRequest& request,
+                             Entrant& entrant) {
   constexpr std::size_t kSamples = 3;
-  if (entrant.reported || entrant.measurement.time_ms >= job.further_below_ms) return true;
-  const Workload& workload = *job.workload;
+  if (entrant.reported || entrant.measurement.time_ms >= request.further_below_ms) return true;
   const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
   announce(Step::kSetup);
   Buffers& buffers = further_buffers_.value();
@@ -230,46 +227,47 @@ bool Evaluator::time_further(const Job& job, Entrant& entrant) {
     entrant.runner = make_kernel_runner(
         device_, workload, buffers, entrant.program,
         plan_run(workload.family, workload.set().procedure, entrant.measurement.values,
-                 workload.problem(job.further_sizes)));
+                 workload.problem(request.further_sizes)));
     entrant.run_ms = entrant.runner->run_first(announce).ms;
     if (const auto overrun = buffers.find_overrun())
       throw Rejection{Status::kOutOfBounds, *overrun};
   } catch (const Rejection& rejection) {
     reject(entrant, {rejection.status,
-                     fmt::format("at {}: {}", to_text(job.further_sizes), rejection.detail)});
+                     fmt::format("at {}: {}", to_text(request.further_sizes), rejection.detail)});
     return rejection.status == Status::kDeviceLimit;
   }
   entrant.samples_ms.clear();
-  while (!entrant.reported && entrant.samples_ms.size() < kSamples) sample(job, entrant, buffers);
+  while (!entrant.reported && entrant.samples_ms.size() < kSamples)
+    sample(entrant, buffers, device_.info.settings().screening_burst);
   if (!entrant.reported) entrant.measurement.further_ms = median(entrant.samples_ms);
   return true;
 }
 
-std::string Evaluator::race(const Job& job, std::vector<Entrant>& entrants) {
+std::string Evaluator::race(const Workload& workload, double allowance_s,
+                            std::vector<Entrant>& entrants) {
   const Stopwatch racing;
   std::vector<std::vector<double>> samples;
   do {
-    for (Entrant& entrant : entrants) sample(job, entrant, checker_->buffers());
+    for (Entrant& entrant : entrants)
+      sample(entrant, checker_->buffers(), device_.info.settings().race_burst);
     std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
     if (entrants.empty()) return "";
     // So that nobody always follows the same rival.
     std::reverse(entrants.begin(), entrants.end());
     samples.clear();
     for (const Entrant& entrant : entrants) samples.push_back(entrant.samples_ms);
-  } while (!raced_enough(samples, racing.seconds(), job.allowance_s));
+  } while (!raced_enough(samples, racing.seconds(), allowance_s));
   for (Entrant& entrant : entrants) {
-    sum_up(job, entrant);
+    sum_up(workload, entrant);
     report(entrant);
   }
   return disturbance(samples).value_or("");
 }
 
-void Evaluator::sum_up(const Job& job, Entrant& entrant) {
+void Evaluator::sum_up(const Workload& workload, Entrant& entrant) {
   if (entrant.reported) return;
   summarise(entrant.samples_ms, entrant.measurement);
-  const auto& tuner = job.workload->family.clblast_tuner;
-  if (tuner && std::ranges::any_of(tuner->stages,
-                                   [](const Stage& stage) { return stage.launch.has_value(); })) {
+  if (workload.family.times_launches_apart()) {
     for (const auto& samples : entrant.launch_samples_ms)
       entrant.measurement.launch_ms.push_back(median(samples));
   }

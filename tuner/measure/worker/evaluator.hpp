@@ -12,7 +12,7 @@ namespace hone {
 // Does a worker's jobs on its device.
 class Evaluator {
  public:
-  Evaluator(const DeviceInfo& device, Supervisor& supervisor);
+  Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library);
 
   struct Ending {
     // A kernel went wrong and may have damaged anything, so some candidates have no outcome.
@@ -30,31 +30,35 @@ class Evaluator {
     Program program;
     std::unique_ptr<Runner> runner;
     RunTime first;
+    double shortest_possible_ms = 0;
     double run_ms = 0;  // the latest estimate
     std::vector<double> samples_ms;
     std::vector<std::vector<double>> launch_samples_ms;  // for each launch
     bool reported = false;
   };
 
-  Library& library(const Workload& workload);
-  void verify(const Job& job);
-  std::vector<Entrant> prepare(const Job& job);
+  Ending run(const Job& job, const ScreenRequest& request);
+  Ending run(const Job& job, const RaceRequest& request);
+  Ending run(const Job& job, const VerifyRequest& request);
+
+  std::vector<Entrant> prepare(const Job& job, const NamedValues& sizes, bool shares_reference);
+  bool check_all(const Workload& workload, std::vector<Entrant>& entrants);
   bool check(Entrant& entrant);
-  void sample(const Job& job, Entrant& entrant, Buffers& buffers);
-  void screen(const Job& job, Entrant& entrant);
-  bool time_further(const Job& job, Entrant& entrant);
-  std::string race(const Job& job, std::vector<Entrant>& entrants);
-  static void sum_up(const Job& job, Entrant& entrant);
+  void sample(Entrant& entrant, Buffers& buffers, const BurstRule& rule);
+  void screen(const Workload& workload, const ScreenRequest& request, Entrant& entrant);
+  bool time_further(const Workload& workload, const ScreenRequest& request, Entrant& entrant);
+  std::string race(const Workload& workload, double allowance_s, std::vector<Entrant>& entrants);
+  static void sum_up(const Workload& workload, Entrant& entrant);
   void report(Entrant& entrant);
   void reject(Entrant& entrant, const Rejection& rejection);
 
   Supervisor& supervisor_;
+  RowLibrary& library_;
   OpenDevice device_;
   Compiler compiler_;
   std::optional<Checker> checker_;
   std::optional<Buffers> further_buffers_;  // of the checker's workload
   std::map<const Workload*, Program> references_;
-  std::optional<Library> library_;
 };
 
 }  // namespace hone

@@ -6,7 +6,6 @@
 
 #include "family/run_plan.hpp"
 #include "results/measurement.hpp"
-#include "tuner/clblast/library.hpp"
 #include "tuner/measure/worker/buffers.hpp"
 #include "tuner/measure/worker/compiler.hpp"
 
@@ -40,9 +39,23 @@ std::unique_ptr<Runner> make_kernel_runner(const OpenDevice& device, const Workl
                                            const Buffers& buffers, const Program& program,
                                            RunPlan plan);
 
-// Its times are the host's, since a routine reports only the last of its launches.
-std::unique_ptr<Runner> make_library_runner(const OpenDevice& device, const Workload& workload,
-                                            const Buffers& buffers, Library& library,
-                                            const Configuration& candidate, RunPlan plan);
+// A library that runs with a kernel set's rows. It is loaded on first use, from the workload's
+// `library` file or else the system's. Failures throw an Error.
+class RowLibrary {
+ public:
+  virtual ~RowLibrary() = default;
+  virtual void load(const std::string& file) = 0;
+
+  // For a kernel set that calls the library. Its times are the host's, since a routine reports only
+  // the last of its launches.
+  virtual std::unique_ptr<Runner> make_runner(const OpenDevice& device, const Workload& workload,
+                                              const Buffers& buffers, const Configuration& row,
+                                              RunPlan plan) = 0;
+
+  // Runs a routine with the row in force, and returns what was wrong, a sentence each.
+  virtual std::vector<std::string> verify(const OpenDevice& device, const Workload& workload,
+                                          const Configuration& row, const std::string& routine,
+                                          const std::function<void()>& before_each_call) = 0;
+};
 
 }  // namespace hone

@@ -51,13 +51,19 @@ void serve(Coordinator& coordinator, Evaluator& evaluator) {
 
 }  // namespace
 
-void run_worker() {
+void run_worker(RowLibrary& library) {
   Coordinator coordinator;
   // Declared out here, so that a broken driver is not asked to release anything before we report.
   std::optional<Evaluator> evaluator;
   try {
-    if (const auto device = coordinator.receive().find("device")) {
-      serve(coordinator, evaluator.emplace(device_info_from(*device), coordinator));
+    const JsonValue first = coordinator.receive();
+    if (const auto device = first.find("device")) {
+      serve(coordinator, evaluator.emplace(device_info_from(*device), coordinator, library));
+    }
+    if (const auto file = first.find("library")) {
+      library.load(file->text());
+      coordinator.end(Report::Kind::kDone, "");
+      std::_Exit(0);
     }
     Json devices = Json::list();
     for (const DeviceInfo& device : query_devices()) devices.add(to_json(device));

@@ -1,10 +1,9 @@
-#include "tuner/tuning/screening.hpp"
+#include "tuner/tuning/phases/screening.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/error.hpp"
-#include "clblast/stage_sample.hpp"
 #include "space/family_space.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
@@ -23,138 +22,118 @@ constexpr double kQuickSweepSeconds = 1.5;
 constexpr double kLeastSpaceToTimeFurther = 500;
 constexpr double kMostLagToTimeFurther = 2;
 
-std::vector<Configuration> clblast_candidates(const TaskContext& context,
-                                              const std::vector<Rule>& rules) {
-  const Family& family = context.workload.family;
-  std::vector<Configuration> candidates;
-  for (const Stage& stage : family.clblast_tuner.value().stages) {
-    const Space space = stage_space(family, stage, context.workload.problem(context.sizes), rules);
-    std::vector<Configuration> members;
-    for (auto member = space.next(std::nullopt); member; member = space.next(member))
-      members.push_back(*member);
-    const double fraction = context.options.fraction.value_or(static_cast<double>(stage.fraction));
-    members = sample_stage(family, stage, std::move(members), fraction);
-    candidates.insert(candidates.end(), members.begin(), members.end());
-  }
-  return candidates;
-}
-
 }  // namespace
 
-Screening::Screening(TaskContext& context) : context_(context), outlook_(context) {
-  const TuneOptions& options = context.options;
-  const bool is_bounded = options.search != "random" || options.budget_s;
+Screening::Screening(TaskContext& context) : context_(context), scaling_(context) {
+  const TuneOptions& options = context.plan.options;
+  const bool is_bounded = options.search != SearchMode::kRandom || options.budget_s;
   limit_ = options.evaluations.value_or(is_bounded ? SIZE_MAX : kMostRandomEvaluations);
   make_searches();
   choose_further_sizes();
   for (const Measurement& earlier : context.journal.measurements()) {
     tried_.insert(earlier.values);
-    if (context.hazard_of(earlier.values) != nullptr) ++hazardous_tried_;
+    if (context.plan.hazard_of(earlier.values) != nullptr) ++hazardous_tried_;
     observe(earlier);
   }
   queue_starting_points();
   if (stops_by_itself() && context.journal.has_ended(search_name()) && has_candidate())
-    converged_.emplace();
+    converged_s_ = context_.dispatcher.seconds();
 }
 
 bool Screening::stops_by_itself() const {
-  return context_.options.search == "auto" && !context_.options.evaluations;
+  return context_.plan.options.search == SearchMode::kAuto && !context_.plan.options.evaluations;
 }
 
 std::string Screening::search_name() const {
-  return fmt::format("seed {}{}", context_.options.seed,
-                     context_.options.gemm_only ? ", GEMM only" : "");
+  return fmt::format("seed {}{}", context_.plan.options.seed,
+                     context_.plan.options.waives_hazards ? ", GEMM only" : "");
 }
 
 void Screening::make_searches() {
   const Workload& workload = context_.workload;
-  const std::string& mode = context_.options.search;
-  const auto seed = static_cast<std::uint64_t>(context_.options.seed);
-  const std::vector<Rule> rules = device_rules(workload, context_.sizes, context_.device);
+  const SearchMode mode = context_.plan.options.search;
+  const auto seed = static_cast<std::uint64_t>(context_.plan.options.seed);
+  const std::vector<Rule> rules = device_rules(workload, context_.plan.sizes, context_.plan.device);
   const auto space_where = [&](bool hazardous) {
     std::vector<Rule> narrowed = rules;
-    narrowed.push_back(hazard_rule(workload, context_.options.gemm_only, hazardous));
+    narrowed.push_back(hazard_rule(workload, context_.plan.options.waives_hazards, hazardous));
     return family_space(workload.family, std::move(narrowed));
   };
-  if (mode == "clblast") {
-    std::vector<Configuration> candidates = clblast_candidates(context_, rules);
+  if (mode == SearchMode::kListed) {
+    std::vector<Configuration> candidates =
+        context_.plan.options.list(workload.family, workload.problem(context_.plan.sizes), rules);
     space_size_ = static_cast<double>(candidates.size());
     search_ = make_list_search(std::move(candidates));
     return;
   }
-  const Space space =
-      mode == "exhaustive" ? family_space(workload.family, rules) : space_where(false);
+  const Space space = is_sweep(mode) ? family_space(workload.family, rules) : space_where(false);
   space_size_ = space.estimated_size();
-  if (mode == "exhaustive") {
-    search_ = make_exhaustive_search(space);
-    return;
-  }
-  const auto make_search = mode == "random" ? make_random_search : make_model_search;
-  search_ = make_search(space, seed);
-  if (!workload.set().hazards.empty()) {
+  search_ = make_search(mode, space, seed);
+  if (!is_sweep(mode) && !workload.set().hazards.empty()) {
     const Space hazardous = space_where(true);
-    hazardous_search_ = hazardous.why_empty() ? make_list_search({}) : make_search(hazardous, seed);
+    hazardous_search_ =
+        hazardous.why_empty() ? make_list_search({}) : make_search(mode, hazardous, seed);
   }
 }
 
 void Screening::choose_further_sizes() {
   const Workload& workload = context_.workload;
-  if (context_.options.search != "auto" || space_size_ < kLeastSpaceToTimeFurther ||
-      context_.sizes_given || workload.family.race_sizes.empty() || workload.set().calls_library)
+  if (context_.plan.options.search != SearchMode::kAuto || space_size_ < kLeastSpaceToTimeFurther ||
+      context_.plan.sizes_given || workload.family.race_sizes.empty() ||
+      workload.set().calls_library)
     return;
   const NamedValues& sizes = workload.family.race_sizes[0];
-  if (sizes == context_.sizes || !has_room_at(context_, sizes, context_.workers)) return;
+  if (sizes == context_.plan.sizes || !has_room_at(context_, sizes, context_.workers)) return;
   further_sizes_ = sizes;
-  further_rules_ = device_rules(workload, sizes, context_.device);
+  further_rules_ = device_rules(workload, sizes, context_.plan.device);
 }
 
-Job Screening::job_for(const std::vector<Configuration>& candidates) const {
-  Job job;
-  job.sizes = context_.sizes;
-  job.candidates = candidates;
-  job.best_ms = best_ms_;
-  if (!further_sizes_ || !all_meet(candidates, further_rules_)) return job;
-  // A few launches this long cost little beside a compile. On the host they stop all compiling.
-  const double longest_ms = context_.device.is_host ? 5 : 15;
+ScreenRequest Screening::request_for(const std::vector<Configuration>& candidates) const {
+  ScreenRequest request{context_.plan.sizes, best_ms_, {}, 0};
+  if (!further_sizes_ || !all_meet(candidates, further_rules_)) return request;
+  const double longest_ms = context_.plan.device.settings().longest_further_run_ms;
   const double affordable_ms = longest_ms / work_ratio(context_, *further_sizes_);
-  if (best_ms_ > affordable_ms) return job;
-  job.further_sizes = *further_sizes_;
-  job.further_below_ms =
+  if (best_ms_ > affordable_ms) return request;
+  request.further_sizes = *further_sizes_;
+  request.further_below_ms =
       has_candidate() ? std::min(affordable_ms, kMostLagToTimeFurther * best_ms_) : affordable_ms;
-  return job;
+  return request;
 }
 
 void Screening::queue_starting_points() {
-  const auto& baseline = context_.baseline;
-  if (baseline && (limit_ > 1 || context_.hazard_of(baseline->values) == nullptr))
+  const auto& baseline = context_.plan.baseline;
+  if (baseline && (limit_ > 1 || context_.plan.hazard_of(baseline->values) == nullptr))
     first_.push_back(baseline->values);
   const std::size_t most =
       std::min({kMostStartingPoints, limit_ / 2, static_cast<std::size_t>(space_size_ / 8) + 2});
   std::size_t hazardous = 0;
-  for (const Configuration& row : context_.starting_points) {
+  for (const Configuration& row : context_.plan.starting_points) {
     if (first_.size() >= most) break;
-    if (context_.hazard_of(row) != nullptr && ++hazardous * kHazardousShare > most) continue;
+    if (context_.plan.hazard_of(row) != nullptr && ++hazardous * kHazardousShare > most) continue;
     if (std::ranges::find(first_, row) == first_.end()) first_.push_back(row);
   }
 }
 
 Search& Screening::search_for(const Configuration& values) {
-  return hazardous_search_ && context_.hazard_of(values) != nullptr ? *hazardous_search_ : *search_;
+  return hazardous_search_ && context_.plan.hazard_of(values) != nullptr ? *hazardous_search_
+                                                                         : *search_;
 }
 
 std::optional<Configuration> Screening::next_candidate() {
-  // Today's row is measured whatever the limit, since it may have changed since the journal began.
+  // The current row is measured whatever the limit, since it may have changed since the journal
+  // began.
   const bool baseline_is_next =
-      !first_.empty() && context_.baseline && first_.front() == context_.baseline->values;
-  while (!first_.empty() && (tried_.size() < limit_ ||
-                             (baseline_is_next && first_.front() == context_.baseline->values))) {
+      !first_.empty() && context_.plan.baseline && first_.front() == context_.plan.baseline->values;
+  while (!first_.empty() &&
+         (tried_.size() < limit_ ||
+          (baseline_is_next && first_.front() == context_.plan.baseline->values))) {
     Configuration row = std::move(first_.front());
     first_.pop_front();
     if (tried_.contains(row)) continue;
     search_for(row).reserve(row);
     return row;
   }
-  if (tried_.size() >= limit_ || converged_) return std::nullopt;
+  if (tried_.size() >= limit_ || converged_s_) return std::nullopt;
   if (hazardous_search_ &&
       hazardous_tried_ < std::min(kMostHazardous, tried_.size() / kHazardousShare)) {
     if (auto candidate = hazardous_search_->propose()) return candidate;
@@ -176,11 +155,13 @@ bool Screening::dispatch() {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(batch_size));
   }
   const auto send = [&](const std::vector<Configuration>& candidates) {
-    context_.dispatcher.screen(job_for(candidates), patience_s, [this](const Measurement& outcome) {
-      observe(outcome);
-      watch_for_hopelessness(outcome);
-      if (!converged_ && has_converged()) converged_.emplace();
-    });
+    context_.dispatcher.screen(candidates, request_for(candidates), patience_s,
+                               [this](const Measurement& outcome) {
+                                 observe(outcome);
+                                 watch_for_hopelessness(outcome);
+                                 if (!converged_s_ && has_converged())
+                                   converged_s_ = context_.dispatcher.seconds();
+                               });
   };
 
   std::vector<Configuration> batch;
@@ -188,7 +169,7 @@ bool Screening::dispatch() {
     std::optional<Configuration> candidate = next_candidate();
     exhausted_ = !candidate;
     if (!candidate || !tried_.insert(*candidate).second) continue;
-    if (context_.hazard_of(*candidate) != nullptr) ++hazardous_tried_;
+    if (context_.plan.hazard_of(*candidate) != nullptr) ++hazardous_tried_;
     if (context_.dispatcher.is_suspect(work_name(*candidate))) {
       send({*candidate});
     } else {
@@ -201,17 +182,17 @@ bool Screening::dispatch() {
 
 void Screening::observe(const Measurement& measurement) {
   constexpr std::size_t kCostsKept = 64;
-  outlook_.learn(measurement);
+  scaling_.learn(measurement);
   Observation observation{std::nullopt, std::max(measurement.cost_s, 0.001)};
   if (measurement.ok()) {
-    observation.time_ms = outlook_.score_ms(measurement);
-    // The host's speed wanders between candidates several times as much as between samples.
-    observation.error = relative_error(measurement) * (context_.device.is_host ? 3 : 1);
+    observation.time_ms = scaling_.score_ms(measurement);
+    observation.error =
+        relative_error(measurement) * context_.plan.device.settings().noise_between_candidates;
   }
   search_for(measurement.values).observe(measurement.values, observation);
   recent_costs_s_.push_back(measurement.cost_s);
   if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
-  if (measurement.ok() && context_.hazard_of(measurement.values) == nullptr &&
+  if (measurement.ok() && context_.plan.hazard_of(measurement.values) == nullptr &&
       (!has_candidate() || measurement.time_ms < best_ms_)) {
     best_ms_ = measurement.time_ms;
   }
@@ -220,8 +201,7 @@ void Screening::observe(const Measurement& measurement) {
 void Screening::watch_for_hopelessness(const Measurement& measurement) {
   if (measurement.ok() || has_candidate()) return;
   // A sweep's neighbours fail together, and wrong answers and limits are the candidate's own.
-  const bool in_order =
-      context_.options.search == "exhaustive" || context_.options.search == "clblast";
+  const bool in_order = is_sweep(context_.plan.options.search);
   const bool own_fault = measurement.status == Status::kWrongResult ||
                          measurement.status == Status::kOutOfBounds ||
                          measurement.status == Status::kDeviceLimit;
@@ -243,20 +223,21 @@ bool Screening::has_converged() const {
   return left * typical_cost_s() / static_cast<double>(context_.workers) > kQuickSweepSeconds;
 }
 
-bool Screening::is_done() {
-  const auto& baseline = context_.baseline;
+void Screening::update() {
+  const auto& baseline = context_.plan.baseline;
   const bool awaits_baseline =
       baseline && context_.dispatcher.is_running(work_name(baseline->values));
   // What is still compiling by then is unlikely to win, and holds up everything after it.
   const bool waited_enough =
-      converged_ && !awaits_baseline && converged_->seconds() > 0.5 + 2 * typical_cost_s();
+      converged_s_ && !awaits_baseline &&
+      context_.dispatcher.seconds() - *converged_s_ > 0.5 + 2 * typical_cost_s();
   if ((hurried_ && has_candidate()) || (waited_enough && exhausted_)) {
     context_.dispatcher.cancel_all();
   } else if (!exhausted_ || context_.dispatcher.running_orders() > 0) {
-    return false;
+    return;
   }
-  if (converged_) context_.journal.end_search(search_name());
-  return true;
+  if (converged_s_) context_.journal.end_search(search_name());
+  done_ = true;
 }
 
 std::size_t Screening::expected_evaluations() const {

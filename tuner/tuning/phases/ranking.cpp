@@ -1,4 +1,4 @@
-#include "tuner/tuning/ranking.hpp"
+#include "tuner/tuning/phases/ranking.hpp"
 
 #include <algorithm>
 #include <cmath>

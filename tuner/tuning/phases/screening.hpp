@@ -6,7 +6,7 @@
 
 #include "space/space.hpp"
 #include "tuner/search/search.hpp"
-#include "tuner/tuning/outlook.hpp"
+#include "tuner/tuning/phases/size_scaling.hpp"
 
 namespace hone {
 
@@ -20,7 +20,9 @@ class Screening {
 
   // Once there is a candidate that may win, tries no more, and waits for none that is running.
   void hurry() { hurried_ = true; }
-  bool is_done();
+  // Ends the search if it is time, and gives up what is still running.
+  void update();
+  bool is_done() const { return done_; }
 
   // Set when so much has failed alike, and nothing has worked, that going on is pointless.
   const std::string& error() const { return error_; }
@@ -36,7 +38,7 @@ class Screening {
   void make_searches();
   void choose_further_sizes();
   void queue_starting_points();
-  Job job_for(const std::vector<Configuration>& candidates) const;
+  ScreenRequest request_for(const std::vector<Configuration>& candidates) const;
   std::optional<Configuration> next_candidate();
   void observe(const Measurement& measurement);
   void watch_for_hopelessness(const Measurement& measurement);
@@ -49,7 +51,7 @@ class Screening {
   std::unique_ptr<Search> hazardous_search_;  // only to tell what safety costs
   double space_size_ = 0;
   std::size_t limit_ = 0;
-  Outlook outlook_;
+  SizeScaling scaling_;
   std::optional<NamedValues> further_sizes_;
   std::vector<Rule> further_rules_;
 
@@ -63,7 +65,8 @@ class Screening {
 
   bool exhausted_ = false;
   bool hurried_ = false;
-  std::optional<Stopwatch> converged_;
+  bool done_ = false;
+  std::optional<double> converged_s_;  // when the search stopped by itself
 };
 
 }  // namespace hone

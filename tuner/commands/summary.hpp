@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "tuner/tuning/task.hpp"
+#include "tuner/tuning/task_report.hpp"
 
 namespace hone {
 

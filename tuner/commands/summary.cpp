@@ -1,4 +1,4 @@
-#include "tuner/tuning/summary.hpp"
+#include "tuner/commands/summary.hpp"
 
 #include <fmt/core.h>
 

@@ -4,36 +4,17 @@
 
 #include "results/result.hpp"
 #include "tuner/tuning/dispatcher.hpp"
-#include "tuner/tuning/options.hpp"
+#include "tuner/tuning/task_plan.hpp"
 
 namespace hone {
 
 // What the phases of one task share.
 struct TaskContext {
-  const TuneOptions& options;
-  const DeviceInfo& device;
-  const Workload& workload;
+  const TaskPlan& plan;
+  const Workload& workload;  // the plan's
   Journal& journal;
   Dispatcher& dispatcher;
-  NamedValues sizes;
-  bool sizes_given = false;  // by the user
   std::size_t workers = 1;
-  bool verifies = false;
-
-  // The row that the device gets today, else the description's defaults; none if it cannot run.
-  std::optional<Baseline> baseline;
-  std::vector<Configuration> starting_points;
-
-  const Hazard* hazard_of(const Configuration& values) const {
-    return workload.family.find_hazard(workload.kernel_set, values, workload.precision,
-                                       options.gemm_only);
-  }
-
-  // The row that stays unless it is beaten beyond noise.
-  std::optional<Configuration> incumbent() const {
-    if (!baseline || baseline->level == "fallback") return std::nullopt;
-    return baseline->values;
-  }
 };
 
 // The last part of a task, which names the winner.
@@ -41,7 +22,9 @@ class Decision {
  public:
   virtual ~Decision() = default;
 
-  virtual bool is_done() = 0;
+  // Acts on the outcomes that have come in.
+  virtual void update() {}
+  virtual bool is_done() const = 0;
   // Whether all that is left is the library's check, which times nothing.
   virtual bool is_verifying() const { return false; }
   // Sends off one piece of work. False if there is none to send now.

@@ -2,8 +2,8 @@
 
 #include <map>
 
-#include "tuner/tuning/phase.hpp"
-#include "tuner/tuning/ranking.hpp"
+#include "tuner/tuning/phases/phase.hpp"
+#include "tuner/tuning/phases/ranking.hpp"
 
 namespace hone {
 
@@ -14,24 +14,23 @@ class Finals : public Decision {
  public:
   explicit Finals(TaskContext& context);
 
-  bool is_done() override;
+  void update() override;
+  bool is_done() const override;
   bool is_verifying() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
   std::size_t evaluations() const override { return context_.journal.measurements().size(); }
 
  private:
-  void pick_finalists();
-  void pick_sizes();
+  void start_round();
+  bool has_raced() const;
   std::vector<const RaceRecord*> races() const;
   std::optional<Standing> standing(const Configuration& values) const;
   std::optional<Measurement> disqualification(const Configuration& values) const;
   std::optional<Choice> leader() const;
   std::vector<std::string> unverified_routines(const Configuration& values) const;
-  void add_notes(const Standing& winner, Result& result) const;
 
   TaskContext& context_;
-  std::vector<std::string> routines_;
   std::vector<Configuration> finalists_;
   std::vector<NamedValues> sizes_;
   std::map<Configuration, Measurement> disqualified_;  // in earlier rounds

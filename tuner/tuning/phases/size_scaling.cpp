@@ -1,4 +1,4 @@
-#include "tuner/tuning/outlook.hpp"
+#include "tuner/tuning/phases/size_scaling.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,31 +17,31 @@ double work_ratio(const TaskContext& context, const NamedValues& sizes) {
         evaluate_constant(workload.family, workload.family.work, workload.problem(at));
     return std::max(static_cast<double>(amount), 1.0);
   };
-  return work(sizes) / work(context.sizes);
+  return work(sizes) / work(context.plan.sizes);
 }
 
 bool has_room_at(const TaskContext& context, const NamedValues& sizes, std::size_t workers) {
   const auto memory =
-      std::min(context.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
+      std::min(context.plan.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
   const auto shares = static_cast<std::int64_t>(std::max<std::size_t>(8, 4 * workers));
-  return !why_too_large(context.workload, sizes, context.device) &&
+  return !why_too_large(context.workload, sizes, context.plan.device) &&
          worker_bytes(context.workload, sizes) <= memory / shares;
 }
 
-Outlook::Outlook(const TaskContext& context) {
+SizeScaling::SizeScaling(const TaskContext& context) {
   const std::vector<NamedValues>& race_sizes = context.workload.family.race_sizes;
-  if (race_sizes.empty() || context.sizes_given) return;
+  if (race_sizes.empty() || context.plan.sizes_given) return;
   work_ratio_ = work_ratio(context, race_sizes[0]);
   further_share_ = 1 - 1 / static_cast<double>(race_sizes.size() + 1);
 }
 
 // The time for a unit of work at the further sizes, over that at the task's own.
-double Outlook::slowing_of(const Measurement& measurement) const {
+double SizeScaling::slowing_of(const Measurement& measurement) const {
   if (measurement.further_ms == 0) return usual_slowing_;
   return measurement.further_ms / work_ratio_ / measurement.time_ms;
 }
 
-void Outlook::learn(const Measurement& measurement) {
+void SizeScaling::learn(const Measurement& measurement) {
   constexpr std::size_t kSlowingsKept = 64;
   if (!measurement.ok() || measurement.further_ms == 0) return;
   recent_slowings_.push_back(slowing_of(measurement));
@@ -49,7 +49,7 @@ void Outlook::learn(const Measurement& measurement) {
   usual_slowing_ = median({recent_slowings_.begin(), recent_slowings_.end()});
 }
 
-double Outlook::score_ms(const Measurement& measurement) const {
+double SizeScaling::score_ms(const Measurement& measurement) const {
   return measurement.time_ms * std::pow(slowing_of(measurement), further_share_);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/tuning/phase.hpp"
+#include "tuner/tuning/phases/phase.hpp"
 
 namespace hone {
 
@@ -10,7 +10,7 @@ class Crossover : public Decision {
  public:
   explicit Crossover(TaskContext& context);
 
-  bool is_done() override;
+  bool is_done() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
   std::size_t evaluations() const override { return rungs().size(); }

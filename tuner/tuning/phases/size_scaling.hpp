@@ -2,7 +2,7 @@
 
 #include <deque>
 
-#include "tuner/tuning/phase.hpp"
+#include "tuner/tuning/phases/phase.hpp"
 
 namespace hone {
 
@@ -12,11 +12,11 @@ double work_ratio(const TaskContext& context, const NamedValues& sizes);
 // Whether so many workers can each hold buffers of these sizes, with most of the memory to spare.
 bool has_room_at(const TaskContext& context, const NamedValues& sizes, std::size_t workers);
 
-// How a candidate is likely to do in the races, which are at several sizes. Its time at the first
-// of the family's race sizes stands for all of them.
-class Outlook {
+// Predicts a candidate's mean time in the races, which are at several sizes, from its times at the
+// task's own sizes and at the first of the family's race sizes.
+class SizeScaling {
  public:
-  explicit Outlook(const TaskContext& context);
+  explicit SizeScaling(const TaskContext& context);
 
   void learn(const Measurement& measurement);
   // Scaled to the task's own sizes. One that was timed only there is taken to scale as usual.

@@ -1,4 +1,4 @@
-#include "tuner/tuning/crossover.hpp"
+#include "tuner/tuning/phases/crossover.hpp"
 
 #include <fmt/core.h>
 
@@ -6,7 +6,7 @@
 #include <set>
 
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/tuning/ranking.hpp"
+#include "tuner/tuning/phases/ranking.hpp"
 
 namespace hone {
 
@@ -14,13 +14,13 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
   const std::vector<std::int64_t>& values = context.workload.family.parameters[0].values;
   methods_ = {{0}, {values.back() + 1}};
   std::int64_t largest = values.back();
-  if (context.sizes_given) {
+  if (context.plan.sizes_given) {
     largest = 0;
-    for (const auto& [name, size] : context.options.sizes) {
-      if (context.sizes.contains(name)) largest = std::max(largest, size);
+    for (const auto& [name, size] : context.plan.options.sizes) {
+      if (context.plan.sizes.contains(name)) largest = std::max(largest, size);
     }
   }
-  if (context.options.single_size) {
+  if (context.plan.options.single_size) {
     methods_[1] = {largest + 1};
     ladder_ = {largest};
     return;
@@ -28,15 +28,15 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
   for (const std::int64_t size : values) {
     if (size == 0) continue;
     const bool is_out =
-        size > largest || why_too_large(context.workload, sizes_at(size), context.device);
-    if (!ladder_.empty() && (is_out || ladder_.size() == context.options.evaluations)) break;
+        size > largest || why_too_large(context.workload, sizes_at(size), context.plan.device);
+    if (!ladder_.empty() && (is_out || ladder_.size() == context.plan.options.evaluations)) break;
     ladder_.push_back(size);
   }
 }
 
 NamedValues Crossover::sizes_at(std::int64_t size) const {
-  NamedValues sizes = context_.sizes;
-  if (context_.options.single_size) return sizes;
+  NamedValues sizes = context_.plan.sizes;
+  if (context_.plan.options.single_size) return sizes;
   for (auto& named : sizes) named.second = size;
   return sizes;
 }
@@ -66,16 +66,14 @@ std::optional<std::int64_t> Crossover::next_size() const {
     if (rung.first == nullptr || rung.second == nullptr) return std::nullopt;
     lead = rung.first->time_ms > kClearLead * rung.second->time_ms ? lead + 1 : 0;
   }
-  const bool sweeps =
-      context_.options.search == "exhaustive" || context_.options.search == "clblast";
-  if (!sweeps && !raced.empty() &&
+  if (!is_sweep(context_.plan.options.search) && !raced.empty() &&
       (lead >= kRungsToBeSure || raced.back().first->time_ms > kLongestMs)) {
     return std::nullopt;
   }
   return ladder_[raced.size()];
 }
 
-bool Crossover::is_done() {
+bool Crossover::is_done() const {
   return context_.dispatcher.running_orders() == 0 && !next_size();
 }
 
@@ -104,7 +102,7 @@ std::optional<std::string> Crossover::conclude(Result& result) {
     thresholds.insert(value);
     if (value > raced.back().size) break;
   }
-  if (context_.baseline) thresholds.insert(context_.baseline->values[0]);
+  if (context_.plan.baseline) thresholds.insert(context_.plan.baseline->values[0]);
 
   std::vector<Standing> standings;
   for (const std::int64_t threshold : thresholds) {
@@ -118,10 +116,10 @@ std::optional<std::string> Crossover::conclude(Result& result) {
   }
   // Neighbouring thresholds differ at one size only.
   const Choice choice =
-      choose_winner(standings, context_.incumbent(), 0.01 / static_cast<double>(raced.size()));
+      choose_winner(standings, context_.plan.incumbent(), 0.01 / static_cast<double>(raced.size()));
   result.winner = choice.winner.values;
   result.ties = choice.ties;
-  result.baseline = context_.baseline;
+  result.baseline = context_.plan.baseline;
   if (result.baseline) {
     result.baseline->speedup =
         std::ranges::find(standings, result.baseline->values, &Standing::values)->score_ms /

@@ -1,0 +1,121 @@
+#include "tuner/clblast/clblast_provider.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "clblast/sources.hpp"
+#include "clblast/stage_sample.hpp"
+#include "space/family_space.hpp"
+#include "tuner/clblast/routines/routine_check.hpp"
+
+namespace hone {
+namespace {
+
+// What CLBlast's library defines for a device.
+NamedValues clblast_defines(const DeviceInfo& device, Precision precision) {
+  const std::string& vendor = device.details.reported_vendor;
+  const bool amd = device.identity.vendor == "AMD" || vendor == "AuthenticAMD";
+  const bool nvidia = device.identity.vendor == "NVIDIA";
+  const bool arm = vendor == "ARM";
+  const bool qualcomm = vendor == "QUALCOMM";
+  const bool gpu = device.identity.type == "GPU";
+  const bool single = precision == Precision::kSingle;
+  NamedValues defines;
+  if (nvidia || arm || qualcomm) defines["USE_INLINE_KEYWORD"] = 1;
+  if (gpu && (amd || qualcomm)) defines["USE_CL_MAD"] = 1;
+  if (gpu && amd) defines["USE_STAGGERED_INDICES"] = 1;
+  if (gpu && (arm || qualcomm)) defines["GLOBAL_MEM_FENCE"] = 1;
+  if (qualcomm) defines["RELAX_WORKGROUP_SIZE"] = 1;
+  if (gpu && device.has_extension("cl_intel_subgroups") &&
+      (single || precision == Precision::kHalf)) {
+    defines["USE_SUBGROUP_SHUFFLING"] = defines["SUBGROUP_SHUFFLING_INTEL"] = 1;
+  }
+  if (gpu && nvidia && single) {
+    const std::string& architecture = device.identity.architecture;
+    const bool volta = architecture.starts_with("SM") && parse_real(architecture.substr(2)) >= 7;
+    defines["USE_SUBGROUP_SHUFFLING"] = 1;
+    defines[volta ? "SUBGROUP_SHUFFLING_NVIDIA_POST_VOLTA"
+                  : "SUBGROUP_SHUFFLING_NVIDIA_PRE_VOLTA"] = 1;
+  }
+  return defines;
+}
+
+std::string clblast_options(const DeviceInfo& device) {
+  std::string options =
+      device.has_extension("cl_intel_subgroups") ? "-cl-std=CL1.2" : "-cl-std=CL1.1";
+  const char* extra = std::getenv("CLBLAST_BUILD_OPTIONS");
+  if (extra != nullptr && !trim(extra).empty()) options += fmt::format(" {}", trim(extra));
+  return options;
+}
+
+class ClblastProvider : public KernelProvider {
+ public:
+  ClblastProvider(ClblastOptions options, KnownRows rows, std::string why_no_library)
+      : KernelProvider(kClblastSet, std::move(rows)),
+        options_(std::move(options)),
+        why_no_library_(std::move(why_no_library)) {}
+
+  bool needs_half_arithmetic() const override { return true; }
+  std::string why_no_library() const override { return why_no_library_; }
+
+  Workload workload(const Family& family, Precision precision,
+                    const DeviceInfo& device) const override {
+    Workload assembled =
+        assemble_workload(family, set(), precision,
+                          {clblast_sources(options_.checkout), clblast_defines(device, precision),
+                           clblast_options(device)});
+    assembled.library = options_.library.string();
+    return assembled;
+  }
+
+  std::vector<std::string> routines_to_verify(const Workload& workload) const override {
+    if (!verifies()) return {};
+    return narrow_routines(routines_sharing(workload.family.name, workload.precision),
+                           options_.gemm_only);
+  }
+
+  std::optional<std::string> note(Precision /*precision*/) const override {
+    if (verifies()) return std::nullopt;
+    return "the winner was not verified in the library";
+  }
+
+ private:
+  bool verifies() const { return why_no_library_.empty() && !options_.no_verify; }
+
+  ClblastOptions options_;
+  std::string why_no_library_;
+};
+
+}  // namespace
+
+std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& options, KnownRows rows,
+                                                      std::string why_no_library) {
+  return std::make_unique<ClblastProvider>(options, std::move(rows), std::move(why_no_library));
+}
+
+void list_clblast_candidates(TuneOptions& options, std::optional<double> fraction) {
+  options.list = [fraction](const Family& family, const Problem& problem,
+                            const std::vector<Rule>& rules) {
+    if (!family.clblast_tuner) throw Error("CLBlast has no tuner for it");
+    std::vector<Configuration> candidates;
+    for (const Stage& stage : family.clblast_tuner->stages) {
+      const Space space = stage_space(family, stage, problem, rules);
+      std::vector<Configuration> members;
+      for (auto member = space.next(std::nullopt); member; member = space.next(member))
+        members.push_back(*member);
+      members = sample_stage(family, stage, std::move(members),
+                             fraction.value_or(static_cast<double>(stage.fraction)));
+      candidates.insert(candidates.end(), members.begin(), members.end());
+    }
+    return candidates;
+  };
+}
+
+std::vector<std::string> narrow_routines(std::vector<std::string> routines, bool gemm_only) {
+  if (gemm_only && std::ranges::count(routines, "GEMM") > 0) return {"GEMM"};
+  return routines;
+}
+
+}  // namespace hone

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/json.hpp"
+#include "tuner/measure/device_info.hpp"
+
+namespace hone {
+
+struct WorkerLine {
+  std::size_t worker = 0;
+  std::optional<std::string> text;  // none once the worker has gone
+};
+
+// All that scheduling sees of the outside: worker processes, and the time. Tests supply their own.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+
+  // Returns the new worker's number.
+  virtual std::size_t start() = 0;
+  // A worker that has died is noticed by the end of its lines, not here.
+  virtual void send(std::size_t worker, const Json& message) = 0;
+  virtual void kill(std::size_t worker) = 0;
+
+  // The next line of any worker, if one comes within that time.
+  virtual std::optional<WorkerLine> next_line(double patience_s) = 0;
+  // Right after a worker's last line: "crashed with signal 11".
+  virtual std::string cause_of_death(std::size_t worker) = 0;
+
+  // Since this object was made.
+  virtual double seconds() const = 0;
+};
+
+// This program, started again as each worker.
+std::unique_ptr<Workers> make_worker_processes();
+
+// Asks a worker, since even this can hang or crash. Throws if there is no device.
+std::vector<DeviceInfo> list_devices(double timeout_s);
+
+// Has a worker load the library from that file, or the system's. Empty if it can.
+std::string why_library_does_not_load(const std::string& file, double timeout_s);
+
+}  // namespace hone

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <map>
+
+#include "results/result.hpp"
+#include "tuner/measure/workload.hpp"
+
+namespace hone {
+
+// How a task ended.
+struct TaskReport {
+  enum class Ending { kComplete, kPartial, kSkipped, kFailed };
+
+  std::string family;
+  Precision precision = Precision::kSingle;
+  DeviceIdentity device;
+  Ending ending = Ending::kFailed;
+  std::string reason;            // for skipping or failing
+  std::optional<Result> result;  // if complete or partial
+  std::filesystem::path file;
+  std::size_t evaluations = 0;
+  std::size_t reused = 0;                       // of those, from the journal
+  std::map<std::string, std::size_t> failures;  // by status
+  std::string rate_unit;
+  std::optional<double> rate;
+  double worker_seconds = 0;
+
+  // "xgemm 32"
+  std::string name() const;
+  void count_failures(const std::vector<Measurement>& measurements);
+  // Also works out the rate.
+  void set_result(Result stored, const Workload& workload);
+};
+
+}  // namespace hone
