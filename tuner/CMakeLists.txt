@@ -1,7 +1,7 @@
 find_package(OpenCL REQUIRED)
 
 hone_layer(hone_search search USES hone_space)
-hone_layer(hone_measure measure USES hone_results)
+hone_layer(hone_measure measure USES hone_runtime)
 hone_layer(hone_pool pool USES hone_measure)
 hone_layer(hone_tuning tuning USES hone_pool hone_search hone_tables)
 hone_layer(hone_tuner_clblast clblast USES hone_tuning hone_clblast)

@@ -37,7 +37,7 @@ TimingModel::TimingModel(const Features& features) {
 
 void TimingModel::add(const Point& point) {
   const std::vector<float> covariances = similarities(point, points_);
-  std::vector<double> row = surprises({covariances.begin(), covariances.end()}, 0);
+  std::vector<double> row = residuals({covariances.begin(), covariances.end()}, 0);
   row.push_back(std::sqrt(std::max(1 - dot(row, row, row.size()), 0.0) + noise_));
   factor_.push_back(std::move(row));
   points_.add(point);
@@ -91,7 +91,7 @@ std::vector<float> TimingModel::similarities(const Point& point, const PointSet&
   return sums;
 }
 
-std::vector<double> TimingModel::surprises(std::vector<double> values, double level) const {
+std::vector<double> TimingModel::residuals(std::vector<double> values, double level) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double expected = level + dot(factor_[i], values, i);
     values[i] = std::isnan(values[i]) ? 0 : (values[i] - expected) / factor_[i][i];
@@ -104,13 +104,13 @@ double TimingModel::level_of(const std::vector<double>& values) const {
   std::vector<double> ones = values;
   std::ranges::replace_if(
       ones, [](double value) { return !std::isnan(value); }, 1);
-  ones = surprises(std::move(ones), 0);
-  return dot(ones, surprises(values, 0), count) / dot(ones, ones, count);
+  ones = residuals(std::move(ones), 0);
+  return dot(ones, residuals(values, 0), count) / dot(ones, ones, count);
 }
 
 TimingModel::Fit TimingModel::fit(const std::vector<double>& values) const {
   const double level = level_of(values);
-  std::vector<double> coefficients = surprises(values, level);
+  std::vector<double> coefficients = residuals(values, level);
   for (std::size_t i = coefficients.size(); i-- > 0;) {
     const double solved = coefficients[i] /= factor_[i][i];
     for (std::size_t j = 0; j < i; ++j) coefficients[j] -= solved * factor_[i][j];
@@ -149,7 +149,7 @@ std::vector<std::vector<double>> TimingModel::inverse_covariance() const {
 std::vector<double> TimingModel::likelihood_slopes(const std::vector<double>& values) const {
   const auto [level, coefficients] = fit(values);
   const std::size_t count = values.size();
-  const std::vector<double> news = surprises(values, level);
+  const std::vector<double> news = residuals(values, level);
   const double variance = dot(news, news, count) / static_cast<double>(count) + 1e-12;
   const std::vector<std::vector<double>> inverse = inverse_covariance();
 

@@ -37,7 +37,7 @@ class TimingModel {
   double level_of(const std::vector<double>& values) const;
 
   // Solves L x = values - level: what is new in each value, given those before it.
-  std::vector<double> surprises(std::vector<double> values, double level) const;
+  std::vector<double> residuals(std::vector<double> values, double level) const;
 
   // The values, in the form that `predict` takes.
   struct Fit {

@@ -50,9 +50,9 @@ void CandidateBlock::follow(const TimingModel& model) {
   }
 }
 
-std::vector<float> CandidateBlock::means(const std::vector<double>& surprises, double level) const {
+std::vector<float> CandidateBlock::means(const std::vector<double>& residuals, double level) const {
   std::vector<float> sums(configurations_.size(), static_cast<float>(level));
-  for (std::size_t i = 0; i < surprises.size(); ++i) add_multiple(sums, surprises[i], rows_[i]);
+  for (std::size_t i = 0; i < residuals.size(); ++i) add_multiple(sums, residuals[i], rows_[i]);
   return sums;
 }
 

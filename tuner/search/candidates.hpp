@@ -29,8 +29,8 @@ class CandidateBlock {
   // For each candidate, the share of the prior variance that the points leave.
   const std::vector<float>& uncertainties() const { return uncertainties_; }
 
-  // For each candidate, the value expected from TimingModel::surprises at that level.
-  std::vector<float> means(const std::vector<double>& surprises, double level) const;
+  // For each candidate, the value expected from TimingModel::residuals at that level.
+  std::vector<float> means(const std::vector<double>& residuals, double level) const;
 
  private:
   std::vector<Configuration> configurations_;

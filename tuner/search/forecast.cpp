@@ -133,7 +133,7 @@ Forecast::Quantity Forecast::quantity_of(const std::vector<double>& values) cons
   const auto differs = [&](double value) { return !std::isnan(value) && value != values[0]; };
   if (std::ranges::none_of(values, differs)) return {{}, values[0]};
   const double level = model_.level_of(values);
-  return {model_.surprises(values, level), level};
+  return {model_.residuals(values, level), level};
 }
 
 void Forecast::update(const Trials& trials) {
@@ -150,19 +150,19 @@ void Forecast::update(const Trials& trials) {
 
   const std::vector<double> values = without_lean(merits(trials));
   merit_ = quantity_of(values);
-  const std::vector<double>& surprises = merit_.surprises;
+  const std::vector<double>& residuals = merit_.residuals;
   const auto known = std::ranges::count_if(values, [](double value) { return !std::isnan(value); });
   const double squares =
-      std::inner_product(surprises.begin(), surprises.end(), surprises.begin(), 1e-12);
+      std::inner_product(residuals.begin(), residuals.end(), residuals.begin(), 1e-12);
   merit_spread_ = kExploration * std::sqrt(squares / static_cast<double>(known));
 
   // A pending trial is believed to turn out as expected, which sends the next one elsewhere.
   merit_to_beat_ = merit_.level;
-  for (std::size_t i = 0; i < surprises.size(); ++i) {
+  for (std::size_t i = 0; i < residuals.size(); ++i) {
     if (failures[i] == 1) continue;
     const std::vector<double>& row = model_.factor_row(i);
     const double expected =
-        std::inner_product(row.begin(), row.end(), surprises.begin(), merit_.level + lean_at(i));
+        std::inner_product(row.begin(), row.end(), residuals.begin(), merit_.level + lean_at(i));
     merit_to_beat_ = std::max(merit_to_beat_, expected);
   }
 }
@@ -170,9 +170,9 @@ void Forecast::update(const Trials& trials) {
 std::vector<float> Forecast::worth(CandidateBlock& block, double slowdown) const {
   const double to_beat = merit_to_beat_ / std::sqrt(slowdown);
   block.follow(model_);
-  std::vector<float> worths = block.means(merit_.surprises, merit_.level);
-  const std::vector<float> failures = block.means(failure_.surprises, failure_.level);
-  const std::vector<float> log_costs = block.means(log_cost_.surprises, 0);
+  std::vector<float> worths = block.means(merit_.residuals, merit_.level);
+  const std::vector<float> failures = block.means(failure_.residuals, failure_.level);
+  const std::vector<float> log_costs = block.means(log_cost_.residuals, 0);
   for (std::size_t i = 0; i < worths.size(); ++i) {
     const double spread = merit_spread_ * std::sqrt(std::max(block.uncertainties()[i], 1e-6F));
     const double lead = worths[i] + lean_ * block.bulks()[i] - to_beat;

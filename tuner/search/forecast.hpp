@@ -31,7 +31,7 @@ class Forecast {
  private:
   // One quantity's values at the model's points, as CandidateBlock::means takes them.
   struct Quantity {
-    std::vector<double> surprises;  // empty if it is the same everywhere
+    std::vector<double> residuals;  // empty if it is the same everywhere
     double level = 0;
   };
 

@@ -1,0 +1,1 @@
+hone_test_suite(ONE_PROCESS hone_tuning)

@@ -1,0 +1,98 @@
+#include "tests/scheduling/fake_workers.hpp"
+
+#include <algorithm>
+
+namespace hone::test {
+
+using Kind = Report::Kind;
+
+std::size_t FakeWorkers::start() {
+  processes_[started] = {};
+  return started++;
+}
+
+void FakeWorkers::send(std::size_t worker, const Json& message) {
+  const JsonValue json = JsonValue::parse(message.line(), "the pool");
+  if (json.is_text()) return time(worker);
+  if (!json.find("job")) return;
+  Process& process = processes_.at(worker);
+  auto& workload = process.workloads[json["workload_id"].integer()];
+  if (!workload) workload = std::make_shared<Workload>(workload_from(json["workload"]));
+  process.job = jobs.emplace_back(job_from(json["job"], workload));
+  compile(worker);
+}
+
+void FakeWorkers::compile(std::size_t worker) {
+  Process& process = processes_.at(worker);
+  double& at_s = process.compiles_until_s = now_s_;
+  for (std::size_t i = 0; i < process.job.candidates.size(); ++i) {
+    say(worker, at_s, {Kind::kStep, Step::kCompile, {}, i, {}, {}});
+    at_s += fate(process.job, process.job.candidates[i]).compile_s;
+  }
+  say(worker, at_s, {Kind::kWant, {}, Turn::kTime, {}, {}, {}});
+  for (const auto& other : processes_) compiled_during_timing |= other.second.times_until_s > now_s_;
+}
+
+void FakeWorkers::time(std::size_t worker) {
+  constexpr std::int64_t kSamples = 10;
+  std::size_t timing = 1;
+  for (const auto& other : processes_) {
+    timing += other.second.times_until_s > now_s_ ? 1 : 0;
+    compiled_during_timing |= other.second.compiles_until_s > now_s_;
+  }
+  most_timing_at_once = std::max(most_timing_at_once, timing);
+
+  Process& process = processes_.at(worker);
+  double& at_s = process.times_until_s = now_s_;
+  for (std::size_t i = 0; i < process.job.candidates.size(); ++i) {
+    const Fate its = fate(process.job, process.job.candidates[i]);
+    say(worker, at_s, {Kind::kStep, Step::kRun, {}, i, {}, {}});
+    if (its.fault == Fate::Fault::kCrashes) lines_.emplace(at_s, WorkerLine{worker, std::nullopt});
+    if (its.fault == Fate::Fault::kCrashes || its.fault == Fate::Fault::kHangs) return;
+    Measurement outcome;
+    outcome.values = process.job.candidates[i];
+    outcome.time_ms = its.time_ms;
+    outcome.samples = kSamples;
+    outcome.cost_s = its.compile_s;
+    if (its.fault == Fate::Fault::kWrong) {
+      outcome.status = Status::kWrongResult;
+      outcome.detail = "made up to be wrong";
+    }
+    at_s += kSamples * its.time_ms / 1e3;
+    say(worker, at_s, {Kind::kOutcome, {}, {}, i, outcome, {}});
+  }
+  say(worker, at_s, {Kind::kDone, {}, {}, {}, {}, {}});
+}
+
+void FakeWorkers::say(std::size_t worker, double at_s, const Report& report) {
+  lines_.emplace(at_s, WorkerLine{worker, to_json(report).line()});
+}
+
+void FakeWorkers::kill(std::size_t worker) {
+  if (processes_.erase(worker) == 0) return;
+  std::erase_if(lines_, [&](const auto& line) { return line.second.worker == worker; });
+  lines_.emplace(now_s_, WorkerLine{worker, std::nullopt});
+}
+
+std::optional<WorkerLine> FakeWorkers::next_line(double patience_s) {
+  if (lines_.empty() || lines_.begin()->first > now_s_ + patience_s) {
+    now_s_ += patience_s;
+    return std::nullopt;
+  }
+  auto next = lines_.extract(lines_.begin());
+  now_s_ = std::max(now_s_, next.key());
+  return std::move(next.mapped());
+}
+
+DeviceInfo fake_device(bool is_host) {
+  DeviceInfo device;
+  device.identity = {"Acme", is_host ? "CPU" : "GPU", "", "Made-up device"};
+  device.is_host = is_host;
+  device.max_group_size = 1024;
+  device.max_item_sizes = {1024, 1024, 64};
+  device.local_bytes = 1 << 15;
+  device.global_bytes = device.max_buffer_bytes = 1 << 30;
+  return device;
+}
+
+}  // namespace hone::test

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "tuner/measure/job.hpp"
+#include "tuner/pool/workers.hpp"
+
+namespace hone::test {
+
+// How one candidate fares in a fake worker.
+struct Fate {
+  enum class Fault { kNone, kWrong, kCrashes, kHangs };
+  double time_ms = 1;
+  double compile_s = 1;
+  Fault fault = Fault::kNone;
+};
+
+// Workers that speak the real protocol, on a clock that moves only while the pool waits.
+class FakeWorkers : public Workers {
+ public:
+  std::function<Fate(const Job&, const Configuration&)> fate = [](auto&, auto&) { return Fate(); };
+
+  // What happened, for tests to look at.
+  std::vector<Job> jobs;
+  std::size_t started = 0;
+  std::size_t most_timing_at_once = 0;
+  bool compiled_during_timing = false;
+
+  std::size_t start() override;
+  void send(std::size_t worker, const Json& message) override;
+  void kill(std::size_t worker) override;
+  std::optional<WorkerLine> next_line(double patience_s) override;
+  std::string cause_of_death(std::size_t /*worker*/) override { return "crashed with signal 11"; }
+  double seconds() const override { return now_s_; }
+
+ private:
+  struct Process {
+    std::map<std::int64_t, std::shared_ptr<const Workload>> workloads;
+    Job job;
+    double compiles_until_s = 0;
+    double times_until_s = 0;
+  };
+
+  void compile(std::size_t worker);
+  void time(std::size_t worker);
+  void say(std::size_t worker, double at_s, const Report& report);
+
+  std::map<std::size_t, Process> processes_;
+  std::multimap<double, WorkerLine> lines_;  // by when they arrive
+  double now_s_ = 0;
+};
+
+DeviceInfo fake_device(bool is_host);
+
+}  // namespace hone::test
