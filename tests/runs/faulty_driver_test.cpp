@@ -28,9 +28,6 @@ class Misbehaving : public RunTest {
 
 TEST_F(Misbehaving, AFifthOfAllCandidatesFailInEveryWayAndNoOtherIsBlamed) {
   const std::vector<std::pair<Rule, std::string>> faults = {
-      {{Fault::kHang, Moment::kBuild}, "compile_timeout"},
-      {{Fault::kHang, Moment::kLaunch}, "run_timeout"},
-      {{Fault::kHang, Moment::kWait}, "run_timeout"},
       {{Fault::kCrash, Moment::kBuild}, "crash"},
       {{Fault::kCrash, Moment::kLaunch}, "crash"},
       {{Fault::kExit, Moment::kWait}, "crash"},
@@ -51,9 +48,7 @@ TEST_F(Misbehaving, AFifthOfAllCandidatesFailInEveryWayAndNoOtherIsBlamed) {
   std::iota(values.begin(), values.end(), 1);
   Random(6).shuffle(values);
   describe_toy(static_cast<int>(values.size()));
-  // As a GPU, so that the hangs overlap. PoCL's first launches compile, and must not time out.
   driver_.pose({.type = CL_DEVICE_TYPE_GPU});
-  ASSERT_EQ(tune_toy({"--evaluations", "1", "-n", "128"}).status, 0);
   Statuses expected;
   for (std::size_t i = 0; i < faults.size(); ++i) {
     Rule rule = faults[i].first;
@@ -61,10 +56,28 @@ TEST_F(Misbehaving, AFifthOfAllCandidatesFailInEveryWayAndNoOtherIsBlamed) {
     driver_.add(rule);
     if (!faults[i].second.empty()) expected[values[i]] = faults[i].second;
   }
-  const Outcome outcome = tune_toy({"--compile-timeout", "5s", "--run-timeout", "2s", "--json"});
+  const Outcome outcome = tune_toy({"--json"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(summary(outcome)["evaluations"].integer(), std::ssize(values));
   EXPECT_EQ(failures(result()), expected);
+}
+
+// With one candidate, as a short limit would also catch the innocent on a busy machine. That they
+// go on after a hang is tested on the fake clock.
+TEST_F(Misbehaving, AHangEndsAtItsLimit) {
+  describe_toy(3);
+  driver_.add({Fault::kHang, Moment::kBuild, toy(1)});
+  driver_.add({Fault::kHang, Moment::kLaunch, toy(2)});
+  driver_.add({Fault::kHang, Moment::kWait, toy(3)});
+  driver_.pose({.type = CL_DEVICE_TYPE_GPU});
+  const std::string description = content_of(folder_ / "toy.json");
+  for (const std::string value : {"1", "2", "3"}) {
+    std::string only = description;
+    replace_file(folder_ / "toy.json", only.replace(only.find("1,2,3"), 5, value));
+    const std::string step = value == "1" ? "compile" : "run";
+    const Outcome outcome = tune_toy({"--" + step + "-timeout", "1s", "--json"});
+    EXPECT_EQ(summary(outcome)["failures"].named_integers(), (NamedValues{{step + "_timeout", 1}}));
+  }
 }
 
 TEST_F(Misbehaving, ACrashNowAndThenBlamesNobody) {
@@ -188,7 +201,7 @@ TEST_F(Misbehaving, AHangWhileTheOnlyWorkerIsTimingCostsOnlyItsCandidate) {
   describe_toy(3);
   driver_.add({.fault = Fault::kHang, .containing = toy(2), .after = 1});
   Words command = tune_command({"--spec", (folder_ / "toy.json").string(), "--search", "exhaustive",
-                                "--jobs", "1", "--run-timeout", "1s"});
+                                "--jobs", "1", "--run-timeout", "5s"});
   command.insert(command.begin(), {"timeout", "60"});
   ASSERT_EQ(start(command).status, 0);
   EXPECT_EQ(failures(result()), (Statuses{{2, "run_timeout"}}));

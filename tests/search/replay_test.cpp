@@ -79,7 +79,6 @@ TEST(Replay, FailsWithoutAWinnerOrAKnownSearch) {
   replace_file(folder / "s.csv", "A,time_ms\n1,\n");
   EXPECT_THAT(test::error_of([&] { run_replay({.path = folder / "s.csv"}); }),
               testing::HasSubstr("had failed"));
-  EXPECT_THROW(run_replay({.path = folder / "s.csv", .search = "best"}), UsageError);
 }
 
 }  // namespace

@@ -29,6 +29,8 @@ struct Workload {
   std::string scratch;  // a folder where workers leave reference outputs for each other
 
   const KernelSet& set() const { return family.kernel_sets.at(kernel_set); }
+  // Whether a stage of the description times one launch of several.
+  bool times_launches_apart() const;
   Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed}; }
 };
 

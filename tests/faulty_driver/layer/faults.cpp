@@ -14,7 +14,7 @@
 #include <sstream>
 #include <thread>
 
-#include "src/core/random.hpp"
+#include "src/base/random.hpp"
 
 namespace hone::test {
 namespace {

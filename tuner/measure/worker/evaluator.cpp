@@ -267,7 +267,7 @@ std::string Evaluator::race(const Workload& workload, double allowance_s,
 void Evaluator::sum_up(const Workload& workload, Entrant& entrant) {
   if (entrant.reported) return;
   summarise(entrant.samples_ms, entrant.measurement);
-  if (workload.family.times_launches_apart()) {
+  if (workload.times_launches_apart()) {
     for (const auto& samples : entrant.launch_samples_ms)
       entrant.measurement.launch_ms.push_back(median(samples));
   }
