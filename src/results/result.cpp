@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -86,6 +87,12 @@ void read_outcome(const JsonValue& json, Result& result) {
                        (*baseline)["level"].text(), std::nullopt};
     if (const auto speedup = baseline->find("speedup")) result.baseline->speedup = speedup->real();
   }
+}
+
+std::set<NamedValues> problems_of(const Result& result) {
+  std::set<NamedValues> all = {result.sizes};
+  for (const TunedProblem& problem : result.problems) all.insert(problem.sizes);
+  return all;
 }
 
 }  // namespace
@@ -216,6 +223,22 @@ std::filesystem::path result_path(const Result& result) {
   const std::string device = file_name_for(result.device.name + " " + result.device.architecture);
   return std::filesystem::path(result.kernel_set) / device /
          fmt::format("{}_{}.json", result.family, number_of(result.precision));
+}
+
+std::filesystem::path tagged_result_path(const Result& result) {
+  constexpr std::size_t kLongestTag = 48;
+  const std::set<NamedValues> problems = problems_of(result);
+  std::vector<std::string> words;
+  for (const NamedValues& sizes : problems) {
+    for (const auto& [name, size] : sizes) words.push_back(fmt::format("{}{}", name, size));
+  }
+  std::string tag = join(words, "-");
+  if (problems.size() > 1 || tag.size() > kLongestTag) tag = "sizes-" + fingerprint(tag).substr(8);
+  return result_path(result).replace_extension(file_name_for(tag) + ".json");
+}
+
+bool have_same_problems(const Result& a, const Result& b) {
+  return problems_of(a) == problems_of(b);
 }
 
 }  // namespace hone

@@ -98,4 +98,10 @@ Result read_result(const std::filesystem::path& file);
 // <kernel set>/<device>/<family>_<precision>.json
 std::filesystem::path result_path(const Result& result);
 
+// For when that path holds other problems: the same with a tag before .json, such as ".n256".
+std::filesystem::path tagged_result_path(const Result& result);
+
+// Whether both were tuned for the same sizes, so that the better may replace the other.
+bool have_same_problems(const Result& a, const Result& b);
+
 }  // namespace hone
