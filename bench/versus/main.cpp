@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "bench/versus/plot.hpp"
 #include "bench/versus/retime.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/clblast/library_runner.hpp"

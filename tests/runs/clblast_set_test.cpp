@@ -3,6 +3,7 @@
 
 #include "base/os/system.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/embedded.hpp"
 #include "family/family_reader.hpp"
 #include "tests/runs/run_test.hpp"

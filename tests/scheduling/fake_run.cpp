@@ -11,14 +11,19 @@ namespace hone::test {
 Family FakeRun::family(const std::string& name, int values, const std::string& more_keys) const {
   std::string list = "1";
   for (int value = 2; value <= values; ++value) list += "," + std::to_string(value);
-  const std::string launches = R"("launches": [{"kernel": "k", "arguments": ["y"], "global": ["n"]}])";
+  const std::string launches =
+      R"("launches": [{"kernel": "k", "arguments": ["y"], "global": ["n"]}])";
   replace_file(folder_ / "k.cl", "__kernel void k(__global float* y) {}");
-  replace_file(folder_ / "family.json", "{" + more_keys + launches + R"(, "version": 1, "name": ")" + name + R"(", "precisions": [32],
-    "parameters": {"A": {"values": [)" + list + R"(]}, "B": {"values": [)" + list + R"(]}},
+  replace_file(folder_ / "family.json", "{" + more_keys + launches +
+                                            R"(, "version": 1, "name": ")" + name +
+                                            R"(", "precisions": [32],
+    "parameters": {"A": {"values": [)" + list +
+                                            R"(]}, "B": {"values": [)" + list + R"(]}},
     "sizes": {"n": 1024}, "race_sizes": [{"n": 2048}], "work": {"bytes": "4 * n"},
     "buffers": {"y": {"elements": "n", "role": "output"}},
     "kernel_sets": {"mine": {"sources": ["k.cl"]}},
-    "reference": {"sources": ["k.cl"], )" + launches + "}}");
+    "reference": {"sources": ["k.cl"], )" + launches +
+                                            "}}");
   return read_family(folder_ / "family.json");
 }
 
@@ -43,7 +48,8 @@ std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
 }
 
 Fate FakeRun::bowl(const Configuration& values) {
-  return {.time_ms = 1 + 0.05 * static_cast<double>(std::abs(values[0] - 3) + std::abs(values[1] - 5))};
+  return {.time_ms =
+              1 + 0.05 * static_cast<double>(std::abs(values[0] - 3) + std::abs(values[1] - 5))};
 }
 
 }  // namespace hone::test

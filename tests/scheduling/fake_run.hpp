@@ -10,7 +10,9 @@ namespace hone::test {
 class FakeProvider : public KernelProvider {
  public:
   using KernelProvider::KernelProvider;
-  std::vector<std::string> routines_to_verify(const Workload& /*workload*/) const override { return routines; }
+  std::vector<std::string> routines_to_verify(const Workload& /*workload*/) const override {
+    return routines;
+  }
   std::vector<std::string> routines;
 };
 
@@ -27,8 +29,9 @@ class FakeRun : public testing::Test {
   // Of that kind, in the last run.
   template <typename Request>
   std::size_t job_count() const {
-    return static_cast<std::size_t>(std::ranges::count_if(
-        workers_->jobs, [](const Job& job) { return std::holds_alternative<Request>(job.request); }));
+    return static_cast<std::size_t>(std::ranges::count_if(workers_->jobs, [](const Job& job) {
+      return std::holds_alternative<Request>(job.request);
+    }));
   }
 
   // A bowl whose bottom is A=3 B=5.
@@ -38,7 +41,8 @@ class FakeRun : public testing::Test {
   TuneOptions options_;
   FakeProvider provider_{"mine", KnownRows::of_tree(folder_ / "database")};
   DeviceInfo device_ = fake_device(false);
-  std::function<Fate(const Job&, const Configuration&)> fate_ = [](const Job&, const Configuration& values) { return bowl(values); };
+  std::function<Fate(const Job&, const Configuration&)> fate_ =
+      [](const Job&, const Configuration& values) { return bowl(values); };
   std::unique_ptr<FakeWorkers> workers_;
 };
 

@@ -30,7 +30,8 @@ void FakeWorkers::compile(std::size_t worker) {
     at_s += fate(process.job, process.job.candidates[i]).compile_s;
   }
   say(worker, at_s, {Kind::kWant, {}, Turn::kTime, {}, {}, {}});
-  for (const auto& other : processes_) compiled_during_timing |= other.second.times_until_s > now_s_;
+  for (const auto& other : processes_)
+    compiled_during_timing |= other.second.times_until_s > now_s_;
 }
 
 void FakeWorkers::time(std::size_t worker) {

@@ -34,7 +34,8 @@ TEST_F(Screening, GivesUpWhenEverythingFailsAlike) {
 TEST_F(Finals, TheBestOverAllSizesWins) {
   fate_ = [](const Job& job, const Configuration& values) {
     const auto* race = std::get_if<RaceRequest>(&job.request);
-    const bool shines = race != nullptr && race->sizes.at("n") == 2048 && values == Configuration{3, 4};
+    const bool shines =
+        race != nullptr && race->sizes.at("n") == 2048 && values == Configuration{3, 4};
     return shines ? Fate{.time_ms = 0.5} : bowl(values);
   };
   const Result result = tune(family("toy", 6));
@@ -46,7 +47,8 @@ TEST_F(Finals, WhenEveryFinalistIsWrongTheNextBestRace) {
   options_.search = SearchMode::kExhaustive;
   fate_ = [](const Job& job, const Configuration& values) {
     const bool is_wrong = values[0] == 1 && std::holds_alternative<RaceRequest>(job.request);
-    return Fate{.time_ms = values[0] == 1 ? 1.0 : 5.0, .fault = is_wrong ? Fate::Fault::kWrong : Fate::Fault::kNone};
+    return Fate{.time_ms = values[0] == 1 ? 1.0 : 5.0,
+                .fault = is_wrong ? Fate::Fault::kWrong : Fate::Fault::kNone};
   };
   const TaskReport report = tune(std::vector{family("toy", 2)}).at(0);
   EXPECT_EQ(report.result.value().winner[0], 2);
@@ -57,7 +59,8 @@ TEST_F(Finals, AWinnerThatBreaksTheLibraryGivesWay) {
   provider_.routines = {"ONE", "TWO"};
   fate_ = [](const Job& job, const Configuration& values) {
     const auto* verify = std::get_if<VerifyRequest>(&job.request);
-    const bool breaks = verify != nullptr && verify->routine == "TWO" && values == Configuration{3, 5};
+    const bool breaks =
+        verify != nullptr && verify->routine == "TWO" && values == Configuration{3, 5};
     return breaks ? Fate{.fault = Fate::Fault::kWrong} : bowl(values);
   };
   const Result result = tune(family("toy", 6));
@@ -67,7 +70,10 @@ TEST_F(Finals, AWinnerThatBreaksTheLibraryGivesWay) {
 }
 
 TEST_F(Scheduler, AFamilyWaitsForTheWinnerThatItBorrows) {
-  const Result second = tune({family("xaxpy", 6), family("second", 2, R"("borrows": {"xaxpy": []},)")}).at(1).result.value();
+  const Result second =
+      tune({family("xaxpy", 6), family("second", 2, R"("borrows": {"xaxpy": []},)")})
+          .at(1)
+          .result.value();
   EXPECT_EQ(second.borrowed, (NamedValues{{"A", 3}, {"B", 5}}));
 }
 
@@ -76,7 +82,8 @@ TEST_F(Scheduler, ABudgetGivesEveryFamilyAResultInTime) {
   fate_ = [](const Job& job, const Configuration& values) {
     return Fate{bowl(values).time_ms, std::holds_alternative<RaceRequest>(job.request) ? 0.1 : 1};
   };
-  for (const TaskReport& report : tune({family("a", 20), family("b", 20), family("c", 20), family("d", 20), family("e", 20)})) {
+  for (const TaskReport& report : tune(
+           {family("a", 20), family("b", 20), family("c", 20), family("d", 20), family("e", 20)})) {
     EXPECT_EQ(report.ending, TaskReport::Ending::kComplete) << report.family;
   }
   EXPECT_THAT(workers_->seconds(), testing::AllOf(testing::Gt(20), testing::Le(30)));
@@ -88,8 +95,12 @@ TEST_F(Scheduler, OnACpuVerifyingWaitsForTheOtherFamiliesButNotForEver) {
   options_.search = SearchMode::kExhaustive;
   const auto screened_after_first_verifying = [&](int values) {
     tune({family("a" + std::to_string(values), 2), family("b", values)});
-    const auto first = std::ranges::find_if(workers_->jobs, [](const Job& job) { return std::holds_alternative<VerifyRequest>(job.request); });
-    return std::any_of(first, workers_->jobs.end(), [](const Job& job) { return std::holds_alternative<ScreenRequest>(job.request); });
+    const auto first = std::ranges::find_if(workers_->jobs, [](const Job& job) {
+      return std::holds_alternative<VerifyRequest>(job.request);
+    });
+    return std::any_of(first, workers_->jobs.end(), [](const Job& job) {
+      return std::holds_alternative<ScreenRequest>(job.request);
+    });
   };
   EXPECT_FALSE(screened_after_first_verifying(6));
   EXPECT_TRUE(screened_after_first_verifying(25));

@@ -1,7 +1,7 @@
+#include "tuner/pool/pool.hpp"
 #include "family/family_reader.hpp"
 #include "tests/scheduling/fake_workers.hpp"
 #include "tests/support/support.hpp"
-#include "tuner/pool/pool.hpp"
 
 namespace hone::test {
 namespace {
@@ -53,10 +53,13 @@ TEST_F(PoolTest, NothingCompilesWhileACpuIsTimed) {
 
 TEST_F(PoolTest, HangsEndAtTheirLimitsAndCostNobodyElse) {
   workers_.fate = [](const Job&, const Configuration& values) {
-    return Fate{.compile_s = values[0] == 1 ? 1e6 : 1, .fault = values[0] == 2 ? Fate::Fault::kHangs : Fate::Fault::kNone};
+    return Fate{.compile_s = values[0] == 1 ? 1e6 : 1,
+                .fault = values[0] == 2 ? Fate::Fault::kHangs : Fate::Fault::kNone};
   };
-  EXPECT_EQ(screen({{{1}}, {{2}, {3}}, {{4}}}),
-            (Statuses{{1, Status::kCompileTimeout}, {2, Status::kRunTimeout}, {3, Status::kOk}, {4, Status::kOk}}));
+  EXPECT_EQ(screen({{{1}}, {{2}, {3}}, {{4}}}), (Statuses{{1, Status::kCompileTimeout},
+                                                          {2, Status::kRunTimeout},
+                                                          {3, Status::kOk},
+                                                          {4, Status::kOk}}));
   EXPECT_NEAR(workers_.seconds(), PoolOptions().compile_timeout_s, 1);
 }
 
@@ -65,11 +68,13 @@ TEST_F(PoolTest, ACrashCountsOnlyIfItRepeatsAlone) {
     const bool crashes = values[0] == 1 || (values[0] == 2 && job.candidates.size() > 1);
     return Fate{.fault = crashes ? Fate::Fault::kCrashes : Fate::Fault::kNone};
   };
-  EXPECT_EQ(screen({{{1}, {2}, {3}}}), (Statuses{{1, Status::kCrash}, {2, Status::kOk}, {3, Status::kOk}}));
+  EXPECT_EQ(screen({{{1}, {2}, {3}}}),
+            (Statuses{{1, Status::kCrash}, {2, Status::kOk}, {3, Status::kOk}}));
 }
 
 TEST(Blame, ASharedProgramThatFailsIsTakenApart) {
-  const Verdict verdict = Blame().judge({{1}, {2}}, {Status::kCompileTimeout, "", Step::kCompile, std::nullopt, 60});
+  const Verdict verdict =
+      Blame().judge({{1}, {2}}, {Status::kCompileTimeout, "", Step::kCompile, std::nullopt, 60});
   EXPECT_FALSE(verdict.blamed);
   EXPECT_EQ(verdict.retries, (std::vector<std::vector<Configuration>>{{{1}}, {{2}}}));
 }

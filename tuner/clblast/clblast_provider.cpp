@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
 #include "clblast/stage_sample.hpp"
 #include "space/family_space.hpp"

@@ -6,6 +6,8 @@
 #include "base/error.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
+#include "clblast/dialect.hpp"
+#include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
 #include "family/family_reader.hpp"
 #include "tuner/commands/summary.hpp"
@@ -51,7 +53,8 @@ void check_sizes(const TuneOptions& options, const std::vector<Family>& families
 std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, const Family& first,
                                                 Console& console) {
   const auto rows_or = [&](KnownRows own) {
-    return command.tree.empty() ? std::move(own) : KnownRows::of_tree(command.tree);
+    return command.tree.empty() ? std::move(own)
+                                : KnownRows::of_tree(command.tree, kClblastDialect);
   };
   if (const ClblastOptions& clblast = command.clblast; !clblast.checkout.empty()) {
     require_checkout(clblast.checkout);
@@ -60,7 +63,7 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
     if (!why.empty() && !clblast.library.empty()) throw Error("{}", why);
     if (!why.empty() && !clblast.no_verify)
       console.tell("warning: winners will not be verified: " + why);
-    return make_clblast_provider(clblast, rows_or(KnownRows::of_clblast(clblast.checkout)), why);
+    return make_clblast_provider(clblast, rows_or(clblast_rows(clblast.checkout)), why);
   }
   if (command.spec.empty())
     return std::make_unique<KernelProvider>(kBuiltinSet, rows_or(KnownRows::builtin()));

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "results/result.hpp"
 #include "tuner/clblast/clblast_provider.hpp"

@@ -8,7 +8,9 @@
 namespace hone {
 
 bool Workload::times_launches_apart() const {
-  return family.clblast_tuner && std::ranges::any_of(family.clblast_tuner->stages, [](const Stage& stage) { return stage.launch.has_value(); });
+  return family.clblast_tuner &&
+         std::ranges::any_of(family.clblast_tuner->stages,
+                             [](const Stage& stage) { return stage.launch.has_value(); });
 }
 
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
