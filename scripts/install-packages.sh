@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for the given purposes.
 #
-#   scripts/install-packages.sh build [test] [lint] [browser]
+#   scripts/install-packages.sh build [test] [lint] [browser] [libc++] [aarch64] [rusticl] [oclgrind]
 set -euo pipefail
 
 # A removed driver leaves its .icd file behind, so the library that it names must be there too.
@@ -23,7 +23,7 @@ for purpose in "$@"; do
   case $purpose in
     build)
       wanted+=(g++ cmake make libcli11-dev libfmt-dev nlohmann-json3-dev ocl-icd-opencl-dev
-        opencl-c-headers opencl-clhpp-headers)
+        opencl-c-headers opencl-clhpp-headers libarchive-dev)
       # PoCL makes the processor a device, on a machine that has no other OpenCL driver.
       has_opencl_driver || wanted+=(pocl-opencl-icd)
       ;;
@@ -34,8 +34,16 @@ for purpose in "$@"; do
     lint) wanted+=(clang-format-14 clang-tidy-22 shellcheck git) ;;
     # Not part of `test`, as Ubuntu has it only as a snap.
     browser) wanted+=(chromium) ;;
+    libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest) ;;
+    aarch64) wanted+=(g++-aarch64-linux-gnu qemu-user googletest) ;;
+    # What the driver's package depends on, without the package. See with-driver.sh.
+    rusticl)
+      mapfile -t -O "${#wanted[@]}" wanted < <(apt-cache depends --important mesa-opencl-icd |
+        awk '/Depends: [^<]/ { print $2 }')
+      ;;
+    oclgrind) wanted+=(oclgrind) ;;
     *)
-      echo "usage: $0 build|test|lint|browser..." >&2
+      echo "usage: $0 build|test|lint|browser|libc++|aarch64|rusticl|oclgrind..." >&2
       exit 2
       ;;
   esac
