@@ -1,7 +1,9 @@
 #!/usr/bin/env bash
 # Installs the Debian or Ubuntu packages that are missing for the given purposes.
 #
-#   scripts/install-packages.sh build [test] [lint] [browser] [libc++] [aarch64] [rusticl] [oclgrind]
+#   scripts/install-packages.sh build|test|lint|browser...
+#
+# The scripts beside this one also ask it for what their toolchains and drivers need.
 set -euo pipefail
 
 # A removed driver leaves its .icd file behind, so the library that it names must be there too.
@@ -34,8 +36,10 @@ for purpose in "$@"; do
     lint) wanted+=(clang-format-14 clang-tidy-22 shellcheck git) ;;
     # Not part of `test`, as Ubuntu has it only as a snap.
     browser) wanted+=(chromium) ;;
-    libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest) ;;
-    aarch64) wanted+=(g++-aarch64-linux-gnu qemu-user googletest) ;;
+    libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest ninja-build) ;;
+    aarch64) wanted+=(g++-aarch64-linux-gnu qemu-user googletest ninja-build) ;;
+    windows) wanted+=(g++-mingw-w64-x86-64-posix googletest ninja-build) ;;
+    wine) wanted+=(wine wine64) ;;
     # What the driver's package depends on, without the package. See with-driver.sh.
     rusticl)
       mapfile -t -O "${#wanted[@]}" wanted < <(apt-cache depends --important mesa-opencl-icd |
@@ -43,7 +47,7 @@ for purpose in "$@"; do
       ;;
     oclgrind) wanted+=(oclgrind) ;;
     *)
-      echo "usage: $0 build|test|lint|browser|libc++|aarch64|rusticl|oclgrind..." >&2
+      echo "usage: $0 build|test|lint|browser..." >&2
       exit 2
       ;;
   esac

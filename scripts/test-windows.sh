@@ -2,7 +2,6 @@
 # Cross-builds Hone, runs the tests that need no device under Wine, and compares what hone-db
 # writes there with what it writes on Linux.
 # usage: scripts/test-windows.sh [LINUX_BUILD_FOLDER]
-# Needs Debian's wine and wine64, and what scripts/build-windows.sh needs.
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tests/packaging/checks.sh"
 linux=$(realpath "${1:-$source_folder/build}")
@@ -10,6 +9,7 @@ windows=$source_folder/build-windows
 suites=(os_tests core_tests database_tests generator_tests)
 needs_unix_tools='FullDisk.*:CompiledTree.*:Checkout.*'
 
+"$source_folder/scripts/install-packages.sh" wine
 "$source_folder/scripts/build-windows.sh" hone hone-db "${suites[@]}"
 
 export WINEPREFIX=$windows/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8

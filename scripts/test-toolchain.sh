@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Builds Hone as a Mac or a phone would, unoptimised, and checks that hone-db then writes the same
+# headers. Then it runs the suites that need no OpenCL driver, unless --no-suites is given.
+#
+#   scripts/test-toolchain.sh libc++|aarch64 [--no-suites]
+#
+# libc++ is clang with its own standard library. aarch64 runs under qemu, and needs Linux 6.7.
+# shellcheck source-path=SCRIPTDIR
+set -euo pipefail
+source "$(dirname "$0")/dependencies.sh"
+cd "$(dirname "$0")/.."
+toolchain=${1:-}
+build=$PWD/build-$toolchain
+root=$build/dependencies
+suites=(os core database generator search tuner)
+[[ ${2:-} != --no-suites ]] || suites=()
+
+# Runs a program of the build. For Arm, the kernel is told to hand it and its children to qemu, in a
+# namespace that ends with it.
+run() {
+  if [[ $toolchain != aarch64 ]]; then
+    "$@"
+    return
+  fi
+  # An ELF header with the machine 0xb7, and the mask of the bytes that count.
+  local rule=':arm:M::\x7fELF\0\0\0\0\0\0\0\0\0\0\0\0\0\0\xb7:\xff\xff\xff\xff\0\0\0\0\0\0\0\0\0\0\0\0\0\0\xff:'
+  # shellcheck disable=SC2016
+  QEMU_LD_PREFIX=/usr/aarch64-linux-gnu unshare --map-root-user --mount sh -ec '
+    mount -t binfmt_misc none /proc/sys/fs/binfmt_misc
+    printf %s "$0" >/proc/sys/fs/binfmt_misc/register
+    exec "$@"' "${rule//\\0/\\x00}/usr/bin/qemu-aarch64:" "$@"
+}
+
+flags=(-G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=None)
+case $toolchain in
+  libc++)
+    flags+=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
+      -DCMAKE_CXX_FLAGS=-stdlib=libc++ -DCMAKE_PREFIX_PATH="$root")
+    ;;
+  aarch64)
+    flags+=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+      -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
+      -DCMAKE_CROSSCOMPILING_EMULATOR=env -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_PREFIX_PATH=/
+      -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
+    ;;
+  *)
+    echo "usage: $0 libc++|aarch64 [--no-suites]" >&2
+    exit 2
+    ;;
+esac
+
+scripts/install-packages.sh build "$toolchain"
+make_header_libraries "$root"
+if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.so ]]; then
+  # A loader that finds no platform, which is all that these suites need of one.
+  opencl_functions | sed 's/.*/int &(void) { return -1001; }/' |
+    aarch64-linux-gnu-gcc -shared -x c - -o "$root/lib/libOpenCL.so"
+fi
+((${#suites[@]} == 0)) || make_googletest "$root" "${flags[@]}"
+
+cmake -S . -B "$build" "${flags[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
+  -DHONE_INSTALL=OFF -DHONE_BUILD_TESTS="${#suites[@]}" \
+  -DHONE_TEST_SUITES="$(IFS=';' && echo "${suites[*]}")" >/dev/null
+cmake --build "$build" --parallel "$(getconf _NPROCESSORS_ONLN)" \
+  --target hone hone-db "${suites[@]/%/_tests}" -- -k 0
+
+rm -rf "$build/headers"
+run "$build/hone-db" generate --out "$build/headers" >/dev/null
+diff -r "$build/headers/kernels" src/database/kernels
+status=0
+for suite in "${suites[@]}"; do
+  run "$build/${suite}_tests" --gtest_brief=1 || status=1
+done
+exit "$status"
