@@ -3,6 +3,7 @@
 #include <random>
 #include <thread>
 
+#include "base/files.hpp"
 #include "base/mailbox.hpp"
 #include "base/os/file.hpp"
 #include "base/os/process.hpp"
@@ -163,6 +164,31 @@ TEST(File, NamesThePathThatItCannotWrite) {
   const test::TempFolder folder;
   EXPECT_THAT(test::error_of([&] { const os::File file(folder / "missing" / "é"); }),
               testing::AllOf(HasSubstr("cannot write "), HasSubstr("é: ")));
+}
+
+TEST(ControlGroups, TheLowestLimitOnTheWayUpCounts) {
+  const test::TempFolder root;
+  const auto limit = [&] { return os::control_group_memory(root.path()); };
+  EXPECT_EQ(limit(), std::nullopt);
+  replace_file(root / "proc/self/cgroup", "0::/slurm/job_7/step_0\n");
+  replace_file(root / "sys/fs/cgroup/slurm/job_7/step_0/memory.max", "max\n");
+  replace_file(root / "sys/fs/cgroup/slurm/job_8/memory.max", "1\n");
+  EXPECT_EQ(limit(), std::nullopt);
+  replace_file(root / "sys/fs/cgroup/memory.max", "9000\n");
+  EXPECT_EQ(limit(), 9000U);
+  replace_file(root / "sys/fs/cgroup/slurm/job_7/memory.max", "8000\n");
+  EXPECT_EQ(limit(), 8000U);
+  replace_file(root / "sys/fs/cgroup/slurm/memory.high", "7000\n");
+  EXPECT_EQ(limit(), 7000U);
+}
+
+TEST(ControlGroups, Version1HasATreeForMemory) {
+  const test::TempFolder root;
+  replace_file(root / "proc/self/cgroup", "5:cpu:/other\n4:memory:/slurm/job_7\n0::/\n");
+  replace_file(root / "sys/fs/cgroup/memory/memory.limit_in_bytes", "9223372036854771712\n");
+  replace_file(root / "sys/fs/cgroup/memory/other/memory.limit_in_bytes", "1\n");
+  replace_file(root / "sys/fs/cgroup/memory/slurm/job_7/memory.limit_in_bytes", "6000\n");
+  EXPECT_EQ(os::control_group_memory(root.path()), 6000U);
 }
 
 }  // namespace

@@ -2,11 +2,14 @@
 
 #include <CLI/CLI.hpp>
 
+#include <cerrno>
 #include <cstdio>
 #include <map>
+#include <system_error>
 
 #include "base/cli/command_help.hpp"
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 
 // What both programs do around their commands. Include it from main.cpp alone: CLI11 is slow to
@@ -59,7 +62,7 @@ inline CommandHelp help_of(const CLI::App& app, Choices& choices) {
 inline int run_command_line(CLI::App& app, int argc, const char* const* argv, const int& status,
                             Choices (*make_choices)()) {
   const auto complain = [&](const std::string& message, int code) {
-    fmt::print(stderr, "{}: {}\n", app.get_name(), message);
+    os::write_error(fmt::format("{}: {}\n", app.get_name(), message));
     return code;
   };
   // On Windows too, a word that starts with a slash is a path.
@@ -77,10 +80,11 @@ inline int run_command_line(CLI::App& app, int argc, const char* const* argv, co
     } else if (!shell.empty()) {
       fmt::print("{}", completion_script(help_of(app, choices), shell));
     } else if (app.get_subcommands().empty()) {
-      fmt::print(stderr, "{}", app.help());
+      os::write_error(app.help());
       return kExitUsage;
     }
-    if (std::fflush(stdout) != 0) throw Error("cannot write to standard output");
+    // A reader that has had enough, such as `head`, is no failure.
+    if (std::fflush(stdout) != 0 && errno != EPIPE) throw Error("cannot write to standard output");
     return status;
   } catch (const CLI::Success& request) {
     return app.exit(request);
@@ -89,6 +93,11 @@ inline int run_command_line(CLI::App& app, int argc, const char* const* argv, co
     return complain(has_extras ? explain_extra_words(app) : error.what(), kExitUsage);
   } catch (const UsageError& error) {
     return complain(error.what(), kExitUsage);
+  } catch (const std::system_error& error) {
+    // The command was cut short, so this is the status that the pipe's signal would have given.
+    constexpr int kExitBrokenPipe = 141;
+    if (error.code() == std::errc::broken_pipe) return kExitBrokenPipe;
+    return complain(error.what(), kExitFailed);
   } catch (const std::exception& error) {
     return complain(error.what(), kExitFailed);
   }

@@ -11,13 +11,15 @@
 #include <mach-o/dyld.h>
 #endif
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <cstring>
-#include <fstream>
 #include <thread>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/mailbox.hpp"
@@ -90,6 +92,10 @@ void File::truncate(std::uint64_t size) {
 }
 
 void File::sync() {
+#ifdef __APPLE__
+  // There fsync leaves the data in the drive's cache. Not every file system offers more.
+  if (::fcntl(static_cast<int>(handle_), F_FULLFSYNC) == 0) return;
+#endif
   if (retrying([&] { return ::fsync(static_cast<int>(handle_)); }) != 0) fail_to_write(path_);
 }
 
@@ -226,6 +232,8 @@ std::filesystem::path own_program() {
   _NSGetExecutablePath(path.data(), &size);
   return std::filesystem::canonical(path.data());
 #else
+  // Where Android forbids running an app's files, Termux has the system's linker run them.
+  if (const char* path = std::getenv("TERMUX_EXEC__PROC_SELF_EXE")) return path;
   // The link, not its target: it still works after the program has been rebuilt or moved.
   return "/proc/self/exe";
 #endif
@@ -244,9 +252,7 @@ std::size_t core_count() {
 std::uint64_t memory_bytes() {
   const auto physical =
       static_cast<std::uint64_t>(::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE));
-  std::uint64_t limit = 0;
-  std::ifstream("/sys/fs/cgroup/memory.max") >> limit;
-  return limit > 0 ? std::min(limit, physical) : physical;
+  return std::min(physical, control_group_memory().value_or(physical));
 }
 
 std::optional<std::size_t> error_terminal_width() {
@@ -282,7 +288,9 @@ void* SharedLibrary::symbol(const std::string& name) const {
 
 std::vector<std::string> SharedLibrary::file_names(const std::string& stem) {
 #ifdef __APPLE__
-  return {"lib" + stem + ".dylib"};
+  // Homebrew's folders are not among those that the system searches.
+  const std::string name = "lib" + stem + ".dylib";
+  return {name, "/opt/homebrew/lib/" + name, "/usr/local/lib/" + name};
 #else
   return {"lib" + stem + ".so.1", "lib" + stem + ".so"};
 #endif

@@ -2,8 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace hone::os {
@@ -11,8 +13,16 @@ namespace hone::os {
 // The cores that this process may use.
 std::size_t core_count();
 
-// Physical memory, or the container's limit if that is less.
+// Physical memory, or the limit of a container, Slurm job or systemd unit if that is less.
 std::uint64_t memory_bytes();
+// The lowest limit on this process's Linux control group and those above it. Tests set `root`.
+std::optional<std::uint64_t> control_group_memory(const std::filesystem::path& root = "/");
+
+// Throws an Error that says what to do if there is none.
+std::filesystem::path temporary_folder();
+
+// Writes to standard error, and does not mind if nobody reads that any more.
+void write_error(std::string_view text);
 
 // The columns of the terminal that standard error goes to, if it is one.
 std::optional<std::size_t> error_terminal_width();
