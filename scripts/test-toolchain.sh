@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 toolchain=${1:-}
 build=$PWD/build-$toolchain
 root=$build/dependencies
-suites=(os core database generator search tuner)
+suites=(os core database generator scheduling search tuner)
 [[ ${2:-} != --no-suites ]] || suites=()
 
 # Runs a program of the build. For Arm, the kernel is told to hand it and its children to qemu, in a
@@ -34,12 +34,14 @@ run() {
 flags=(-G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=None)
 case $toolchain in
   libc++)
-    flags+=(-DCMAKE_C_COMPILER=clang-22 -DCMAKE_CXX_COMPILER=clang++-22
-      -DCMAKE_CXX_FLAGS=-stdlib=libc++ -DCMAKE_PREFIX_PATH="$root")
+    export CC=clang-22 CXX=clang++-22
+    # Linked statically, since the shared libc++ may be another clang's.
+    flags+=(-DCMAKE_CXX_FLAGS=-stdlib=libc++ -DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++
+      -DCMAKE_PREFIX_PATH="$root")
     ;;
   aarch64)
+    export CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++
     flags+=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
-      -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++
       -DCMAKE_CROSSCOMPILING_EMULATOR=env -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_PREFIX_PATH=/
       -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
     ;;
@@ -54,7 +56,7 @@ make_header_libraries "$root"
 if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.so ]]; then
   # A loader that finds no platform, which is all that these suites need of one.
   opencl_functions | sed 's/.*/int &(void) { return -1001; }/' |
-    aarch64-linux-gnu-gcc -shared -x c - -o "$root/lib/libOpenCL.so"
+    "$CC" -shared -x c - -o "$root/lib/libOpenCL.so"
 fi
 ((${#suites[@]} == 0)) || make_googletest "$root" "${flags[@]}"
 
