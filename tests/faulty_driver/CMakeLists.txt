@@ -4,7 +4,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 find_package(OpenCL REQUIRED)
 
-add_library(faulty_layer MODULE layer/layer.cpp layer/faults.cpp layer/pose.cpp)
+add_library(faulty_layer MODULE layer/layer.cpp layer/faults.cpp layer/pose.cpp layer/times.cpp)
 target_include_directories(faulty_layer PRIVATE ${PROJECT_SOURCE_DIR} ${OpenCL_INCLUDE_DIRS})
 target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=120)
 hone_warnings(faulty_layer)

@@ -66,6 +66,10 @@ void FaultyDriver::answer(cl_device_info query, std::size_t bytes,
       fmt::format("{}:{}", bytes, fmt::join(numbers, " "));
 }
 
+void FaultyDriver::refuse(cl_device_info query) {
+  settings_[fmt::format("FAULTY_REFUSE_{}", query)] = "1";
+}
+
 void FaultyDriver::make_cheap() {
   settings_["FAULTY_CHEAP"] = "1";
 }
@@ -93,6 +97,7 @@ std::vector<DriverCall> FaultyDriver::calls(const std::string& kind) const {
     if (fields.size() != 6 || (!kind.empty() && fields[1] != kind)) continue;
     const DriverCall call = {std::stoi(fields[0]),  fields[1], std::stoll(fields[2]),
                              std::stoll(fields[3]), fields[4], content_of(folder_ / fields[5])};
+    if (call.source.find("void check_timer(") != std::string::npos) continue;
     by_start[{call.start, call.process}] = call;
   }
   std::vector<DriverCall> calls;

@@ -30,6 +30,7 @@ namespace hone::test {
 //   FAULTY_RULE_<i>     "<fault> <moment> <value> <times> <after> <seed> <from> <to>:<containing>",
 //                       with i from 0 and the names of rule.hpp
 //   FAULTY_INFO_<query> "0:<text>", or "<bytes of each>:<number> ...", with the query in decimal
+//   FAULTY_REFUSE_<query> set to anything
 //   FAULTY_CHEAP        set to anything
 
 struct DriverCall {
@@ -78,6 +79,7 @@ class FaultyDriver {
   // Answers any other device query, with text or with numbers of `bytes` bytes each.
   void answer(cl_device_info query, const std::string& text);
   void answer(cl_device_info query, std::size_t bytes, const std::vector<std::uint64_t>& numbers);
+  void refuse(cl_device_info query);
 
   // Builds without optimisation, and withholds program binaries, for which PoCL compiles every
   // kernel of a program. Cheaper still is a parameter that the kernel never uses: PoCL's cache is
@@ -87,7 +89,8 @@ class FaultyDriver {
   // For test::run.
   std::map<std::string, std::string> environment() const;
 
-  // Everything logged so far, or only one kind, in the order of their starts.
+  // Everything logged so far, or only one kind, in the order of their starts. It leaves out the
+  // kernel with which every run of hone checks the timer.
   std::vector<DriverCall> calls(const std::string& kind = "") const;
 
  private:

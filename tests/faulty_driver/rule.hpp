@@ -24,13 +24,22 @@ enum class Fault {
   kOverrun,        // the last byte of the buffer that it wrote changes
   kZeroTime,
   kBackwardTime,
-  kAbsurdTime,  // a year
-  kFixedTime,   // its event reports `value` microseconds
-  kGroupLimit,  // the kernel reports a work-group limit of `value`, and refuses larger groups
+  kAbsurdTime,        // a year
+  kFixedTime,         // its event reports `value` microseconds
+  kGroupLimit,        // the kernel reports a work-group limit of `value`, and refuses larger groups
+  kUnderstatedLimit,  // it reports that limit, and runs larger groups all the same
+  kShortTime,         // its event reports its time divided by `value`
+  kBatchTime,         // its event reports the span of all launches since the host last waited
+  kNoTime,            // its event refuses to tell its times
+  kWatchdog,  // each work-item takes `value` microseconds, and after 1.2 s the context is lost
+
+  // At Moment::kContext only.
+  kFewContexts,  // it is refused while `value` other processes have one
 };
 
 enum class Moment {
-  kStart,  // listing the devices; there is no source to match yet
+  kStart,    // listing the devices; there is no source to match yet
+  kContext,  // making a context; there is none either
   kBuild,
   kLaunch,
   kWait,      // the next clFinish, clWaitForEvents or buffer read after the launch
@@ -38,12 +47,30 @@ enum class Moment {
   kTeardown,  // of the last reference to a context, or exit(), in a process that built the program
 };
 
-inline constexpr std::array<std::string_view, 16> kFaultNames = {
-    "hang",          "crash",       "exit",           "error",      "print",   "slow",
-    "kill_run",      "poison",      "poison_quietly", "corrupt",    "overrun", "zero_time",
-    "backward_time", "absurd_time", "fixed_time",     "group_limit"};
-inline constexpr std::array<std::string_view, 6> kMomentNames = {"start", "build",   "launch",
-                                                                 "wait",  "release", "teardown"};
+inline constexpr std::array<std::string_view, 22> kFaultNames = {"hang",
+                                                                 "crash",
+                                                                 "exit",
+                                                                 "error",
+                                                                 "print",
+                                                                 "slow",
+                                                                 "kill_run",
+                                                                 "poison",
+                                                                 "poison_quietly",
+                                                                 "corrupt",
+                                                                 "overrun",
+                                                                 "zero_time",
+                                                                 "backward_time",
+                                                                 "absurd_time",
+                                                                 "fixed_time",
+                                                                 "group_limit",
+                                                                 "understated_limit",
+                                                                 "short_time",
+                                                                 "batch_time",
+                                                                 "no_time",
+                                                                 "watchdog",
+                                                                 "few_contexts"};
+inline constexpr std::array<std::string_view, 7> kMomentNames = {
+    "start", "context", "build", "launch", "wait", "release", "teardown"};
 
 inline constexpr std::string_view kFaultyBuildLog = "error: the faulty driver refuses this program";
 

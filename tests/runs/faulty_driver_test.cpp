@@ -137,7 +137,8 @@ TEST_F(Misbehaving, AHopelessCandidateCostsOneLaunch) {
 
 TEST_F(Misbehaving, AnUnusableTimerIsSaidToBe) {
   describe_toy(3);
-  driver_.add({Fault::kZeroTime});
+  // It passes the check at the start of the run.
+  driver_.add({Fault::kZeroTime, Moment::kLaunch, toy()});
   const Outcome outcome = tune_toy();
   EXPECT_EQ(outcome.status, 1);
   EXPECT_THAT(outcome.err, HasSubstr("timer is unusable"));

@@ -1,1 +1,1 @@
-hone_test_suite(ONE_PROCESS hone_tuning)
+hone_test_suite(ONE_PROCESS hone_tuner)

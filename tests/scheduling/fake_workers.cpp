@@ -14,12 +14,24 @@ std::size_t FakeWorkers::start() {
 void FakeWorkers::send(std::size_t worker, const Json& message) {
   const JsonValue json = JsonValue::parse(message.line(), "the pool");
   if (json.is_text()) return time(worker);
-  if (!json.find("job")) return;
+  if (const auto device = json.find("device")) return open(worker, device_info_from(*device));
   Process& process = processes_.at(worker);
+  if (!process.has_context) return;
   auto& workload = process.workloads[json["workload_id"].integer()];
   if (!workload) workload = std::make_shared<Workload>(workload_from(json["workload"]));
   process.job = jobs.emplace_back(job_from(json["job"], workload));
   compile(worker);
+}
+
+void FakeWorkers::open(std::size_t worker, const DeviceInfo& device) {
+  const auto contexts =
+      std::ranges::count_if(processes_, [](const auto& other) { return other.second.has_context; });
+  if (static_cast<std::size_t>(contexts) >= most_contexts) {
+    return say(worker, now_s_, {Kind::kTrouble, {}, {}, {}, {}, "clCreateContext failed"});
+  }
+  processes_.at(worker).has_context = true;
+  const Timer used = device.timer == Timer::kToCheck ? timer : device.timer;
+  say(worker, now_s_, {Kind::kOpened, {}, {}, {}, {}, used == Timer::kHost ? "host" : ""});
 }
 
 void FakeWorkers::compile(std::size_t worker) {
@@ -50,6 +62,10 @@ void FakeWorkers::time(std::size_t worker) {
     say(worker, at_s, {Kind::kStep, Step::kRun, {}, i, {}, {}});
     if (its.fault == Fate::Fault::kCrashes) lines_.emplace(at_s, WorkerLine{worker, std::nullopt});
     if (its.fault == Fate::Fault::kCrashes || its.fault == Fate::Fault::kHangs) return;
+    if (its.fault == Fate::Fault::kResetsDevice) {
+      return say(worker, resets_at_s.emplace_back(at_s + 2),
+                 {Kind::kTrouble, {}, {}, {}, {}, "clFinish failed"});
+    }
     Measurement outcome;
     outcome.values = process.job.candidates[i];
     outcome.time_ms = its.time_ms;

@@ -10,7 +10,7 @@ namespace hone::test {
 
 // How one candidate fares in a fake worker.
 struct Fate {
-  enum class Fault { kNone, kWrong, kCrashes, kHangs };
+  enum class Fault { kNone, kWrong, kCrashes, kHangs, kResetsDevice };
   double time_ms = 1;
   double compile_s = 1;
   Fault fault = Fault::kNone;
@@ -21,11 +21,16 @@ class FakeWorkers : public Workers {
  public:
   std::function<Fate(const Job&, const Configuration&)> fate = [](auto&, auto&) { return Fate(); };
 
+  std::size_t most_contexts = SIZE_MAX;  // a further worker fails to open the device
+  Timer timer = Timer::kDevice;          // what a check of the timer finds
+  std::size_t sleeps = 0;
+
   // What happened, for tests to look at.
   std::vector<Job> jobs;
   std::size_t started = 0;
   std::size_t most_timing_at_once = 0;
   bool compiled_during_timing = false;
+  std::vector<double> resets_at_s;
 
   std::size_t start() override;
   void send(std::size_t worker, const Json& message) override;
@@ -33,15 +38,18 @@ class FakeWorkers : public Workers {
   std::optional<WorkerLine> next_line(double patience_s) override;
   std::string cause_of_death(std::size_t /*worker*/) override { return "crashed with signal 11"; }
   double seconds() const override { return now_s_; }
+  std::size_t sleep_count() const override { return sleeps; }
 
  private:
   struct Process {
     std::map<std::int64_t, std::shared_ptr<const Workload>> workloads;
     Job job;
+    bool has_context = false;
     double compiles_until_s = 0;
     double times_until_s = 0;
   };
 
+  void open(std::size_t worker, const DeviceInfo& device);
   void compile(std::size_t worker);
   void time(std::size_t worker);
   void say(std::size_t worker, double at_s, const Report& report);

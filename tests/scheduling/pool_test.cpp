@@ -22,14 +22,18 @@ class PoolTest : public testing::Test {
       order.on_outcome = [&](const Measurement& outcome) {
         EXPECT_TRUE(statuses.emplace(outcome.values[0], outcome.status).second);
       };
-      order.on_end = [](const std::string& error, const std::string&) { EXPECT_EQ(error, ""); };
+      order.on_end = [&](const std::string& error, const std::string&) {
+        EXPECT_EQ(error, expected_error_);
+      };
       pool.submit(std::move(order));
     }
-    while (!pool.is_idle()) pool.advance();
+    for (; !pool.is_idle(); meanwhile_()) pool.advance();
     return statuses;
   }
 
   FakeWorkers workers_;
+  std::function<void()> meanwhile_ = [] {};
+  std::string expected_error_;
 };
 
 TEST_F(PoolTest, WorkersCompileTogetherAndTakeTurnsOnAGpu) {
@@ -60,7 +64,8 @@ TEST_F(PoolTest, HangsEndAtTheirLimitsAndCostNobodyElse) {
                                                           {2, Status::kRunTimeout},
                                                           {3, Status::kOk},
                                                           {4, Status::kOk}}));
-  EXPECT_NEAR(workers_.seconds(), PoolOptions().compile_timeout_s, 1);
+  // The hung launch may have reset the GPU, so after a rest the compile begins again.
+  EXPECT_NEAR(workers_.seconds(), 2 + 15 + PoolOptions().compile_timeout_s, 1);
 }
 
 TEST_F(PoolTest, ACrashCountsOnlyIfItRepeatsAlone) {
@@ -70,6 +75,62 @@ TEST_F(PoolTest, ACrashCountsOnlyIfItRepeatsAlone) {
   };
   EXPECT_EQ(screen({{{1}, {2}, {3}}}),
             (Statuses{{1, Status::kCrash}, {2, Status::kOk}, {3, Status::kOk}}));
+}
+
+TEST_F(PoolTest, NoMinuteHasSixResetsAndOnlyTheirCausesAreBlamed) {
+  workers_.fate = [](const Job&, const Configuration& values) {
+    return Fate{.fault = values[0] % 2 == 0 ? Fate::Fault::kResetsDevice : Fate::Fault::kNone};
+  };
+  const Statuses statuses = screen({{{1}, {2}}, {{3}}, {{4}}, {{5}}, {{6}, {7}}, {{8}}});
+  ASSERT_EQ(statuses.size(), 8U);
+  for (const auto& [value, status] : statuses) {
+    EXPECT_EQ(status, value % 2 == 0 ? Status::kLaunchError : Status::kOk) << value;
+  }
+  const std::vector<double>& resets = workers_.resets_at_s;
+  ASSERT_EQ(resets.size(), 8U);
+  for (std::size_t i = 5; i < resets.size(); ++i) EXPECT_GT(resets[i] - resets[i - 5], 60);
+}
+
+TEST_F(PoolTest, ItGoesOnWithTheWorkersThatTheDeviceAllows) {
+  // A crash needs a new worker, which must wait for the old one's context.
+  workers_.fate = [](const Job&, const Configuration& values) {
+    return Fate{.fault = values[0] == 3 ? Fate::Fault::kCrashes : Fate::Fault::kNone};
+  };
+  for (const std::size_t contexts : {1U, 2U, 3U}) {
+    workers_.most_contexts = contexts;
+    workers_.started = 0;
+    EXPECT_EQ(screen({{{1}}, {{2}}, {{3}}, {{4}}, {{5}}}), (Statuses{{1, Status::kOk},
+                                                                     {2, Status::kOk},
+                                                                     {3, Status::kCrash},
+                                                                     {4, Status::kOk},
+                                                                     {5, Status::kOk}}));
+    EXPECT_LE(workers_.started, 12U);
+  }
+}
+
+TEST_F(PoolTest, ADeviceThatAllowsNoWorkerEndsEveryOrder) {
+  workers_.most_contexts = 0;
+  expected_error_ = "while setting up the device and the reference, clCreateContext failed";
+  EXPECT_EQ(screen({{{1}}, {{2}}, {{3}}}), Statuses());
+}
+
+TEST_F(PoolTest, WhatWasUnderWayDuringASleepIsDoneAgain) {
+  // It would never end, like a launch whose context the sleep has cost.
+  workers_.fate = [&](const Job&, const Configuration& values) {
+    return Fate{.fault = values[0] == 2 && workers_.sleeps == 0 ? Fate::Fault::kHangs
+                                                                : Fate::Fault::kNone};
+  };
+  meanwhile_ = [&] { workers_.sleeps = workers_.seconds() > 5 ? 1 : 0; };
+  EXPECT_EQ(screen({{{1}, {2}}}), (Statuses{{1, Status::kOk}, {2, Status::kOk}}));
+  EXPECT_EQ(workers_.jobs.back().candidates, std::vector<Configuration>{{2}});
+}
+
+TEST_F(PoolTest, OneWorkerChecksTheTimer) {
+  workers_.timer = Timer::kHost;
+  EXPECT_EQ(Pool(workers_, {{fake_device(false)}}, {}).check_timer(0), Timer::kHost);
+  EXPECT_EQ(workers_.started, 1U);
+  workers_.most_contexts = 0;
+  EXPECT_EQ(Pool(workers_, {{fake_device(false)}}, {}).check_timer(0), Timer::kDevice);
 }
 
 TEST(Blame, ASharedProgramThatFailsIsTakenApart) {

@@ -227,7 +227,7 @@ int run_clblast_tuner(const std::vector<std::string>& words) {
     return tune_as(name, TunerFlags({words.begin() + 1, words.end()}));
   } catch (const std::exception& error) {
     if (os::stop_signal() != 0) return exit_status_of({});
-    fmt::print(stderr, "{}: {}\n", printable(name), error.what());
+    os::write_error(fmt::format("{}: {}\n", printable(name), error.what()));
     return dynamic_cast<const UsageError*>(&error) != nullptr ? kExitUsage : kExitFailed;
   }
 }

@@ -77,15 +77,39 @@ PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOpt
   constexpr std::int64_t kContextBytes = 300 * kMebibyte;
   std::int64_t most =
       static_cast<std::int64_t>(os::memory_bytes()) / 4 * 3 / (kCompilerBytes + 2 * buffer_bytes);
+  // AMD's GPUs have hardware queues for about 11 processes, other programs included. Beyond that
+  // the driver takes turns among them all, and even idle ones stall a launch.
+  constexpr std::int64_t kMostOnAmdGpu = 8;
+  PoolOptions pool{1, options.compile_timeout_s, options.run_timeout_s};
   for (const DeviceGroup& group : groups) {
+    if (group[0].identity.vendor == "AMD" && !group[0].is_host) {
+      most = std::min(most, std::ssize(group) * kMostOnAmdGpu);
+      pool.contexts_are_scarce = true;
+    }
     // A host device's memory is counted already.
     if (group[0].is_host) continue;
     most = std::min(
         most, std::ssize(group) * (group[0].global_bytes / 4 * 3 / (kContextBytes + buffer_bytes)));
   }
   const std::size_t wanted = options.jobs.value_or(os::core_count());
-  return {std::min(wanted, static_cast<std::size_t>(std::max<std::int64_t>(most, 1))),
-          options.compile_timeout_s, options.run_timeout_s};
+  pool.workers = std::min(wanted, static_cast<std::size_t>(std::max<std::int64_t>(most, 1)));
+  if (options.jobs > pool.workers) {
+    os::write_error(
+        fmt::format("note: --jobs {} is more than the memory or the device allows; using {}\n",
+                    wanted, pool.workers));
+  }
+  return pool;
+}
+
+void check_timers(Pool& pool, std::vector<DeviceGroup>& groups,
+                  const std::function<void(const std::string&)>& tell) {
+  for (std::size_t i = 0; i < groups.size(); ++i) {
+    const Timer timer = pool.check_timer(i);
+    for (DeviceInfo& device : groups[i]) device.timer = timer;
+    if (timer != Timer::kHost) continue;
+    tell(fmt::format("note: the timer of {} is unsound, so the host's clock times its launches",
+                     printable(groups[i][0].identity.name)));
+  }
 }
 
 DeviceClaim::DeviceClaim(const std::vector<DeviceGroup>& groups,
@@ -102,11 +126,11 @@ DeviceClaim::DeviceClaim(const std::vector<DeviceGroup>& groups,
     }
   }
   for (const auto& [key, name] : wanted) {
-    os::FileLock& lock = locks_.emplace_back(std::filesystem::temp_directory_path() /
-                                             fmt::format("hone-device-{}.lock", key));
+    os::FileLock& lock =
+        locks_.emplace_back(os::temporary_folder() / fmt::format("hone-device-{}.lock", key));
     if (lock.try_lock()) continue;
     tell(fmt::format("waiting for another run of hone to finish with {}", printable(name)));
-    while (!lock.try_lock() && !gives_up())
+    while (!lock.try_lock() && (is_held_ = !gives_up()))
       std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }

@@ -24,9 +24,13 @@ std::vector<DeviceGroup> choose_devices(const std::vector<DeviceInfo>& all,
                                         const DeviceOptions& options);
 
 // As many workers as cores, or as --jobs says, but no more than the host and the devices have
-// memory for when each holds `buffer_bytes`.
+// memory for when each holds `buffer_bytes`, or than the driver runs well.
 PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOptions& options,
                          std::int64_t buffer_bytes);
+
+// Sets each device's timer, in `groups` as in the pool, and tells the user of an unsound one.
+void check_timers(Pool& pool, std::vector<DeviceGroup>& groups,
+                  const std::function<void(const std::string&)>& tell);
 
 // Keeps other runs on this machine off the devices, whose timings they would disturb.
 class DeviceClaim {
@@ -36,8 +40,11 @@ class DeviceClaim {
               const std::function<void(const std::string&)>& tell,
               const std::function<bool()>& gives_up);
 
+  bool is_held() const { return is_held_; }
+
  private:
   std::list<os::FileLock> locks_;
+  bool is_held_ = true;
 };
 
 // From "32,64" or "all".

@@ -124,14 +124,15 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
       choose_provider(command, families.at(0), console);
   TaskSetting setting{options, *provider, 1,
                       [&](const std::string& message) { console.tell(message); }};
-  const std::vector<DeviceGroup> groups = choose_devices(
+  std::vector<DeviceGroup> groups = choose_devices(
       list_devices(command.devices.compile_timeout_s + command.devices.run_timeout_s),
       command.devices);
   std::list<Task> tasks = make_tasks(setting, families, precisions, groups);
 
   std::int64_t buffer_bytes = 0;
   for (const Task& task : tasks) buffer_bytes = std::max(buffer_bytes, task.worker_bytes());
-  const PoolOptions limits = pool_options(groups, command.devices, buffer_bytes);
+  PoolOptions limits = pool_options(groups, command.devices, buffer_bytes);
+  limits.tell = setting.tell;
   setting.workers = limits.workers;
   std::optional<DeviceClaim> claim;
   if (!std::ranges::all_of(tasks, &Task::is_done)) {
@@ -141,6 +142,7 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
     });
   }
   Pool pool(*workers, groups, limits);
+  if (claim && claim->is_held()) check_timers(pool, groups, setting.tell);
   run_tasks(tasks, pool, options, console);
 
   std::vector<TaskReport> reports;
@@ -151,7 +153,7 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
 
 int exit_status_of(const std::vector<TaskReport>& reports) {
   if (const int signal = os::stop_signal(); signal != 0) {
-    fmt::print(stderr, "hone: stopped; the same command continues from here\n");
+    os::write_error("hone: stopped; the same command continues from here\n");
     return signal == SIGINT ? kExitInterrupted : 128 + signal;
   }
   if (std::ranges::find(reports, TaskReport::Ending::kFailed, &TaskReport::ending) != reports.end())

@@ -36,7 +36,8 @@ Json to_json(const DeviceInfo& device) {
                        {"max_item_sizes", device.max_item_sizes},
                        {"local_bytes", device.local_bytes},
                        {"global_bytes", device.global_bytes},
-                       {"max_buffer_bytes", device.max_buffer_bytes}});
+                       {"max_buffer_bytes", device.max_buffer_bytes},
+                       {"timer", static_cast<int>(device.timer)}});
 }
 
 DeviceInfo device_info_from(const JsonValue& json) {
@@ -58,6 +59,7 @@ DeviceInfo device_info_from(const JsonValue& json) {
   device.local_bytes = json["local_bytes"].integer();
   device.global_bytes = json["global_bytes"].integer();
   device.max_buffer_bytes = json["max_buffer_bytes"].integer();
+  device.timer = static_cast<Timer>(json["timer"].integer());
   return device;
 }
 

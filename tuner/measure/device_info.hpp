@@ -11,6 +11,13 @@
 
 namespace hone {
 
+// Whose clock times a device's launches.
+enum class Timer {
+  kDevice,
+  kHost,     // as the device's own is unsound
+  kToCheck,  // the worker that opens the device finds out
+};
+
 // All that the coordinator knows of a device, since it never calls the driver itself.
 struct DeviceInfo {
   std::size_t index = 0;  // over all platforms
@@ -26,6 +33,7 @@ struct DeviceInfo {
   std::int64_t local_bytes = 0;
   std::int64_t global_bytes = 0;
   std::int64_t max_buffer_bytes = 0;
+  Timer timer = Timer::kDevice;
 
   const Settings& settings() const { return is_host ? kCpuSettings : kGpuSettings; }
   bool has_extension(std::string_view name) const;

@@ -52,6 +52,7 @@ enum class Turn {
 
 struct Report {
   enum class Kind {
+    kOpened,   // first of all: it has its device, and `text` is "host" if it times by that clock
     kStep,     // `step` begins, for `candidate` if it concerns only one
     kWant,     // it waits for `turn`
     kRelease,  // its turn is over

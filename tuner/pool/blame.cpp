@@ -5,7 +5,6 @@
 namespace hone {
 
 Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap) {
-  constexpr int kSetupAttempts = 3;
   // Trying these again would double the longest waits of a run.
   const bool timed_out = mishap.status != Status::kCrash && mishap.status != Status::kLaunchError;
   Verdict verdict;

@@ -28,6 +28,8 @@ struct Verdict {
 // from an earlier candidate, so it counts only when it happens again alone in a new process.
 class Blame {
  public:
+  static constexpr int kSetupAttempts = 3;
+
   // `unfinished` are the candidates that have no outcome yet.
   Verdict judge(std::vector<Configuration> unfinished, const Mishap& mishap);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 
 namespace hone {
 namespace {
@@ -15,7 +16,10 @@ constexpr double kDyingSeconds = 5;
 }  // namespace
 
 Pool::Pool(Workers& workers, std::vector<DeviceGroup> groups, const PoolOptions& options)
-    : workers_(workers), groups_(std::move(groups)), options_(options) {}
+    : workers_(workers),
+      groups_(std::move(groups)),
+      options_(options),
+      sleeps_seen_(workers.sleep_count()) {}
 
 Pool::~Pool() {
   for (Slot& slot : slots_) workers_.kill(slot.id);
@@ -32,7 +36,12 @@ std::size_t Pool::busy_count() const {
       std::ranges::count_if(slots_, [](const Slot& slot) { return slot.attempt.has_value(); }));
 }
 
+std::size_t Pool::alive_count() const {
+  return static_cast<std::size_t>(std::ranges::count(slots_, false, &Slot::killed));
+}
+
 bool Pool::may_start() const {
+  if (seconds() < rest_until_s_) return false;
   return busy_count() < options_.workers && std::ranges::none_of(slots_, [&](const Slot& slot) {
            const bool needs_quiet = slot.device->is_host && (slot.state == State::kWaiting ||
                                                              slot.state == State::kHasTurn);
@@ -47,6 +56,26 @@ bool Pool::has_room() const {
 bool Pool::is_idle() const {
   // A killed worker that still has its turn keeps others from starting, until advance() sees it go.
   return orders_.empty() && may_start();
+}
+
+Timer Pool::check_timer(std::size_t group) {
+  const auto set_timer = [&](Timer timer) {
+    for (DeviceInfo& device : groups_.at(group)) device.timer = timer;
+    return timer;
+  };
+  while (!make_room() && os::stop_signal() == 0) advance();
+  set_timer(Timer::kToCheck);
+  const std::size_t id = spawn(group).id;
+  const std::size_t sleeps = sleeps_seen_;
+  const double limit_s = seconds() + options_.compile_timeout_s + options_.run_timeout_s;
+  for (;; advance()) {
+    if (sleeps_seen_ != sleeps) return check_timer(group);
+    const auto slot = std::ranges::find(slots_, id, &Slot::id);
+    // What keeps the check from ending will show again in the first job, and be reported there.
+    if (slot == slots_.end()) return set_timer(Timer::kDevice);
+    if (slot->opened) return set_timer(*slot->opened);
+    if (!slot->killed && (seconds() > limit_s || os::stop_signal() != 0)) retire(*slot);
+  }
 }
 
 std::size_t Pool::submit(Order order) {
@@ -69,9 +98,11 @@ void Pool::cancel(std::size_t order_id) {
 
 void Pool::advance() {
   for (auto line = workers_.next_line(0.025); line; line = workers_.next_line(0)) {
+    start_over_after_sleep();
     handle(*line);
     grant_turns();
   }
+  start_over_after_sleep();
   for (Slot& slot : slots_) enforce_time_limit(slot);
   slots_.remove_if(
       [&](const Slot& slot) { return slot.killed && seconds_in_step(slot) > kDyingSeconds; });
@@ -83,29 +114,29 @@ void Pool::start_queued() {
   while (!queue_.empty() && may_start()) {
     const Order& order = orders_.at(queue_.front().order_id).order;
     if (order.alone && busy_count() > 0) return;
-    start(slot_for(order, queue_.front().needs_new_worker), queue_.front());
+    Slot* slot = queue_.front().needs_new_worker ? nullptr : idle_slot_for(order);
+    if (slot == nullptr && !make_room()) return;
+    start(slot != nullptr ? *slot : spawn(order.group), queue_.front());
     queue_.pop_front();
   }
 }
 
-Pool::Slot& Pool::slot_for(const Order& order, bool needs_new_worker) {
+Pool::Slot* Pool::idle_slot_for(const Order& order) {
   Slot* suitable = nullptr;
-  Slot* spare = nullptr;
-  std::size_t alive = 0;
   for (Slot& slot : slots_) {
-    if (slot.killed) continue;
-    ++alive;
-    if (slot.attempt) continue;
-    spare = &slot;
+    if (slot.killed || slot.attempt || slot.group != order.group) continue;
     // One that had this workload last still has its buffers.
-    if (slot.group == order.group &&
-        (suitable == nullptr || slot.last_workload == order.job.workload.get())) {
-      suitable = &slot;
-    }
+    if (suitable == nullptr || slot.last_workload == order.job.workload.get()) suitable = &slot;
   }
-  if (suitable != nullptr && !needs_new_worker) return *suitable;
-  if (alive >= options_.workers && spare != nullptr) retire(*spare);
-  return spawn(order.group);
+  return suitable;
+}
+
+// For a new worker, at an idle one's expense. False if that has to be gone first.
+bool Pool::make_room() {
+  for (Slot& slot : slots_) {
+    if (alive_count() >= options_.workers && !slot.killed && !slot.attempt) retire(slot);
+  }
+  return !options_.contexts_are_scarce || slots_.size() < options_.workers;
 }
 
 Pool::Slot& Pool::spawn(std::size_t group) {
@@ -175,14 +206,19 @@ void Pool::handle(const WorkerLine& line) {
     slots_.erase(slot);
     return;
   }
-  if (!slot->attempt) return;
+  if (slot->killed) return;
   std::optional<Report> report;
   try {
     report = report_from(JsonValue::parse(*line.text, "a worker"));
   } catch (const Error&) {
     // A kernel that runs on the host can overwrite anything in its process.
   }
-  if (report && report->candidate.value_or(0) < slot->attempt->candidates.size()) {
+  if (report && report->kind == Report::Kind::kOpened) {
+    slot->opened = report->text == "host" ? Timer::kHost : Timer::kDevice;
+    any_has_opened_ = true;
+  } else if (!slot->attempt) {
+    retire(*slot);
+  } else if (report && report->candidate.value_or(0) < slot->attempt->candidates.size()) {
     handle(*slot, *report);
   } else {
     judge(*slot, Status::kCrash, "the worker's memory was corrupted");
@@ -190,8 +226,9 @@ void Pool::handle(const WorkerLine& line) {
 }
 
 void Pool::handle(Slot& slot, const Report& report) {
-  Verdict verdict;
   switch (report.kind) {
+    case Report::Kind::kOpened:
+      return;
     case Report::Kind::kStep:
       slot.step = report.step;
       slot.candidate = report.candidate;
@@ -221,47 +258,18 @@ void Pool::handle(Slot& slot, const Report& report) {
     case Report::Kind::kDone:
       slot.state = State::kIdle;
       if (++slot.jobs_done == kJobsPerWorker) retire(slot);
-      end_attempt(slot, verdict, report.text);
+      reference_failures_.erase(slot.last_workload);
+      end_attempt(slot, {}, report.text);
       return;
     case Report::Kind::kSpoilt:
-      if (auto rest = unfinished(slot); !rest.empty()) verdict.retries.push_back(std::move(rest));
-      break;
+      excuse(slot);
+      return;
     case Report::Kind::kFatal:
-      verdict.fatal = report.text;
-      break;
+      if (!slot.opened && make_do_without(slot)) return;
+      retire(slot);
+      end_attempt(slot, {std::nullopt, {}, report.text}, "");
+      return;
   }
-  retire(slot);
-  end_attempt(slot, verdict, "");
-}
-
-void Pool::enforce_time_limit(Slot& slot) {
-  if (!slot.attempt || slot.state == State::kWaiting) return;
-  const double taken_s = seconds_in_step(slot);
-  const std::optional<double> patience =
-      orders_.at(slot.attempt->order_id).order.compile_patience_s;
-  // The reference is slow by design, and its first launch may compile too.
-  const double setup_limit = options_.compile_timeout_s + 3 * options_.run_timeout_s;
-  const auto stop = [&](Status status, std::string_view what, double limit, std::string_view flag) {
-    judge(slot, status, fmt::format("{} did not finish within {:g} s ({})", what, limit, flag));
-  };
-  if (slot.step == Step::kSetup && taken_s > setup_limit) {
-    stop(Status::kRunTimeout, "the driver", setup_limit,
-         "--compile-timeout plus 3 times --run-timeout");
-  } else if (slot.step == Step::kRun && taken_s > options_.run_timeout_s) {
-    stop(Status::kRunTimeout, "a launch", options_.run_timeout_s, "--run-timeout");
-  } else if (slot.step == Step::kCompile && taken_s > options_.compile_timeout_s) {
-    stop(Status::kCompileTimeout, "compiling", options_.compile_timeout_s, "--compile-timeout");
-  } else if (slot.step == Step::kCompile && patience && taken_s > *patience) {
-    judge(slot, Status::kAbandoned, "it took far longer to compile than the others");
-  }
-}
-
-void Pool::judge(Slot& slot, Status status, const std::string& detail) {
-  OpenOrder& open = orders_.at(slot.attempt->order_id);
-  Mishap mishap{status, detail, slot.step, std::nullopt, seconds_in_step(slot)};
-  if (slot.candidate) mishap.suspect = slot.attempt->candidates[*slot.candidate];
-  retire(slot);
-  end_attempt(slot, open.blame.judge(unfinished(slot), mishap), "");
 }
 
 void Pool::end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning) {

@@ -16,6 +16,9 @@ struct PoolOptions {
   std::size_t workers = 1;
   double compile_timeout_s = 60;
   double run_timeout_s = 10;
+  // The device allows few processes, so a worker counts until it has really gone.
+  bool contexts_are_scarce = false;
+  std::function<void(const std::string&)> tell = [](const std::string&) {};
 };
 
 // Devices that are the same model, so that a job may run on any of them.
@@ -50,6 +53,10 @@ class Pool {
   bool is_idle() const;
   double seconds() const { return workers_.seconds(); }
 
+  // Has a worker compare the group's timer with the host's clock, and waits for it. From then on
+  // the group's workers use the clock that it returns. Call it before any order.
+  Timer check_timer(std::size_t group);
+
   // Returns a number to cancel it by.
   std::size_t submit(Order order);
   void cancel(std::size_t order_id);
@@ -76,6 +83,7 @@ class Pool {
     std::size_t id = 0;
     std::size_t group = 0;
     const DeviceInfo* device = nullptr;
+    std::optional<Timer> opened;  // once it has its device, the clock that it times with
     State state = State::kIdle;
     bool killed = false;  // it keeps its turn until it has really gone
     std::size_t jobs_done = 0;
@@ -91,20 +99,28 @@ class Pool {
 
   double seconds_in_step(const Slot& slot) const { return seconds() - slot.step_began_s; }
   std::size_t busy_count() const;
+  std::size_t alive_count() const;
   bool may_start() const;
   void start_queued();
-  Slot& slot_for(const Order& order, bool needs_new_worker);
+  Slot* idle_slot_for(const Order& order);
+  bool make_room();
   Slot& spawn(std::size_t group);
   void start(Slot& slot, Attempt attempt);
   void grant_turns();
 
   void handle(const WorkerLine& line);
   void handle(Slot& slot, const Report& report);
-  void enforce_time_limit(Slot& slot);
-  void judge(Slot& slot, Status status, const std::string& detail);
   void end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning);
   static std::vector<Configuration> unfinished(const Slot& slot);
   void retire(Slot& slot);
+
+  // In mishaps.cpp.
+  void enforce_time_limit(Slot& slot);
+  void judge(Slot& slot, Status status, const std::string& detail);
+  bool make_do_without(Slot& slot);
+  // Ends the worker and queues what it had left, with no blame on anybody.
+  void excuse(Slot& slot);
+  void start_over_after_sleep();
 
   Workers& workers_;
   std::vector<DeviceGroup> groups_;
@@ -113,7 +129,11 @@ class Pool {
   std::map<std::size_t, OpenOrder> orders_;
   std::deque<Attempt> queue_;
   std::map<std::shared_ptr<const Workload>, std::size_t> workload_ids_;
+  std::map<const Workload*, int> reference_failures_;  // since a job of it last ended well
   std::size_t next_id_ = 0;
+  std::size_t sleeps_seen_;
+  bool any_has_opened_ = false;
+  double rest_until_s_ = 0;  // no work starts before
 };
 
 }  // namespace hone

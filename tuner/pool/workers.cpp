@@ -9,6 +9,7 @@
 #include "base/os/process.hpp"
 #include "base/os/system.hpp"
 #include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "tuner/measure/worker/worker_main.hpp"
 
 namespace hone {
@@ -16,6 +17,7 @@ namespace {
 
 class WorkerProcesses : public Workers {
  public:
+  WorkerProcesses() { watch_for_sleep(); }
   ~WorkerProcesses() override {
     for (const auto& running : processes_) running.second->kill();
   }
@@ -58,6 +60,7 @@ class WorkerProcesses : public Workers {
   }
 
   double seconds() const override { return clock_.seconds(); }
+  std::size_t sleep_count() const override { return hone::sleep_count(); }
 
  private:
   std::shared_ptr<Mailbox<WorkerLine>> mailbox_ = std::make_shared<Mailbox<WorkerLine>>();
@@ -96,6 +99,12 @@ std::vector<DeviceInfo> list_devices(double timeout_s) {
   std::vector<DeviceInfo> devices;
   for (const JsonValue& device : answer["devices"].items())
     devices.push_back(device_info_from(device));
+  const std::vector<std::string> warnings = answer["warnings"].texts();
+  if (devices.empty() && !warnings.empty()) {
+    throw Error("found no OpenCL device: {}", printable(join(warnings, "; ")));
+  }
+  for (const std::string& warning : warnings)
+    os::write_error("warning: " + printable(warning) + '\n');
   if (devices.empty()) {
     throw Error(
         "found no OpenCL platform with a device; install your GPU's OpenCL driver, or PoCL");

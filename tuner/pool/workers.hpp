@@ -31,14 +31,17 @@ class Workers {
   // Right after a worker's last line: "crashed with signal 11".
   virtual std::string cause_of_death(std::size_t worker) = 0;
 
-  // Since this object was made.
+  // Since this object was made, less the time that the machine slept or the run was stopped.
   virtual double seconds() const = 0;
+  // How often that has happened.
+  virtual std::size_t sleep_count() const = 0;
 };
 
 // This program, started again as each worker.
 std::unique_ptr<Workers> make_worker_processes();
 
-// Asks a worker, since even this can hang or crash. Throws if there is no device.
+// Asks a worker, since even this can hang or crash. Warns on standard error of drivers that fail,
+// and throws if there is no device.
 std::vector<DeviceInfo> list_devices(double timeout_s);
 
 // Has a worker load the library from that file, or the system's. Empty if it can.

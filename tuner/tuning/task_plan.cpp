@@ -128,13 +128,15 @@ Result TaskPlan::blank_result() const {
   result.borrowed = workload->borrowed;
   result.seed = options.seed;
   result.search = name_of(options.search);
+  if (device.timer == Timer::kHost) result.timer = "host";
   result.parameter_names = workload->family.parameter_names();
   return result;
 }
 
 Conditions TaskPlan::conditions() const {
   return {{"device", device.identity.name + " " + device.identity.architecture},
-          {"driver", device.details.driver_version + ", " + device.details.platform_version},
+          {"driver", device.details.driver_version + ", " + device.details.platform_version +
+                         (device.timer == Timer::kHost ? ", timed by the host" : "")},
           {"kernel source", workload->source_hash},
           {"description", fingerprint(workload->family.text + workload->reference_source)},
           {"parameters", join(workload->family.parameter_names(), " ")},

@@ -1,6 +1,7 @@
 #include "tests/faulty_driver/layer/faults.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -157,8 +158,8 @@ void LoggedCall::write(std::int64_t end) const {
 std::vector<Rule> striking(Moment moment, const std::string& source) {
   std::vector<Rule> rules;
   for (const auto& [rule, count_file] : all_rules()) {
-    if (rule.moment != moment || rule.fault == Fault::kGroupLimit) continue;
-    if (!matches(rule, source)) continue;
+    if (rule.fault == Fault::kGroupLimit || rule.fault == Fault::kUnderstatedLimit) continue;
+    if (rule.moment != moment || !matches(rule, source)) continue;
     const std::int64_t strike = append(count_file, ".") - rule.after;
     if (strike < 1 || (rule.times > 0 && strike > rule.times)) continue;
     log_fault(rule, source);
@@ -183,13 +184,23 @@ cl_int misbehave(const std::vector<Rule>& rules, cl_int usual_error) {
   return error;
 }
 
-std::size_t group_limit(const std::string& source, std::size_t limit) {
+std::size_t group_limit(Fault fault, const std::string& source, std::size_t limit) {
   for (const CountedRule& counted : all_rules()) {
-    if (counted.rule.fault != Fault::kGroupLimit || !matches(counted.rule, source)) continue;
+    if (counted.rule.fault != fault || !matches(counted.rule, source)) continue;
     log_fault(counted.rule, source);
     limit = std::min(limit, static_cast<std::size_t>(counted.rule.value));
   }
   return limit;
+}
+
+bool take_place(std::int64_t count) {
+  for (std::int64_t place = 0; place < count; ++place) {
+    const std::string name = in_folder("place " + std::to_string(place));
+    const int file = open(name.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (flock(file, LOCK_EX | LOCK_NB) == 0) return true;
+    close(file);
+  }
+  return false;
 }
 
 }  // namespace hone::test

@@ -33,7 +33,10 @@ std::vector<Rule> striking(Moment moment, const std::string& source);
 // Carries out those of the rules that suit any moment, and returns the error to report, if any.
 cl_int misbehave(const std::vector<Rule>& rules, cl_int usual_error = CL_OUT_OF_RESOURCES);
 
-// The program's work-group limit, or `limit` if that is lower.
-std::size_t group_limit(const std::string& source, std::size_t limit);
+// The program's work-group limit by the rules with that fault, or `limit` if that is lower.
+std::size_t group_limit(Fault fault, const std::string& source, std::size_t limit);
+
+// Takes one of `count` places that all processes share, until this one ends. False if none is free.
+bool take_place(std::int64_t count);
 
 }  // namespace hone::test

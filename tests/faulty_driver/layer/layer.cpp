@@ -3,15 +3,19 @@
 #include <CL/cl_layer.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
+#include <numeric>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "tests/faulty_driver/layer/faults.hpp"
 #include "tests/faulty_driver/layer/pose.hpp"
+#include "tests/faulty_driver/layer/times.hpp"
 
 namespace hone::test {
 namespace {
@@ -24,7 +28,7 @@ struct State {
   std::recursive_mutex mutex;
   std::set<cl_mem> buffers;
   std::map<cl_kernel, std::map<cl_uint, cl_mem>> buffer_arguments;
-  std::map<cl_event, std::vector<Rule>> event_rules;
+  EventTimes times;
   std::set<cl_program> refused;
   std::vector<std::string> built;
   std::vector<std::string> not_waited_for;
@@ -86,8 +90,25 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint capa
 
 cl_int get_device_info(cl_device_id device, cl_device_info query, size_t capacity, void* value,
                        size_t* size) {
+  if (is_refused(query)) return CL_INVALID_VALUE;
   if (const auto answer = posed_answer(query)) return reply(*answer, capacity, value, size);
   return real->clGetDeviceInfo(device, query, capacity, value, size);
+}
+
+cl_context create_context(const cl_context_properties* properties, cl_uint count,
+                          const cl_device_id* devices,
+                          void(CL_CALLBACK* notify)(const char*, const void*, size_t, void*),
+                          void* data, cl_int* status) {
+  const std::vector<Rule> rules = striking(Moment::kContext, "");
+  cl_int error = misbehave(rules, CL_DEVICE_NOT_AVAILABLE);
+  for (const Rule& rule : rules) {
+    if (rule.fault == Fault::kFewContexts && !take_place(rule.value))
+      error = CL_DEVICE_NOT_AVAILABLE;
+  }
+  if (error == CL_SUCCESS)
+    return real->clCreateContext(properties, count, devices, notify, data, status);
+  if (status != nullptr) *status = error;
+  return nullptr;
 }
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
@@ -133,7 +154,7 @@ size_t lowered_limit(cl_kernel kernel, size_t limit) {
   for (const size_t posed : posed_numbers(CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
     limit = std::min(limit, posed);
   }
-  return group_limit(source_of(kernel), limit);
+  return group_limit(Fault::kGroupLimit, source_of(kernel), limit);
 }
 
 cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info query,
@@ -142,7 +163,7 @@ cl_int get_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_grou
       real->clGetKernelWorkGroupInfo(kernel, device, query, capacity, value, size);
   if (status == CL_SUCCESS && query == CL_KERNEL_WORK_GROUP_SIZE && value != nullptr) {
     size_t& limit = *static_cast<size_t*>(value);
-    limit = lowered_limit(kernel, limit);
+    limit = group_limit(Fault::kUnderstatedLimit, source_of(kernel), lowered_limit(kernel, limit));
   }
   return status;
 }
@@ -215,6 +236,17 @@ bool is_poisoned(const std::vector<Rule>& rules, const std::string& source) {
   return state.poisoned && source != state.immune_source;
 }
 
+// Takes the time that a slow device would, and says whether its watchdog ends the launch.
+bool meets_watchdog(const std::vector<Rule>& rules, cl_uint dimensions, const size_t* global) {
+  constexpr std::chrono::microseconds kPatience(1'200'000);
+  const auto rule = std::ranges::find(rules, Fault::kWatchdog, &Rule::fault);
+  if (rule == rules.end()) return false;
+  const size_t items = std::accumulate(global, global + dimensions, size_t{1}, std::multiplies());
+  const std::chrono::microseconds needed(static_cast<std::int64_t>(items) * rule->value);
+  std::this_thread::sleep_for(std::min(needed, kPatience));
+  return needed > kPatience;
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint wait_count, const cl_event* waits,
               cl_event* event) {
@@ -225,6 +257,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (const cl_int error = check_group(kernel, dimensions, local)) return error;
   const std::vector<Rule> rules = striking(Moment::kLaunch, source);
   if (const cl_int error = misbehave(rules)) return error;
+  state.poisoned |= meets_watchdog(rules, dimensions, global);
   if (is_poisoned(rules, source)) return CL_OUT_OF_RESOURCES;
 
   const auto damaging = std::ranges::find_if(rules, [](const Rule& rule) {
@@ -241,7 +274,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   if (status != CL_SUCCESS) return status;
   real->clFinish(queue);
   for (const auto& [buffer, bytes] : before) damage(queue, buffer, bytes, damaging->fault);
-  if (event != nullptr) state.event_rules[*event] = rules;
+  if (event != nullptr) {
+    state.times.add(
+        *event, rules,
+        ask<cl_ulong>(real->clGetEventProfilingInfo, *event, CL_PROFILING_COMMAND_START),
+        ask<cl_ulong>(real->clGetEventProfilingInfo, *event, CL_PROFILING_COMMAND_END));
+  }
   state.not_waited_for.push_back(source);
   return CL_SUCCESS;
 }
@@ -249,24 +287,17 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
 cl_int get_time(cl_event event, cl_profiling_info query, size_t capacity, void* value,
                 size_t* size) {
   const cl_int status = real->clGetEventProfilingInfo(event, query, capacity, value, size);
-  if (status != CL_SUCCESS || value == nullptr || query != CL_PROFILING_COMMAND_END) return status;
+  if (status != CL_SUCCESS || value == nullptr) return status;
   const Lock lock(state.mutex);
-  const auto start =
-      ask<cl_ulong>(real->clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START);
-  cl_ulong& end = *static_cast<cl_ulong*>(value);
-  for (const Rule& rule : state.event_rules[event]) {
-    const auto amount = static_cast<cl_ulong>(rule.value);
-    if (rule.fault == Fault::kSlow) end += amount * 1'000'000;
-    if (rule.fault == Fault::kFixedTime) end = start + amount * 1000;
-    if (rule.fault == Fault::kZeroTime) end = start;
-    if (rule.fault == Fault::kBackwardTime) end = start - 1000;
-    if (rule.fault == Fault::kAbsurdTime) end = start + cl_ulong{365} * 86'400 * 1'000'000'000;
-  }
-  return status;
+  return state.times.falsify(event, query, *static_cast<cl_ulong*>(value));
 }
 
 template <auto kFunction, typename... Arguments>
 cl_int wait(Arguments... arguments) {
+  {
+    const Lock lock(state.mutex);
+    state.times.end_batch();
+  }
   if (const cl_int error = strike_noted(Moment::kWait, state.not_waited_for)) return error;
   return (real->*kFunction)(arguments...);
 }
@@ -293,6 +324,7 @@ const cl_icd_dispatch* stand_before(const cl_icd_dispatch* target, size_t entrie
   std::memcpy(&layer, target, entries * sizeof(void*));
   layer.clGetDeviceIDs = get_device_ids;
   layer.clGetDeviceInfo = get_device_info;
+  layer.clCreateContext = create_context;
   layer.clBuildProgram = build_program;
   layer.clGetProgramBuildInfo = get_build_info;
   layer.clGetProgramInfo = get_program_info;

@@ -28,6 +28,10 @@ std::optional<std::string> posed_answer(cl_device_info query) {
   return bytes;
 }
 
+bool is_refused(cl_device_info query) {
+  return std::getenv(("FAULTY_REFUSE_" + std::to_string(query)).c_str()) != nullptr;
+}
+
 std::vector<std::uint64_t> posed_numbers(cl_device_info query) {
   const char* setting = pose_setting(query);
   std::istringstream numbers(setting == nullptr ? "" : setting + 2);

@@ -12,6 +12,8 @@ namespace hone::test {
 // The bytes that answer a device query, where the environment gives any.
 std::optional<std::string> posed_answer(cl_device_info query);
 
+bool is_refused(cl_device_info query);
+
 // The same for a query that is answered by numbers; empty where it gives none.
 std::vector<std::uint64_t> posed_numbers(cl_device_info query);
 

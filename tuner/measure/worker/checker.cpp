@@ -84,7 +84,7 @@ void Checker::compute(const Configuration& candidate, const Program& program) {
   buffers_.restore_all();
   const std::string before = buffers_.read_outputs();
   try {
-    make_kernel_runner(device_, workload_, buffers_, program, plan)->run(1);
+    run_in_short_launches(device_, workload_, buffers_, program, plan);
   } catch (const Rejection& rejection) {
     throw Error("the reference cannot run: {}", rejection.detail);
   }

@@ -14,6 +14,8 @@ class Evaluator {
  public:
   Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library);
 
+  const DeviceInfo& device() const { return device_.info; }
+
   struct Ending {
     // A kernel went wrong and may have damaged anything, so some candidates have no outcome.
     bool spoilt = false;

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 #include <set>
@@ -9,16 +10,10 @@
 #include "base/stopwatch.hpp"
 #include "family/elements.hpp"
 #include "tuner/measure/worker/runner.hpp"
+#include "tuner/measure/worker/slices.hpp"
 
 namespace hone {
 namespace {
-
-cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
-  if (sizes.empty()) return cl::NullRange;
-  if (sizes.size() == 1) return {sizes[0]};
-  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
-                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
-}
 
 class KernelRunner : public Runner {
  public:
@@ -58,11 +53,15 @@ class KernelRunner : public Runner {
       }
     }
     device_.queue.finish();
+    require_success(events);
+    // The host's clock cannot tell a first run from the compiling in it.
+    if (device_.info.timer == Timer::kHost) return {};
     // The gaps of a first run hold compiling.
     return time_of(events, running.seconds(), false);
   }
 
   std::vector<RunTime> run(std::size_t count) override {
+    if (device_.info.timer == Timer::kHost) return std::vector(count, run_by_host_clock(count));
     const Stopwatch running;
     std::vector<std::vector<cl::Event>> runs(count);
     std::ranges::generate(runs, [&] { return enqueue(); });
@@ -71,12 +70,80 @@ class KernelRunner : public Runner {
     std::vector<RunTime> times;
     times.reserve(count);
     for (const auto& events : runs) {
+      require_success(events);
       times.push_back(time_of(events, host_s, !workload_.family.borrows.empty()));
     }
     return times;
   }
 
+  void run_in_short_launches() {
+    // The launches of a long plan are short already.
+    constexpr std::size_t kLongestSlicedPlan = 16;
+    std::vector<cl::Event> events;
+    for (const PlannedLaunch& launch : plan_) {
+      cl::Kernel& whole = kernels_.at(launch.kernel);
+      auto sliced = plan_.size() <= kLongestSlicedPlan ? kernel_for_slices(device_, whole, launch)
+                                                       : std::nullopt;
+      if (!sliced) {
+        events.push_back(enqueue(launch));
+        continue;
+      }
+      set_arguments(*sliced, launch);
+      launch_in_slices(device_, *sliced, launch);
+    }
+    device_.queue.finish();
+    require_success(events);
+  }
+
  private:
+  // The mean of at least `count` runs. Waiting for the device costs up to a millisecond on some
+  // drivers, so a short run is repeated until that hardly counts.
+  RunTime run_by_host_clock(std::size_t count) {
+    constexpr double kLeastBurstMs = 3;
+    constexpr double kMostRuns = 64;
+    const bool is_first = host_run_ms_ == 0;
+    const auto runs =
+        is_first ? 1
+                 : std::max(count, static_cast<std::size_t>(std::min(
+                                       kMostRuns, std::ceil(kLeastBurstMs / host_run_ms_))));
+    const Stopwatch running;
+    std::vector<cl::Event> last;
+    for (std::size_t i = 0; i < runs; ++i) last = enqueue();
+    device_.queue.finish();
+    host_run_ms_ = running.seconds() * 1e3 / static_cast<double>(runs);
+    require_success(last);
+    if (is_first) launch_shares_ = time_each_launch();
+    if (is_first && host_run_ms_ < kLeastBurstMs) return run_by_host_clock(count);
+    RunTime time{host_run_ms_, launch_shares_};
+    for (double& launch_ms : time.launch_ms) launch_ms *= host_run_ms_;
+    return time;
+  }
+
+  // Each launch's share of a run, by the host's clock.
+  std::vector<double> time_each_launch() {
+    if (!workload_.family.borrows.empty()) return {};
+    if (plan_.size() == 1) return {1};
+    std::vector<double> shares;
+    for (const PlannedLaunch& launch : plan_) {
+      const Stopwatch running;
+      enqueue(launch);
+      device_.queue.finish();
+      shares.push_back(running.seconds());
+    }
+    const double sum = std::accumulate(shares.begin(), shares.end(), 0.0);
+    for (double& share : shares) share /= sum;
+    return shares;
+  }
+
+  // `otherwise` if the driver refuses the query.
+  template <typename Number>
+  Number ask(const cl::Kernel& kernel, cl_kernel_work_group_info what, Number otherwise) const {
+    Number value = 0;
+    const cl_int status =
+        clGetKernelWorkGroupInfo(kernel(), device_.device(), what, sizeof value, &value, nullptr);
+    return status == CL_SUCCESS ? value : otherwise;
+  }
+
   void check_limits(const PlannedLaunch& launch) {
     const cl::Kernel& kernel = kernels_.at(launch.kernel);
     if (const auto count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != launch.arguments.size()) {
@@ -86,20 +153,17 @@ class KernelRunner : public Runner {
     }
     const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
                                        std::multiplies());
-    const auto most_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_.device);
-    const auto local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_.device);
+    const auto most_items = ask<std::size_t>(kernel, CL_KERNEL_WORK_GROUP_SIZE, items);
+    const auto local_bytes = ask<cl_ulong>(kernel, CL_KERNEL_LOCAL_MEM_SIZE, 0);
     if (local_bytes > static_cast<cl_ulong>(device_.info.local_bytes)) {
       throw Rejection{Status::kDeviceLimit,
                       fmt::format("the compiled {} needs {} bytes of local memory, of {}",
                                   launch.kernel, local_bytes, device_.info.local_bytes)};
     }
     if (items <= most_items) return;
+    // NVIDIA states 256 for kernels that run with 1024, and rusticl 32, so the launch decides.
     over_limit_ = fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
                               most_items, items);
-    // NVIDIA's driver states 256 for kernels that run with 1024, so there the launch decides.
-    if (device_.info.identity.vendor != "NVIDIA") {
-      throw Rejection{Status::kDeviceLimit, over_limit_};
-    }
   }
 
   void set_argument(cl::Kernel& kernel, cl_uint index, const PlannedArgument& argument) const {
@@ -116,22 +180,38 @@ class KernelRunner : public Runner {
     }
   }
 
+  void set_arguments(cl::Kernel& kernel, const PlannedLaunch& launch) const {
+    cl_uint index = 0;
+    for (const PlannedArgument& argument : launch.arguments)
+      set_argument(kernel, index++, argument);
+  }
+
+  cl::Event enqueue(const PlannedLaunch& launch) {
+    cl::Kernel& kernel = kernels_.at(launch.kernel);
+    set_arguments(kernel, launch);
+    cl::Event event;
+    try {
+      device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
+                                         range_of(launch.local), nullptr, &event);
+    } catch (const cl::Error&) {
+      if (over_limit_.empty()) throw;
+      throw Rejection{Status::kDeviceLimit, over_limit_};
+    }
+    return event;
+  }
+
   std::vector<cl::Event> enqueue() {
     std::vector<cl::Event> events;
-    for (const PlannedLaunch& launch : plan_) {
-      cl::Kernel& kernel = kernels_.at(launch.kernel);
-      cl_uint index = 0;
-      for (const PlannedArgument& argument : launch.arguments)
-        set_argument(kernel, index++, argument);
-      try {
-        device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
-                                           range_of(launch.local), nullptr, &events.emplace_back());
-      } catch (const cl::Error&) {
-        if (over_limit_.empty()) throw;
-        throw Rejection{Status::kDeviceLimit, over_limit_};
-      }
-    }
+    events.reserve(plan_.size());
+    for (const PlannedLaunch& launch : plan_) events.push_back(enqueue(launch));
     return events;
+  }
+
+  static void require_success(const std::vector<cl::Event>& events) {
+    for (const cl::Event& event : events) {
+      const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
+      if (status < 0) throw cl::Error(status, "the launch");
+    }
   }
 
   static RunTime time_of(const std::vector<cl::Event>& events, double host_s, bool with_gaps) {
@@ -147,8 +227,6 @@ class KernelRunner : public Runner {
     };
     RunTime time;
     for (const cl::Event& event : events) {
-      const cl_int status = event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>();
-      if (status < 0) throw cl::Error(status, "the launch");
       if (!with_gaps) time.ms += time.launch_ms.emplace_back(between(start(event), end(event)));
     }
     if (with_gaps) time.ms = between(start(events.front()), end(events.back()));
@@ -161,6 +239,8 @@ class KernelRunner : public Runner {
   RunPlan plan_;
   std::map<std::string, cl::Kernel> kernels_;
   std::string over_limit_;
+  double host_run_ms_ = 0;
+  std::vector<double> launch_shares_;
 };
 
 }  // namespace
@@ -169,6 +249,11 @@ std::unique_ptr<Runner> make_kernel_runner(const OpenDevice& device, const Workl
                                            const Buffers& buffers, const Program& program,
                                            RunPlan plan) {
   return std::make_unique<KernelRunner>(device, workload, buffers, program, std::move(plan));
+}
+
+void run_in_short_launches(const OpenDevice& device, const Workload& workload,
+                           const Buffers& buffers, const Program& program, RunPlan plan) {
+  KernelRunner(device, workload, buffers, program, std::move(plan)).run_in_short_launches();
 }
 
 }  // namespace hone

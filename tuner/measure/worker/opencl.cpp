@@ -1,119 +1,111 @@
 #include "tuner/measure/worker/opencl.hpp"
 
-#include <map>
+#include <cstring>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runtime/driver.hpp"
+#include "tuner/measure/worker/driver_list.hpp"
+#include "tuner/measure/worker/timer_check.hpp"
 
 namespace hone {
 namespace {
 
-// Of vendors' extensions, which not every cl_ext.h has.
-constexpr cl_device_info kNvidiaMajor = 0x4000;
-constexpr cl_device_info kNvidiaMinor = 0x4001;
+using runtime::query_bytes;
+using runtime::query_number;
+using runtime::query_text;
+
+// Of extensions, which not every cl_ext.h has.
 constexpr cl_device_info kAmdTopology = 0x4037;
-constexpr cl_device_info kAmdBoardName = 0x4038;
 constexpr cl_device_info kDeviceUuid = 0x106A;
 
-std::vector<cl::Platform> platforms() {
+std::vector<cl_platform_id> platforms() {
   cl_uint count = 0;
-  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
-  std::vector<cl::Platform> found;
-  cl::Platform::get(&found);
+  if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS) return {};
+  std::vector<cl_platform_id> found(count);
+  if (clGetPlatformIDs(count, found.data(), nullptr) != CL_SUCCESS) return {};
   return found;
 }
 
-// A platform whose hardware is absent or broken must not hide the others.
-std::vector<cl::Device> devices_of(const cl::Platform& platform) {
-  std::vector<cl::Device> found;
-  try {
-    platform.getDevices(CL_DEVICE_TYPE_ALL, &found);
-  } catch (const cl::Error&) {
-    return {};
+// Plain handles, since the C++ bindings ask each device questions that it may refuse.
+std::vector<cl_device_id> devices_of(cl_platform_id platform) {
+  cl_uint count = 0;
+  cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
+  if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0)) return {};
+  std::vector<cl_device_id> found(count);
+  if (status == CL_SUCCESS) {
+    status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, found.data(), nullptr);
   }
+  if (status != CL_SUCCESS) throw cl::Error(status, "clGetDeviceIDs");
   return found;
 }
 
 // Empty if the driver does not answer.
-std::string query_bytes(const cl::Device& device, cl_device_info what) {
+std::string platform_text(cl_platform_id platform, cl_platform_info what) {
   std::size_t size = 0;
-  if (clGetDeviceInfo(device(), what, 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::string bytes(size, '\0');
-  return clGetDeviceInfo(device(), what, size, bytes.data(), nullptr) == CL_SUCCESS ? bytes : "";
+  if (clGetPlatformInfo(platform, what, 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::string text(size, '\0');
+  clGetPlatformInfo(platform, what, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
 }
 
-std::string query_text(const cl::Device& device, cl_device_info what) {
-  const std::string bytes = query_bytes(device, what);
-  return bytes.substr(0, bytes.find('\0'));
-}
-
-template <typename Number>
-std::int64_t query_number(const cl::Device& device, cl_device_info what) {
-  Number value = 0;
-  device.getInfo(what, &value);
-  return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT64_MAX / 4));
-}
-
-std::string renamed(const std::string& name, const std::map<std::string, std::string>& renames) {
-  const auto found = renames.find(name);
-  return found == renames.end() ? name : found->second;
-}
-
-// By CLBlast's rules, so that one identity finds a device's row in both databases.
-DeviceIdentity identify(const cl::Device& device, const DeviceInfo& info) {
-  DeviceIdentity identity;
-  const cl_device_type type = device.getInfo<CL_DEVICE_TYPE>();
-  identity.type = type == CL_DEVICE_TYPE_CPU           ? "CPU"
-                  : type == CL_DEVICE_TYPE_GPU         ? "GPU"
-                  : type == CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
-                                                       : "default";
-  identity.vendor = renamed(info.details.reported_vendor, {{"Intel(R) Corporation", "Intel"},
-                                                           {"GenuineIntel", "Intel"},
-                                                           {"Advanced Micro Devices, Inc.", "AMD"},
-                                                           {"NVIDIA Corporation", "NVIDIA"}});
-  const bool amd_queries = info.has_extension("cl_amd_device_attribute_query");
-  if (info.has_extension("cl_nv_device_attribute_query")) {
-    identity.architecture = fmt::format("SM{}.{}", query_number<cl_uint>(device, kNvidiaMajor),
-                                        query_number<cl_uint>(device, kNvidiaMinor));
-  } else if (amd_queries) {
-    identity.architecture =
-        renamed(info.details.reported_name, {{"gfx803", "Fiji"}, {"gfx900", "Vega"}});
-  } else if (identity.vendor == "QUALCOMM" && identity.type == "GPU") {
-    identity.architecture = query_text(device, CL_DEVICE_OPENCL_C_VERSION);
+std::string uuid_of(cl_device_id device, const DeviceInfo& info) {
+  std::string bytes;
+  if (info.has_extension("cl_khr_device_uuid")) {
+    bytes = query_bytes(device, kDeviceUuid);
+  } else if (info.has_extension("cl_amd_device_attribute_query")) {
+    // Its last three bytes are the bus, device and function; those before are not all set.
+    bytes = query_bytes(device, kAmdTopology);
+    if (bytes.size() > 3) bytes.erase(0, bytes.size() - 3);
   }
-  if (amd_queries) identity.name = query_text(device, kAmdBoardName);
-  if (identity.name.empty()) identity.name = info.details.reported_name;
-  constexpr std::string_view kPoclPrefix = "pthread-";
-  if (const std::size_t at = identity.name.find(kPoclPrefix); at != std::string::npos) {
-    identity.name.erase(at, kPoclPrefix.size());
-  }
-  return identity;
+  return bytes.empty() ? "" : fingerprint(bytes);
 }
 
-DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
+std::vector<std::int64_t> item_sizes_of(cl_device_id device) {
+  const std::string bytes = query_bytes(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
+  std::vector<std::int64_t> sizes;
+  for (std::size_t at = 0, size = 0; at + sizeof size <= bytes.size(); at += sizeof size) {
+    std::memcpy(&size, &bytes[at], sizeof size);
+    sizes.push_back(static_cast<std::int64_t>(std::min<std::size_t>(size, INT32_MAX)));
+  }
+  return sizes;
+}
+
+// A limit that the driver withholds is taken to be that of a small device.
+void assume_what_is_missing(DeviceInfo& info, std::vector<std::string>& warnings) {
+  const auto warn = [&](std::string_view what, const auto& assumed) {
+    warnings.push_back(fmt::format("device {} does not tell its {}, so Hone assumes {}", info.index,
+                                   what, assumed));
+  };
+  const auto assume = [&](std::int64_t& limit, std::string_view what, std::int64_t small) {
+    if (limit == 0) warn(what, limit = small);
+  };
+  if (info.identity.name.empty()) warn("name", info.identity.name = "unnamed");
+  assume(info.max_group_size, "largest work-group", 256);
+  assume(info.local_bytes, "bytes of local memory", 16 << 10);
+  assume(info.max_buffer_bytes, "largest buffer in bytes", 128 << 20);
+  assume(info.global_bytes, "bytes of memory", 4 * info.max_buffer_bytes);
+  if (info.max_item_sizes.empty()) {
+    info.max_item_sizes.assign(3, info.max_group_size);
+    warn("longest side of a work-group", info.max_group_size);
+  }
+}
+
+DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
   DeviceInfo info;
   info.details = {query_text(device, CL_DEVICE_NAME),
                   query_text(device, CL_DEVICE_VENDOR),
-                  platform.getInfo<CL_PLATFORM_VENDOR>(),
-                  platform.getInfo<CL_PLATFORM_VERSION>(),
+                  platform_text(platform, CL_PLATFORM_VENDOR),
+                  platform_text(platform, CL_PLATFORM_VERSION),
                   query_text(device, CL_DRIVER_VERSION),
                   query_number<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
                   query_number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
   info.extensions = query_text(device, CL_DEVICE_EXTENSIONS);
-  info.identity = identify(device, info);
-  if (info.has_extension("cl_khr_device_uuid")) {
-    info.uuid = fingerprint(query_bytes(device, kDeviceUuid));
-  } else if (info.has_extension("cl_amd_device_attribute_query")) {
-    // Its last three bytes are the bus, device and function; those before are not all set.
-    const std::string topology = query_bytes(device, kAmdTopology);
-    if (topology.size() >= 3) info.uuid = fingerprint(topology.substr(topology.size() - 3));
-  }
-  info.is_host = (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) != 0;
+  info.identity = runtime::identity_of(device);
+  info.uuid = uuid_of(device, info);
+  info.is_host = (query_number<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   info.max_group_size = query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  for (const std::size_t size : device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()) {
-    info.max_item_sizes.push_back(
-        static_cast<std::int64_t>(std::min<std::size_t>(size, INT32_MAX)));
-  }
+  info.max_item_sizes = item_sizes_of(device);
   info.local_bytes = query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   info.global_bytes = query_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_buffer_bytes = query_number<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -123,60 +115,58 @@ DeviceInfo inspect(const cl::Platform& platform, const cl::Device& device) {
 }  // namespace
 
 std::string describe(const cl::Error& error) {
-#define HONE_NAMED(code) \
-  { code, #code }
-  static const std::map<cl_int, const char*> kNames = {
-      HONE_NAMED(CL_DEVICE_NOT_AVAILABLE),
-      HONE_NAMED(CL_COMPILER_NOT_AVAILABLE),
-      HONE_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
-      HONE_NAMED(CL_OUT_OF_RESOURCES),
-      HONE_NAMED(CL_OUT_OF_HOST_MEMORY),
-      HONE_NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
-      HONE_NAMED(CL_BUILD_PROGRAM_FAILURE),
-      HONE_NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
-      HONE_NAMED(CL_INVALID_VALUE),
-      HONE_NAMED(CL_INVALID_CONTEXT),
-      HONE_NAMED(CL_INVALID_COMMAND_QUEUE),
-      HONE_NAMED(CL_INVALID_MEM_OBJECT),
-      HONE_NAMED(CL_INVALID_BUILD_OPTIONS),
-      HONE_NAMED(CL_INVALID_KERNEL_NAME),
-      HONE_NAMED(CL_INVALID_ARG_INDEX),
-      HONE_NAMED(CL_INVALID_ARG_VALUE),
-      HONE_NAMED(CL_INVALID_ARG_SIZE),
-      HONE_NAMED(CL_INVALID_KERNEL_ARGS),
-      HONE_NAMED(CL_INVALID_WORK_GROUP_SIZE),
-      HONE_NAMED(CL_INVALID_WORK_ITEM_SIZE),
-      HONE_NAMED(CL_INVALID_BUFFER_SIZE),
-      HONE_NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
-#undef HONE_NAMED
-  const auto name = kNames.find(error.err());
-  return fmt::format("{} failed with {} ({})", error.what(),
-                     name == kNames.end() ? "an error" : name->second, error.err());
+  return runtime::describe_failure(error.what(), error.err());
 }
 
-std::vector<DeviceInfo> query_devices() {
+cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
+  if (sizes.empty()) return cl::NullRange;
+  if (sizes.size() == 1) return {sizes[0]};
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
+                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+}
+
+std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings) {
+  const std::vector<cl_platform_id> all = platforms();
+  std::vector<std::string> told = explain_missing_drivers(all.size());
+  std::vector<std::string> empty_platforms;
   std::vector<DeviceInfo> found;
-  const std::vector<cl::Platform> all = platforms();
   for (std::size_t platform = 0; platform < all.size(); ++platform) {
-    std::size_t index_in_platform = 0;
-    for (const cl::Device& device : devices_of(all[platform])) {
-      DeviceInfo& info = found.emplace_back(inspect(all[platform], device));
+    const std::string name = platform_text(all[platform], CL_PLATFORM_NAME);
+    std::vector<cl_device_id> devices;
+    try {
+      devices = devices_of(all[platform]);
+      if (devices.empty()) empty_platforms.push_back(name);
+    } catch (const cl::Error& error) {
+      told.push_back(fmt::format("the platform {} lists no devices: {}", name, describe(error)));
+    }
+    for (std::size_t i = 0; i < devices.size(); ++i) {
+      DeviceInfo& info = found.emplace_back(inspect(all[platform], devices[i]));
       info.index = found.size() - 1;
       info.platform = platform;
-      info.index_in_platform = index_in_platform++;
+      info.index_in_platform = i;
+      assume_what_is_missing(info, told);
     }
   }
+  // Beside a platform that works, an empty one is usual: Mesa installs two.
+  if (found.empty() && !empty_platforms.empty()) {
+    told.push_back(fmt::format("{} offers no device; is its hardware there, and may you use it?",
+                               join(empty_platforms, " or ")));
+  }
+  if (warnings != nullptr) *warnings = std::move(told);
   return found;
 }
 
 OpenDevice::OpenDevice(const DeviceInfo& wanted) : info(wanted) {
-  const std::vector<cl::Platform> all = platforms();
-  const std::vector<cl::Device> devices =
-      wanted.platform < all.size() ? devices_of(all[wanted.platform]) : std::vector<cl::Device>();
+  const std::vector<cl_platform_id> all = platforms();
+  const std::vector<cl_device_id> devices =
+      wanted.platform < all.size() ? devices_of(all[wanted.platform]) : std::vector<cl_device_id>();
   if (wanted.index_in_platform >= devices.size()) throw Error("the device has gone");
-  device = devices[wanted.index_in_platform];
+  device = cl::Device(devices[wanted.index_in_platform]);
   context = cl::Context(device);
   queue = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
+  if (info.timer == Timer::kToCheck) {
+    info.timer = timer_is_sound(*this) ? Timer::kDevice : Timer::kHost;
+  }
 }
 
 }  // namespace hone

@@ -34,10 +34,14 @@ class Runner {
   virtual std::vector<RunTime> run(std::size_t count) = 0;
 };
 
-// Its times are the device's own. An impossible one is given as 0.
+// Its times are by the device's Timer. An impossible one is given as 0.
 std::unique_ptr<Runner> make_kernel_runner(const OpenDevice& device, const Workload& workload,
                                            const Buffers& buffers, const Program& program,
                                            RunPlan plan);
+
+// Runs a plan once, untimed, with no launch so long that a GPU's watchdog would end it.
+void run_in_short_launches(const OpenDevice& device, const Workload& workload,
+                           const Buffers& buffers, const Program& program, RunPlan plan);
 
 // A library that runs with a kernel set's rows. It is loaded on first use, from the workload's
 // `library` file or else the system's. Failures throw an Error.

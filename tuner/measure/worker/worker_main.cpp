@@ -39,6 +39,7 @@ class Coordinator : public Supervisor {
 };
 
 void serve(Coordinator& coordinator, Evaluator& evaluator) {
+  coordinator.end(Report::Kind::kOpened, evaluator.device().timer == Timer::kHost ? "host" : "");
   std::map<std::int64_t, std::shared_ptr<const Workload>> workloads;
   while (true) {
     const JsonValue message = coordinator.receive();
@@ -66,8 +67,9 @@ void run_worker(RowLibrary& library) {
       std::_Exit(0);
     }
     Json devices = Json::list();
-    for (const DeviceInfo& device : query_devices()) devices.add(to_json(device));
-    coordinator.send(Json::object({{"devices", devices}}));
+    std::vector<std::string> warnings;
+    for (const DeviceInfo& device : query_devices(&warnings)) devices.add(to_json(device));
+    coordinator.send(Json::object({{"devices", devices}, {"warnings", warnings}}));
   } catch (const cl::Error& error) {
     coordinator.end(Report::Kind::kTrouble, describe(error));
   } catch (const Error& error) {
