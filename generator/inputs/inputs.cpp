@@ -6,6 +6,7 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "clblast/result_reader.hpp"
+#include "family/family_reader.hpp"
 
 namespace hone {
 namespace {
@@ -108,7 +109,9 @@ std::optional<Run> parse_run(std::string_view text, const std::string& origin, R
     remarks.note("skipped {}: not a result of Hone or CLBlast", origin);
     return std::nullopt;
   }
-  Run run = run_from(result_from(json), origin);
+  const Result result = result_from(json);
+  Run run = run_from(result, origin);
+  run.thoroughness = thoroughness_of(result, find_builtin_family(result.family));
   run.order = fingerprint(text);
   return run;
 }

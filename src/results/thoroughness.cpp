@@ -45,8 +45,9 @@ Thoroughness thoroughness_of_search(const Result& result, const Family* family) 
   }
   const int shortfall = steps_short(static_cast<double>(tried), std::floor(enough), 4);
   if (shortfall == 0) return {};
-  return {shortfall, fmt::format("only {} {}{} tried", tried, is_threshold ? "size" : "configuration",
-                                 tried == 1 ? " was" : "s were")};
+  return {shortfall,
+          fmt::format("only {} {}{} tried", tried, is_threshold ? "size" : "configuration",
+                      tried == 1 ? " was" : "s were")};
 }
 
 }  // namespace

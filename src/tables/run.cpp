@@ -48,6 +48,20 @@ std::set<Configuration> known_failures(const Result& result) {
   return failed;
 }
 
+ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
+  constexpr double kShortestMs = 1e-9;
+  const double best_ms = std::max(problem.time_ms, kShortestMs);
+  ProblemTimes times{problem.sizes, {{problem.winner, best_ms}}, {}};
+  const auto race = std::ranges::find(result.races, problem.sizes, &Race::sizes);
+  if (race == result.races.end()) return times;
+  for (const Measurement& rival : race->measurements) {
+    if (rival.values == problem.winner) continue;
+    if (rival.ok()) times.timings.emplace_back(rival.values, std::max(rival.time_ms, best_ms));
+    if (is_known_failure(rival)) times.failed.push_back(rival.values);
+  }
+  return times;
+}
+
 }  // namespace
 
 Configuration Run::configuration(std::size_t index) const {
@@ -72,6 +86,8 @@ Run run_from(const Result& result, std::string origin) {
   run.finished = result.finished;
   run.driver = result.details.driver_version;
   run.sizes = result.sizes;
+  for (const TunedProblem& problem : result.problems)
+    run.problems.push_back(times_at(problem, result));
   run.parameter_names = result.parameter_names;
 
   const std::set<Configuration> failed = known_failures(result);

@@ -1,15 +1,27 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "base/remarks.hpp"
 #include "results/result.hpp"
+#include "results/thoroughness.hpp"
 
 namespace hone {
 
 // Far more than any kernel has; it bounds the work that one file can ask for.
 inline constexpr std::size_t kMaxTableParameters = 1000;
+
+// Distinct configurations with their times, in the order of their file.
+using Timings = std::vector<std::pair<Configuration, double>>;
+
+// One of several problems that were tuned together.
+struct ProblemTimes {
+  NamedValues sizes;
+  Timings timings;  // its winner comes first, and none has a lesser time
+  std::vector<Configuration> failed;
+};
 
 // What a table needs to know of a result, whichever format it came in.
 struct Run {
@@ -27,7 +39,8 @@ struct Run {
   DeviceIdentity device;
 
   bool complete = true;
-  std::string finished;  // empty if the format has no date
+  Thoroughness thoroughness;  // set by the loader, which knows the description
+  std::string finished;       // empty if the format has no date
   std::string driver;
   std::string setting;  // the device's clock and compute units, as text
   NamedValues sizes;
@@ -40,6 +53,7 @@ struct Run {
   std::vector<std::int64_t> values;          // the configurations that worked, one after another
   std::vector<double> times;                 // one for each; the first of the least is the winner
   std::vector<Configuration> failed;
+  std::vector<ProblemTimes> problems;  // empty unless a list was tuned
 
   Configuration configuration(std::size_t index) const;
 };

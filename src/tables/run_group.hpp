@@ -8,9 +8,6 @@
 
 namespace hone {
 
-// Distinct configurations with their times, in the order of their file.
-using Timings = std::vector<std::pair<Configuration, double>>;
-
 // The first of the fastest.
 const Timings::value_type& fastest(const Timings& timings);
 
