@@ -1,16 +1,13 @@
 # hone-db carries the lookup's sources, to copy them into trees outside this project.
-set(lookup_folder ${PROJECT_SOURCE_DIR}/src/database)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lookup_folder}/lookup.hpp
-                                                               ${lookup_folder}/precision.hpp)
-file(READ ${lookup_folder}/lookup.hpp lookup_text)
-file(READ ${lookup_folder}/precision.hpp precision_text)
-file(CONFIGURE OUTPUT lookup_sources.hpp @ONLY CONTENT [[
-#pragma once
-namespace hone {
-inline constexpr const char* kLookupSource = R"hone(@lookup_text@)hone";
-inline constexpr const char* kPrecisionSource = R"hone(@precision_text@)hone";
-}
-]])
+file(GLOB lookup_files ${PROJECT_SOURCE_DIR}/src/database/lookup*.hpp
+     ${PROJECT_SOURCE_DIR}/src/database/precision.hpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lookup_files})
+foreach(file IN LISTS lookup_files)
+  cmake_path(GET file FILENAME name)
+  file(READ ${file} text)
+  string(APPEND lookup_entries "{\"${name}\", R\"hone(${text})hone\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT lookup_sources.inc @ONLY CONTENT "@lookup_entries@")
 
 hone_layer(hone_db_defaults defaults USES hone_tables)
 hone_layer(hone_db_fold fold USES hone_db_defaults)

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "generator/fold/fold_rule.hpp"
+#include "generator/defaults/fold_rule.hpp"
 
 namespace hone {
 

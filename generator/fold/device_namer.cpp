@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "base/text.hpp"
-#include "generator/fold/architecture.hpp"
+#include "generator/fold/nvidia/architecture.hpp"
 
 namespace hone {
 namespace {

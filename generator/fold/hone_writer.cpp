@@ -5,7 +5,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "generator/fold/table_fold.hpp"
-#include "lookup_sources.hpp"
 #include "tables/braces.hpp"
 #include "tables/header.hpp"
 
@@ -98,11 +97,10 @@ std::string hone_index_text(const std::vector<Table>& tables, const std::string&
   return guarded("tables", name_space, includes, body + "  };\n  return all;\n}\n");
 }
 
-// What the tables include, by file name, for a tree that lacks the originals.
-std::map<std::string, std::string> lookup_copies() {
-  const std::string banner(kCopyBanner);
-  return {{"lookup.hpp", banner + kLookupSource}, {"precision.hpp", banner + kPrecisionSource}};
-}
+// What the tables include, by file name.
+constexpr std::pair<const char*, const char*> kLookupSources[] = {
+#include "lookup_sources.inc"
+};
 
 class HoneFormat : public TreeFormat {
  public:
@@ -151,14 +149,17 @@ class HoneFormat : public TreeFormat {
 
  private:
   static void plan_lookup_copies(const Tree& tree, UpdatePlan& plan) {
-    for (const auto& [name, text] : lookup_copies()) {
+    for (const auto& [name, source] : kLookupSources) {
       const fs::path file = tree.folder / name;
+      const std::string text = std::string(kCopyBanner) + source;
       const std::string found = fs::exists(file) ? read_text(file, kMaxHeaderBytes) : text;
       if (found.starts_with(kCopyBanner)) {
         plan_file(plan.files, file, text);
       } else if (found.find("namespace hone::database") == std::string::npos) {
         throw Error("{} is in the way of Hone's own {}; choose another folder", file.string(),
                     name);
+      } else {
+        return;  // The tree has the originals.
       }
     }
   }

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "family/family.hpp"
+#include "generator/defaults/fold_rule.hpp"
 #include "generator/fold/changes.hpp"
 #include "generator/fold/coverage.hpp"
-#include "generator/fold/fold_rule.hpp"
 #include "generator/fold/table_changes.hpp"
 #include "generator/fold/tree_format.hpp"
 #include "tables/run.hpp"

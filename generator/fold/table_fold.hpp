@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "generator/defaults/tuned_device.hpp"
 #include "generator/fold/plan.hpp"
-#include "generator/fold/tuned_device.hpp"
 #include "tables/header.hpp"
 
 namespace hone {

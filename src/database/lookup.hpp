@@ -1,8 +1,10 @@
-// The structure of generated tables and the search through them, in C++17. hone-db copies this file
-// into other trees, and include guards let a program see both the copy and the original.
+// The search through generated tables, in C++17. hone-db copies this file and those that it
+// includes into other trees. Include guards let a program see both a copy and the original.
 #ifndef HONE_DATABASE_LOOKUP_HPP
 #define HONE_DATABASE_LOOKUP_HPP
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -11,61 +13,23 @@
 #include <utility>
 #include <vector>
 
-#include "precision.hpp"
+#include "lookup_device.hpp"
+#include "lookup_problem.hpp"
+#include "lookup_table.hpp"
 
 namespace hone::database {
 
-// One value per parameter name. A group without a default has none.
-using Values = std::vector<std::int64_t>;
-using Default = Values;
-
-// Marks a row whose tuning was stopped early.
-inline constexpr bool kPartial = true;
-
-struct DeviceRow {
-  std::string name;
-  Values values;
-  bool partial = false;
-};
-
-struct ArchitectureGroup {
-  std::string name;  // empty for devices whose driver tells none
-  Values default_values;
-  std::vector<DeviceRow> devices;
-};
-
-struct VendorGroup {
-  std::string name;
-  std::string type;
-  Values default_values;
-  std::vector<ArchitectureGroup> architectures;
-};
-
-// One family in one precision.
-struct Table {
-  std::string family;
-  Precision precision;
-  std::string kernel_set;
-  std::vector<std::string> parameter_names;
-  Values default_values;
-  std::vector<VendorGroup> vendors;
-};
-
-using Tables = std::vector<const Table*>;
-
-// As `hone devices` prints it.
-struct Device {
-  std::string vendor;
-  std::string type;
-  std::string architecture;
-  std::string name;
-};
-
-enum class Level { kDevice, kArchitecture, kVendor, kGlobal };
-
 struct Match {
-  std::map<std::string, std::int64_t> parameters;
+  std::map<std::string, std::int64_t> parameters;  // whole numbers, and booleans as 0 or 1
   Level level;
+};
+
+// The answer to a Request.
+struct Choice : Match {
+  std::map<std::string, std::string> texts;  // every parameter, as it follows #define NAME
+  Values values;                             // as the table holds them
+  Sizes tuned_for;                           // empty for an overall row
+  bool slight = false;
 };
 
 inline const char* name_of(Level level) {
@@ -75,113 +39,194 @@ inline const char* name_of(Level level) {
 
 namespace detail {
 
-inline constexpr std::pair<std::string_view, std::string_view> kVendorNames[] = {
-    {"Advanced Micro Devices, Inc.", "AMD"},
-    {"GenuineIntel", "Intel"},
-    {"Intel(R) Corporation", "Intel"},
-    {"NVIDIA Corporation", "NVIDIA"}};
-
-// In lower case, with single blanks between words and none around them.
-inline std::string plain(std::string_view text) {
-  std::string result;
-  for (const char c : text) {
-    if (c == ' ' && (result.empty() || result.back() == ' ')) continue;
-    result += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  if (!result.empty() && result.back() == ' ') result.pop_back();
-  return result;
-}
-
-// Without what drivers change between versions, so that two spellings of a device are equal.
-inline Device loosely(const Device& device) {
-  Device loose{plain(device.vendor), plain(device.type),
-               plain(device.architecture.substr(0, device.architecture.find(':'))),
-               plain(device.name)};
-  for (const auto& [reported, name] : kVendorNames) {
-    if (loose.vendor == plain(reported)) loose.vendor = plain(name);
-  }
-  if (loose.name.rfind(loose.vendor + ' ', 0) == 0) loose.name.erase(0, loose.vendor.size() + 1);
-  return loose;
-}
-
-// Keeps the best row offered: the lowest level, then the fewest differences, then the first.
-class Closest {
- public:
-  void offer(const Values& values, Level level, int differences) {
-    if (values.empty() || std::pair(level, differences) >= rank_) return;
-    values_ = &values;
-    rank_ = {level, differences};
-  }
-
-  std::optional<Match> match(const std::vector<std::string>& names) const {
-    if (values_ == nullptr) return std::nullopt;
-    Match found{{}, rank_.first};
-    for (std::size_t i = 0; i < names.size(); ++i) found.parameters[names[i]] = values_->at(i);
-    return found;
-  }
-
- private:
-  const Values* values_ = nullptr;
-  std::pair<Level, int> rank_{Level::kGlobal, 1};
+// An overall row that may serve the device, and where it is filed.
+struct Source {
+  const Values* values = nullptr;
+  Level level = Level::kGlobal;
+  Device key;
+  double differences = 0;
 };
 
-inline void offer_rows(const VendorGroup& vendor, const Device& device, Closest& closest) {
-  constexpr int kArchitectureUnknown = 4;  // more than all differences in spelling
+// The best source at each step of the search: the one with the fewest differences, then the first.
+struct Sources {
+  Source device, architecture, neighbour, vendor, global;
+};
+
+inline void offer(Source& best, Source other) {
+  if (other.values->empty() || (best.values && best.differences <= other.differences)) return;
+  best = std::move(other);
+}
+
+inline void offer_rows(const VendorGroup& vendor, const Device& device, Sources& best) {
+  constexpr double kArchitectureUnknown = 4;  // more than all differences in spelling
   const Device wanted = loosely(device);
   const Device filed = loosely({vendor.name, vendor.type, "", ""});
   if (filed.vendor != wanted.vendor || filed.type != wanted.type) return;
   const int vendor_differs = vendor.name != device.vendor || vendor.type != device.type;
-  closest.offer(vendor.default_values, Level::kVendor, vendor_differs);
+  const auto source = [&](const Values& values, Level level, const std::string& architecture,
+                          const std::string& name, double differences) {
+    return Source{&values, level, {vendor.name, vendor.type, architecture, name}, differences};
+  };
+  offer(best.vendor, source(vendor.default_values, Level::kVendor, "", "", vendor_differs));
 
-  std::map<std::string, const DeviceRow*> namesakes;  // by architecture, if the device tells none
+  const std::optional<double> generation = generation_of(device.architecture);
+  std::map<std::string, Source> namesakes;  // by architecture, if the device tells none
   for (const ArchitectureGroup& group : vendor.architectures) {
     const std::string architecture = loosely({"", "", group.name, ""}).architecture;
     const bool is_same = architecture == wanted.architecture;
-    if (!is_same && !architecture.empty() && !wanted.architecture.empty()) continue;
     const int differences = vendor_differs + (group.name != device.architecture);
-    if (is_same) closest.offer(group.default_values, Level::kArchitecture, differences);
+    Source above = source(group.default_values, Level::kArchitecture, group.name, "", differences);
+    if (is_same) {
+      offer(best.architecture, above);
+    } else if (const auto other = generation_of(group.name); other && generation) {
+      above.differences = std::abs(*other - *generation);
+      offer(best.neighbour, above);
+    }
+    if (!is_same && !architecture.empty() && !wanted.architecture.empty()) continue;
     for (const DeviceRow& row : group.devices) {
       if (loosely({vendor.name, "", "", row.name}).name != wanted.name) continue;
       const bool is_exact = row.name == device.name;
+      Source own = source(row.values, Level::kDevice, group.name, row.name, kArchitectureUnknown);
       if (is_same || architecture.empty()) {
-        closest.offer(row.values, Level::kDevice,
-                      differences + !is_exact + (is_same ? 0 : kArchitectureUnknown));
+        own.differences = differences + !is_exact + (is_same ? 0 : kArchitectureUnknown);
+        offer(best.device, own);
       } else if (namesakes.count(architecture) == 0 || is_exact) {
-        namesakes[architecture] = &row;
+        namesakes[architecture] = own;
       }
     }
   }
   // Several chips can share a name, and then it says nothing.
-  if (namesakes.size() == 1) {
-    closest.offer(namesakes.begin()->second->values, Level::kDevice, kArchitectureUnknown);
-  }
+  if (namesakes.size() == 1) offer(best.device, namesakes.begin()->second);
 }
+
+inline bool is_same(const Device& a, const Device& b) {
+  return a.vendor == b.vendor && a.type == b.type && a.architecture == b.architecture &&
+         a.name == b.name;
+}
+
+// Collects the distinct rows that suit a request.
+class Choices {
+ public:
+  Choices(const Table& table, const Request& request, std::size_t most)
+      : table_(table),
+        request_(request),
+        most_(most),
+        sizes_(with_defaults(table, request.sizes)) {}
+
+  void add(const Values& values, Level level, Sizes tuned_for = {}, bool slight = false) {
+    const auto has_values = [&](const Choice& other) { return other.values == values; };
+    if (values.empty() || found.size() == most_ ||
+        std::any_of(found.begin(), found.end(), has_values) ||
+        !suits(table_, values, request_, sizes_)) {
+      return;
+    }
+    Choice choice{
+        {with_parameters(table_, values, {}), level}, {}, values, std::move(tuned_for), slight};
+    for (std::size_t i = 0; i < table_.parameter_names.size(); ++i) {
+      const std::string& name = table_.parameter_names[i];
+      const Spelled* spelled = spelling_of(table_, values[i]);
+      choice.texts[name] = spelled != nullptr ? spelled->spelling : std::to_string(values[i]);
+      if (spelled != nullptr && spelled->is_text) choice.parameters.erase(name);
+    }
+    found.push_back(std::move(choice));
+  }
+
+  // Its rows by problem, the most similar first, and its overall row. Without sizes that is first.
+  void add(const Source& source, Level level) {
+    if (source.values == nullptr || found.size() == most_) return;
+    bool slight = false;
+    std::multimap<double, const ProblemRow*> problems;
+    for (const RowDetails& details : table_.details.rows) {
+      if (details.level != source.level || !is_same(details.device, source.key)) continue;
+      slight = details.slight;
+      for (const ProblemRow& row : details.problems) {
+        problems.emplace(distance(sizes_in(row.sizes), sizes_), &row);
+      }
+    }
+    if (request_.sizes.empty()) add(*source.values, level, {}, slight);
+    for (const auto& [away, row] : problems) add(row->values, level, sizes_in(row->sizes), slight);
+    add(*source.values, level, {}, slight);
+  }
+
+  void add_every_row() {
+    for (const VendorGroup& vendor : table_.vendors) {
+      add(vendor.default_values, Level::kGlobal);
+      for (const ArchitectureGroup& group : vendor.architectures) {
+        add(group.default_values, Level::kGlobal);
+        for (const DeviceRow& row : group.devices) add(row.values, Level::kGlobal);
+      }
+    }
+    for (const RowDetails& details : table_.details.rows) {
+      for (const ProblemRow& row : details.problems) {
+        add(row.values, Level::kGlobal, sizes_in(row.sizes));
+      }
+    }
+  }
+
+  std::vector<Choice> found;
+
+ private:
+  const Table& table_;
+  const Request& request_;
+  std::size_t most_;
+  Sizes sizes_;
+};
 
 }  // namespace detail
 
-// The name that rows are filed under, from the driver's: "NVIDIA" for "NVIDIA Corporation".
-inline std::string short_vendor(std::string_view vendor) {
-  for (const auto& [reported, name] : detail::kVendorNames) {
-    if (vendor == reported) return std::string(name);
+// The distinct rows that meet the sizes' constraints and fit the limits, in the order to try them:
+// the device's own, then the defaults of its architecture, of the nearest one if that is unknown,
+// of its vendor and type, and of all. Failing those, any row of the table that will do.
+inline std::vector<Choice> choices(const Table& table, const Device& device,
+                                   const Request& request = {}, std::size_t most = SIZE_MAX) {
+  detail::Sources best;
+  detail::offer(best.global, {&table.default_values, Level::kGlobal, {}, 0});
+  for (const VendorGroup& vendor : table.vendors) detail::offer_rows(vendor, device, best);
+  for (const NeighbourDefault& neighbour : table.details.neighbours) {
+    if (detail::is_same(neighbour.architecture, best.neighbour.key)) {
+      best.neighbour.values = &neighbour.values;
+    }
   }
-  return std::string(vendor);
+  detail::Choices rows(table, request, most);
+  rows.add(best.device, Level::kDevice);
+  rows.add(best.architecture, Level::kArchitecture);
+  if (best.architecture.values == nullptr) rows.add(best.neighbour, Level::kVendor);
+  rows.add(best.vendor, Level::kVendor);
+  rows.add(best.global, Level::kGlobal);
+  for (const Values& spare : table.details.spares) rows.add(spare, Level::kGlobal);
+  if (rows.found.empty() && best.global.values != nullptr) rows.add_every_row();
+  return std::move(rows.found);
 }
 
-// The device's own row, else the default of its architecture, of its vendor and type, or of all.
+// The first of the choices.
+inline std::optional<Choice> lookup(const Table& table, const Device& device,
+                                    const Request& request) {
+  std::vector<Choice> all = choices(table, device, request, 1);
+  return all.empty() ? std::nullopt : std::optional(std::move(all.front()));
+}
+
 inline std::optional<Match> lookup(const Table& table, const Device& device) {
-  detail::Closest closest;
-  closest.offer(table.default_values, Level::kGlobal, 0);
-  for (const VendorGroup& vendor : table.vendors) detail::offer_rows(vendor, device, closest);
-  return closest.match(table.parameter_names);
+  return lookup(table, device, Request());
 }
 
-// Nothing if no table has that family and precision.
+// Null if there is none of that family and precision.
+inline const Table* find_table(const Tables& tables, std::string_view family, Precision precision) {
+  for (const Table* table : tables) {
+    if (table->family == family && table->precision == precision) return table;
+  }
+  return nullptr;
+}
+
+inline std::optional<Choice> lookup(const Tables& tables, std::string_view family,
+                                    Precision precision, const Device& device,
+                                    const Request& request) {
+  const Table* table = find_table(tables, family, precision);
+  return table != nullptr ? lookup(*table, device, request) : std::nullopt;
+}
+
 inline std::optional<Match> lookup(const Tables& tables, std::string_view family,
                                    Precision precision, const Device& device) {
-  for (const Table* table : tables) {
-    if (table->family == family && table->precision == precision) return lookup(*table, device);
-  }
-  return std::nullopt;
+  return lookup(tables, family, precision, device, Request());
 }
 
 }  // namespace hone::database

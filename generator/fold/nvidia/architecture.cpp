@@ -1,11 +1,11 @@
-#include "generator/fold/architecture.hpp"
+#include "generator/fold/nvidia/architecture.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/text.hpp"
-#include "generator/fold/nvidia_models.hpp"
+#include "generator/fold/nvidia/nvidia_models.hpp"
 
 namespace hone {
 namespace {

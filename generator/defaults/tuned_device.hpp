@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "generator/defaults/columns.hpp"
 #include "generator/defaults/default_choice.hpp"
-#include "generator/fold/columns.hpp"
 #include "tables/run_group.hpp"
 
 namespace hone {

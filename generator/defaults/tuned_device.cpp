@@ -1,4 +1,4 @@
-#include "generator/fold/tuned_device.hpp"
+#include "generator/defaults/tuned_device.hpp"
 
 #include <algorithm>
 

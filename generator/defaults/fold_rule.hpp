@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "generator/fold/tuned_device.hpp"
+#include "generator/defaults/tuned_device.hpp"
 
 namespace hone {
 

@@ -1,4 +1,4 @@
-#include "generator/fold/columns.hpp"
+#include "generator/defaults/columns.hpp"
 
 #include <algorithm>
 #include <set>
