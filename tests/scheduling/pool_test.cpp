@@ -81,13 +81,13 @@ TEST_F(PoolTest, NoMinuteHasSixResetsAndOnlyTheirCausesAreBlamed) {
   workers_.fate = [](const Job&, const Configuration& values) {
     return Fate{.fault = values[0] % 2 == 0 ? Fate::Fault::kResetsDevice : Fate::Fault::kNone};
   };
-  const Statuses statuses = screen({{{1}, {2}}, {{3}}, {{4}}, {{5}}, {{6}, {7}}, {{8}}});
-  ASSERT_EQ(statuses.size(), 8U);
+  const Statuses statuses = screen({{{1}, {2}}, {{3}}, {{4}}, {{5}}, {{6}, {7}}, {{8}, {10}, {12}}, {{14}}});
+  ASSERT_EQ(statuses.size(), 11U);
   for (const auto& [value, status] : statuses) {
     EXPECT_EQ(status, value % 2 == 0 ? Status::kLaunchError : Status::kOk) << value;
   }
   const std::vector<double>& resets = workers_.resets_at_s;
-  ASSERT_EQ(resets.size(), 8U);
+  ASSERT_EQ(resets.size(), 7U);
   for (std::size_t i = 5; i < resets.size(); ++i) EXPECT_GT(resets[i] - resets[i - 5], 60);
 }
 

@@ -23,7 +23,8 @@ Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap
   }
 
   std::erase(unfinished, *mishap.suspect);
-  if (timed_out || ++mishaps_[*mishap.suspect] == 2) {
+  // A launch that was too long for the watchdog would be so again.
+  if (timed_out || mishap.reset_device || ++mishaps_[*mishap.suspect] == 2) {
     Measurement& blamed = verdict.blamed.emplace();
     blamed.values = *mishap.suspect;
     blamed.status = mishap.status;

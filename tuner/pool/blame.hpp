@@ -16,6 +16,7 @@ struct Mishap {
   Step step = Step::kSetup;
   std::optional<Configuration> suspect;  // none if the step concerned no single candidate
   double seconds = 0;
+  bool reset_device = false;  // as far as can be told
 };
 
 struct Verdict {

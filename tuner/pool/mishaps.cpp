@@ -53,6 +53,8 @@ void Pool::judge(Slot& slot, Status status, const std::string& detail) {
   const bool in_reference = had_gpu && !mishap.suspect && mishap.step == Step::kSetup;
   const bool was_reset = had_gpu && mishap.step != Step::kCompile && looks_like_a_reset(mishap);
   if (was_reset) {
+    mishap.reset_device = true;
+    if (status != Status::kRunTimeout) mishap.detail += fmt::format(" after {:.1f} s, as when a watchdog resets the device", mishap.seconds);
     rest_until_s_ = seconds() + rest_after_reset_s(mishap);
     options_.tell(
         fmt::format("a launch failed after {:.1f} s, so the system may have reset the device; "
@@ -66,7 +68,7 @@ void Pool::judge(Slot& slot, Status status, const std::string& detail) {
   Verdict verdict = orders_.at(slot.attempt->order_id).blame.judge(unfinished(slot), mishap);
   // Every order of a workload runs the same reference, and each would otherwise get its own tries.
   if (in_reference && ++reference_failures_[slot.last_workload] >= Blame::kSetupAttempts) {
-    verdict = {std::nullopt, {}, "while running the reference, " + detail};
+    verdict = {std::nullopt, {}, "while running the reference, " + mishap.detail};
   }
   retire(slot);
   end_attempt(slot, verdict, "");
