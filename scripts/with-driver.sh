@@ -38,7 +38,7 @@ tune_on_each() {
   for driver in intel rusticl oclgrind; do
     echo "== $driver"
     "$0" "$driver" "${HONE:-$root/build/hone}" tune xaxpy xdot --precision 32 --evaluations 4 \
-      -n 16384 --out "$work"
+      -n 4096 --out "$work"
   done
 }
 

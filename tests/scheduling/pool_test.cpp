@@ -81,7 +81,8 @@ TEST_F(PoolTest, NoMinuteHasSixResetsAndOnlyTheirCausesAreBlamed) {
   workers_.fate = [](const Job&, const Configuration& values) {
     return Fate{.fault = values[0] % 2 == 0 ? Fate::Fault::kResetsDevice : Fate::Fault::kNone};
   };
-  const Statuses statuses = screen({{{1}, {2}}, {{3}}, {{4}}, {{5}}, {{6}, {7}}, {{8}, {10}, {12}}, {{14}}});
+  const Statuses statuses =
+      screen({{{1}, {2}}, {{3}}, {{4}}, {{5}}, {{6}, {7}}, {{8}, {10}, {12}}, {{14}}});
   ASSERT_EQ(statuses.size(), 11U);
   for (const auto& [value, status] : statuses) {
     EXPECT_EQ(status, value % 2 == 0 ? Status::kLaunchError : Status::kOk) << value;

@@ -54,7 +54,9 @@ void Pool::judge(Slot& slot, Status status, const std::string& detail) {
   const bool was_reset = had_gpu && mishap.step != Step::kCompile && looks_like_a_reset(mishap);
   if (was_reset) {
     mishap.reset_device = true;
-    if (status != Status::kRunTimeout) mishap.detail += fmt::format(" after {:.1f} s, as when a watchdog resets the device", mishap.seconds);
+    if (status != Status::kRunTimeout)
+      mishap.detail +=
+          fmt::format(" after {:.1f} s, as when a watchdog resets the device", mishap.seconds);
     rest_until_s_ = seconds() + rest_after_reset_s(mishap);
     options_.tell(
         fmt::format("a launch failed after {:.1f} s, so the system may have reset the device; "
