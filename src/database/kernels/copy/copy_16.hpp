@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& copy_16() {
   static const ::hone::database::Table table = {
     "copy", Precision::kHalf, "hone",
     {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
-    Default{8, 8, 8, 4}, {
-    {"AuthenticAMD", "CPU", Default{32, 8, 8, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 8, 8, 4}},
-      }},
-    }},
+    Default{32, 16, 1, 8}, {
     {"NVIDIA", "GPU", Default{32, 16, 1, 8}, {
       {"SM9.0", Default{32, 16, 1, 8}, {
         {"NVIDIA H100 80GB HBM3", {32, 16, 1, 8}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& copy_32() {
     "copy", Precision::kSingle, "hone",
     {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
     Default{16, 16, 4, 2}, {
-    {"AuthenticAMD", "CPU", Default{16, 16, 4, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 16, 4, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 16, 4, 2}, {
       {"SM9.0", Default{16, 16, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 4, 2}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& copy_3232() {
   static const ::hone::database::Table table = {
     "copy", Precision::kComplexSingle, "hone",
     {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
-    Default{32, 16, 2, 1}, {
-    {"AuthenticAMD", "CPU", Default{32, 8, 8, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 8, 8, 4}},
-      }},
-    }},
+    Default{32, 8, 1, 4}, {
     {"NVIDIA", "GPU", Default{32, 8, 1, 4}, {
       {"SM9.0", Default{32, 8, 1, 4}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& gemm_routine_16() {
   static const ::hone::database::Table table = {
     "gemm_routine", Precision::kHalf, "hone",
     {"XGEMM_MIN_INDIRECT_SIZE"},
-    Default{640}, {
-    {"AuthenticAMD", "CPU", Default{64}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {64}},
-      }},
-    }},
+    Default{576}, {
     {"NVIDIA", "GPU", Default{576}, {
       {"SM9.0", Default{576}, {
         {"NVIDIA H100 80GB HBM3", {576}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& gemm_routine_32() {
   static const ::hone::database::Table table = {
     "gemm_routine", Precision::kSingle, "hone",
     {"XGEMM_MIN_INDIRECT_SIZE"},
-    Default{64}, {
-    {"AuthenticAMD", "CPU", Default{64}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {64}},
-      }},
-    }},
+    Default{640}, {
     {"NVIDIA", "GPU", Default{640}, {
       {"SM9.0", Default{640}, {
         {"NVIDIA H100 80GB HBM3", {640}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& gemm_routine_3232() {
     "gemm_routine", Precision::kComplexSingle, "hone",
     {"XGEMM_MIN_INDIRECT_SIZE"},
     Default{640}, {
-    {"AuthenticAMD", "CPU", Default{640}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {640}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{640}, {
       {"SM9.0", Default{640}, {
         {"NVIDIA H100 80GB HBM3", {640}},

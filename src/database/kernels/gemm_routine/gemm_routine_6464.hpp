@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& gemm_routine_6464() {
     "gemm_routine", Precision::kComplexDouble, "hone",
     {"XGEMM_MIN_INDIRECT_SIZE"},
     Default{384}, {
-    {"AuthenticAMD", "CPU", Default{128}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {128}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{384}, {
       {"SM9.0", Default{384}, {
         {"NVIDIA H100 80GB HBM3", {384}},

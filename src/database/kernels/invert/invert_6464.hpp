@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& invert_6464() {
     "invert", Precision::kComplexDouble, "hone",
     {"INTERNAL_BLOCK_SIZE", "LOCALPAD", "TMMWGSX", "TMMWGSY"},
     Default{16, 0, 4, 4}, {
-    {"AuthenticAMD", "CPU", Default{16, 0, 4, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 0, 4, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 0, 4, 4}, {
       {"SM9.0", Default{16, 0, 4, 4}, {
         {"NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& pad_16() {
     "pad", Precision::kHalf, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
     Default{32, 8, 4, 2}, {
-    {"AuthenticAMD", "CPU", Default{32, 8, 4, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 8, 4, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{32, 8, 4, 2}, {
       {"SM9.0", Default{32, 8, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 4, 2}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& pad_32() {
     "pad", Precision::kSingle, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
     Default{8, 32, 4, 1}, {
-    {"AuthenticAMD", "CPU", Default{8, 32, 4, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {8, 32, 4, 1}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{8, 32, 4, 1}, {
       {"SM9.0", Default{8, 32, 4, 1}, {
         {"NVIDIA H100 80GB HBM3", {8, 32, 4, 1}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& pad_3232() {
   static const ::hone::database::Table table = {
     "pad", Precision::kComplexSingle, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
-    Default{32, 8, 1, 4}, {
-    {"AuthenticAMD", "CPU", Default{32, 8, 1, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 8, 1, 4}},
-      }},
-    }},
+    Default{16, 16, 4, 1}, {
     {"NVIDIA", "GPU", Default{16, 16, 4, 1}, {
       {"SM9.0", Default{16, 16, 4, 1}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 4, 1}},

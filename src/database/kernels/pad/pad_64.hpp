@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& pad_64() {
     "pad", Precision::kDouble, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
     Default{16, 32, 4, 2}, {
-    {"AuthenticAMD", "CPU", Default{16, 32, 4, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 32, 4, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 32, 4, 2}, {
       {"SM9.0", Default{16, 32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 32, 4, 2}},

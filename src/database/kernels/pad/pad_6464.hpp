@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& pad_6464() {
     "pad", Precision::kComplexDouble, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
     Default{32, 8, 1, 4}, {
-    {"AuthenticAMD", "CPU", Default{32, 8, 1, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 8, 1, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{32, 8, 1, 4}, {
       {"SM9.0", Default{32, 8, 1, 4}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& padtranspose_16() {
     "padtranspose", Precision::kHalf, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
     Default{1, 16, 4}, {
-    {"AuthenticAMD", "CPU", Default{1, 16, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 16, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 16, 4}, {
       {"SM9.0", Default{1, 16, 4}, {
         {"NVIDIA H100 80GB HBM3", {1, 16, 4}},

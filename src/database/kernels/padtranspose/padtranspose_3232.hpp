@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& padtranspose_3232() {
     "padtranspose", Precision::kComplexSingle, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
     Default{1, 16, 2}, {
-    {"AuthenticAMD", "CPU", Default{1, 16, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 16, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 16, 2}, {
       {"SM9.0", Default{1, 16, 2}, {
         {"NVIDIA H100 80GB HBM3", {1, 16, 2}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& padtranspose_6464() {
   static const ::hone::database::Table table = {
     "padtranspose", Precision::kComplexDouble, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
-    Default{1, 8, 2}, {
-    {"AuthenticAMD", "CPU", Default{1, 8, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 8, 1}},
-      }},
-    }},
+    Default{1, 32, 1}, {
     {"NVIDIA", "GPU", Default{1, 32, 1}, {
       {"SM9.0", Default{1, 32, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},

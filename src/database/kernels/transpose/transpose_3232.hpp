@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& transpose_3232() {
     "transpose", Precision::kComplexSingle, "hone",
     {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"},
     Default{16, 1, 0, 2}, {
-    {"AuthenticAMD", "CPU", Default{16, 1, 0, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 1, 0, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 1, 0, 2}, {
       {"SM9.0", Default{16, 1, 0, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& transpose_64() {
   static const ::hone::database::Table table = {
     "transpose", Precision::kDouble, "hone",
     {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"},
-    Default{4, 0, 1, 4}, {
-    {"AuthenticAMD", "CPU", Default{4, 0, 1, 8}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {4, 0, 1, 8}},
-      }},
-    }},
+    Default{16, 1, 0, 2}, {
     {"NVIDIA", "GPU", Default{16, 1, 0, 2}, {
       {"SM9.0", Default{16, 1, 0, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& transpose_6464() {
   static const ::hone::database::Table table = {
     "transpose", Precision::kComplexDouble, "hone",
     {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"},
-    Default{4, 0, 0, 4}, {
-    {"AuthenticAMD", "CPU", Default{16, 0, 0, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 0, 0, 4}},
-      }},
-    }},
+    Default{16, 1, 1, 1}, {
     {"NVIDIA", "GPU", Default{16, 1, 1, 1}, {
       {"SM9.0", Default{16, 1, 1, 1}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 1, 1}},

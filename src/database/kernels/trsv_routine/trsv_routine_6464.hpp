@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& trsv_routine_6464() {
     "trsv_routine", Precision::kComplexDouble, "hone",
     {"TRSV_BLOCK_SIZE"},
     Default{32}, {
-    {"AuthenticAMD", "CPU", Default{24}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {24}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{32}, {
       {"SM9.0", Default{32}, {
         {"NVIDIA H100 80GB HBM3", {32}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xaxpy_16() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kHalf, "hone",
     {"VW", "WGS", "WPT"},
-    Default{4, 512, 4}, {
-    {"AuthenticAMD", "CPU", Default{4, 512, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {4, 512, 4}},
-      }},
-    }},
+    Default{1, 256, 4}, {
     {"NVIDIA", "GPU", Default{1, 256, 4}, {
       {"SM9.0", Default{1, 256, 4}, {
         {"NVIDIA H100 80GB HBM3", {1, 256, 4}},

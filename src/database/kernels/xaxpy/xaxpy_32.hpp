@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xaxpy_32() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kSingle, "hone",
     {"VW", "WGS", "WPT"},
-    Default{2, 512, 4}, {
-    {"AuthenticAMD", "CPU", Default{4, 512, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {4, 512, 4}},
-      }},
-    }},
+    Default{4, 64, 8}, {
     {"NVIDIA", "GPU", Default{4, 64, 8}, {
       {"SM9.0", Default{4, 64, 8}, {
         {"NVIDIA H100 80GB HBM3", {4, 64, 8}},

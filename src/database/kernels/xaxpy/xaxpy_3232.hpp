@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xaxpy_3232() {
     "xaxpy", Precision::kComplexSingle, "hone",
     {"VW", "WGS", "WPT"},
     Default{1, 128, 1}, {
-    {"AuthenticAMD", "CPU", Default{1, 128, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 128, 1}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 128, 1}, {
       {"SM9.0", Default{1, 128, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 128, 1}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xaxpy_64() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kDouble, "hone",
     {"VW", "WGS", "WPT"},
-    Default{2, 512, 4}, {
-    {"AuthenticAMD", "CPU", Default{4, 512, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {4, 512, 4}},
-      }},
-    }},
+    Default{1, 128, 1}, {
     {"NVIDIA", "GPU", Default{1, 128, 1}, {
       {"SM9.0", Default{1, 128, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 128, 1}},

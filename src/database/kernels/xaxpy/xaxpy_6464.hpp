@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xaxpy_6464() {
     "xaxpy", Precision::kComplexDouble, "hone",
     {"VW", "WGS", "WPT"},
     Default{1, 64, 1}, {
-    {"AuthenticAMD", "CPU", Default{1, 64, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 64, 1}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 64, 1}, {
       {"SM9.0", Default{1, 64, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 64, 1}},

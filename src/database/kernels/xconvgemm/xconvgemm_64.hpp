@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xconvgemm_64() {
     "xconvgemm", Precision::kDouble, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
     Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
-    {"AuthenticAMD", "CPU", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
       {"SM9.0", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
         {"NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},

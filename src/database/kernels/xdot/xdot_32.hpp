@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xdot_32() {
     "xdot", Precision::kSingle, "hone",
     {"WGS1", "WGS2"},
     Default{512, 256}, {
-    {"AuthenticAMD", "CPU", Default{512, 256}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {512, 256}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{512, 256}, {
       {"SM9.0", Default{512, 256}, {
         {"NVIDIA H100 80GB HBM3", {512, 256}},

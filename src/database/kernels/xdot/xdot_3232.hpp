@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xdot_3232() {
     "xdot", Precision::kComplexSingle, "hone",
     {"WGS1", "WGS2"},
     Default{512, 128}, {
-    {"AuthenticAMD", "CPU", Default{512, 128}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {512, 128}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{512, 128}, {
       {"SM9.0", Default{512, 128}, {
         {"NVIDIA H100 80GB HBM3", {512, 128}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xdot_64() {
     "xdot", Precision::kDouble, "hone",
     {"WGS1", "WGS2"},
     Default{256, 512}, {
-    {"AuthenticAMD", "CPU", Default{256, 512}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {256, 512}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{256, 512}, {
       {"SM9.0", Default{256, 512}, {
         {"NVIDIA H100 80GB HBM3", {256, 512}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xdot_6464() {
     "xdot", Precision::kComplexDouble, "hone",
     {"WGS1", "WGS2"},
     Default{128, 512}, {
-    {"AuthenticAMD", "CPU", Default{128, 512}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {128, 512}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{128, 512}, {
       {"SM9.0", Default{128, 512}, {
         {"NVIDIA H100 80GB HBM3", {128, 512}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemm_16() {
     "xgemm", Precision::kHalf, "hone",
     {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
     Default{0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}, {
-    {"AuthenticAMD", "CPU", Default{0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}, {
       {"SM9.0", Default{0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}, {
         {"NVIDIA H100 80GB HBM3", {0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemm_32() {
   static const ::hone::database::Table table = {
     "xgemm", Precision::kSingle, "hone",
     {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
-    Default{0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 0, 1, 4, 4}, {
-    {"AuthenticAMD", "CPU", Default{0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 0, 1, 4, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 0, 1, 4, 4}},
-      }},
-    }},
+    Default{0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4}, {
     {"NVIDIA", "GPU", Default{0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4}, {
       {"SM9.0", Default{0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4}, {
         {"NVIDIA H100 80GB HBM3", {0, 1, 16, 16, 16, 8, 64, 8, 8, 64, 1, 1, 1, 1, 4, 4}},

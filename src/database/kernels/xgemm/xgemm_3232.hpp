@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemm_3232() {
   static const ::hone::database::Table table = {
     "xgemm", Precision::kComplexSingle, "hone",
     {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
-    Default{0, 1, 16, 16, 32, 16, 64, 16, 16, 64, 1, 1, 1, 0, 1, 4}, {
-    {"AuthenticAMD", "CPU", Default{0, 1, 16, 16, 32, 16, 64, 16, 16, 64, 1, 1, 1, 0, 1, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {0, 1, 16, 16, 32, 16, 64, 16, 16, 64, 1, 1, 1, 0, 1, 4}},
-      }},
-    }},
+    Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
     {"NVIDIA", "GPU", Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
       {"SM9.0", Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
         {"NVIDIA H100 80GB HBM3", {0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemm_64() {
   static const ::hone::database::Table table = {
     "xgemm", Precision::kDouble, "hone",
     {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
-    Default{0, 1, 16, 16, 32, 8, 64, 32, 8, 32, 1, 1, 1, 0, 1, 1}, {
-    {"AuthenticAMD", "CPU", Default{0, 1, 32, 32, 8, 8, 256, 32, 32, 32, 0, 1, 0, 0, 1, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {0, 1, 32, 32, 8, 8, 256, 32, 32, 32, 0, 1, 0, 0, 1, 1}},
-      }},
-    }},
+    Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
     {"NVIDIA", "GPU", Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
       {"SM9.0", Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
         {"NVIDIA H100 80GB HBM3", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemm_direct_32() {
     "xgemm_direct", Precision::kSingle, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
     Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
-    {"AuthenticAMD", "CPU", Default{8, 16, 8, 8, 8, 0, 1, 2, 4, 64}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {8, 16, 8, 8, 8, 0, 1, 2, 4, 64}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
       {"SM9.0", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
         {"NVIDIA H100 80GB HBM3", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemm_direct_3232() {
     "xgemm_direct", Precision::kComplexSingle, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
     Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
-    {"AuthenticAMD", "CPU", Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {8, 8, 8, 16, 8, 1, 0, 2, 1, 16}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
       {"SM9.0", Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {8, 8, 8, 16, 8, 1, 0, 2, 1, 16}},

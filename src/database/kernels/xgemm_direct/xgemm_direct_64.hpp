@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemm_direct_64() {
   static const ::hone::database::Table table = {
     "xgemm_direct", Precision::kDouble, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
-    Default{8, 16, 8, 8, 8, 1, 1, 1, 2, 16}, {
-    {"AuthenticAMD", "CPU", Default{8, 16, 8, 8, 8, 0, 1, 2, 4, 64}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {8, 16, 8, 8, 8, 0, 1, 2, 4, 64}},
-      }},
-    }},
+    Default{16, 16, 8, 16, 8, 1, 0, 1, 1, 16}, {
     {"NVIDIA", "GPU", Default{16, 16, 8, 16, 8, 1, 0, 1, 1, 16}, {
       {"SM9.0", Default{16, 16, 8, 16, 8, 1, 0, 1, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 8, 1, 0, 1, 1, 16}},

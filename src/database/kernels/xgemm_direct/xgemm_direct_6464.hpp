@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemm_direct_6464() {
     "xgemm_direct", Precision::kComplexDouble, "hone",
     {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
     Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
-    {"AuthenticAMD", "CPU", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
       {"SM9.0", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},

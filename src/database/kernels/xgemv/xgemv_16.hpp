@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemv_16() {
   static const ::hone::database::Table table = {
     "xgemv", Precision::kHalf, "hone",
     {"WGS1", "WPT1"},
-    Default{32, 2}, {
-    {"AuthenticAMD", "CPU", Default{32, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 4}},
-      }},
-    }},
+    Default{64, 1}, {
     {"NVIDIA", "GPU", Default{64, 1}, {
       {"SM9.0", Default{64, 1}, {
         {"NVIDIA H100 80GB HBM3", {64, 1}},

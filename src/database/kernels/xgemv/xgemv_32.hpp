@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_32() {
     "xgemv", Precision::kSingle, "hone",
     {"WGS1", "WPT1"},
     Default{64, 1}, {
-    {"AuthenticAMD", "CPU", Default{32, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{64, 1}, {
       {"SM9.0", Default{64, 1}, {
         {"NVIDIA H100 80GB HBM3", {64, 1}},

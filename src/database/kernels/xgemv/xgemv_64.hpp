@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_64() {
     "xgemv", Precision::kDouble, "hone",
     {"WGS1", "WPT1"},
     Default{32, 1}, {
-    {"AuthenticAMD", "CPU", Default{32, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 1}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{32, 1}, {
       {"SM9.0", Default{32, 1}, {
         {"NVIDIA H100 80GB HBM3", {32, 1}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemv_6464() {
   static const ::hone::database::Table table = {
     "xgemv", Precision::kComplexDouble, "hone",
     {"WGS1", "WPT1"},
-    Default{32, 1}, {
-    {"AuthenticAMD", "CPU", Default{32, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 4}},
-      }},
-    }},
+    Default{128, 1}, {
     {"NVIDIA", "GPU", Default{128, 1}, {
       {"SM9.0", Default{128, 1}, {
         {"NVIDIA H100 80GB HBM3", {128, 1}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemv_fast_64() {
   static const ::hone::database::Table table = {
     "xgemv_fast", Precision::kDouble, "hone",
     {"VW2", "WGS2", "WPT2"},
-    Default{1, 64, 1}, {
-    {"AuthenticAMD", "CPU", Default{1, 64, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 64, 4}},
-      }},
-    }},
+    Default{1, 32, 1}, {
     {"NVIDIA", "GPU", Default{1, 32, 1}, {
       {"SM9.0", Default{1, 32, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_fast_6464() {
     "xgemv_fast", Precision::kComplexDouble, "hone",
     {"VW2", "WGS2", "WPT2"},
     Default{1, 16, 1}, {
-    {"AuthenticAMD", "CPU", Default{1, 16, 1}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 16, 1}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 16, 1}, {
       {"SM9.0", Default{1, 16, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 16, 1}},

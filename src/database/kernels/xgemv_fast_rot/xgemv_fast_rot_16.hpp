@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_fast_rot_16() {
     "xgemv_fast_rot", Precision::kHalf, "hone",
     {"VW3", "WGS3", "WPT3"},
     Default{4, 64, 64}, {
-    {"AuthenticAMD", "CPU", Default{4, 64, 64}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {4, 64, 64}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{4, 64, 64}, {
       {"SM9.0", Default{4, 64, 64}, {
         {"NVIDIA H100 80GB HBM3", {4, 64, 64}},

@@ -11,12 +11,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_3232() {
   static const ::hone::database::Table table = {
     "xgemv_fast_rot", Precision::kComplexSingle, "hone",
     {"VW3", "WGS3", "WPT3"},
-    Default{2, 32, 32}, {
-    {"AuthenticAMD", "CPU", Default{2, 128, 8}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {2, 128, 8}},
-      }},
-    }},
+    Default{1, 64, 64}, {
     {"NVIDIA", "GPU", Default{1, 64, 64}, {
       {"SM9.0", Default{1, 64, 64}, {
         {"NVIDIA H100 80GB HBM3", {1, 64, 64}},

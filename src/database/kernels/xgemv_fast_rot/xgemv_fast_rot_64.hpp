@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_fast_rot_64() {
     "xgemv_fast_rot", Precision::kDouble, "hone",
     {"VW3", "WGS3", "WPT3"},
     Default{2, 32, 32}, {
-    {"AuthenticAMD", "CPU", Default{2, 32, 32}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {2, 32, 32}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{2, 32, 32}, {
       {"SM9.0", Default{2, 32, 32}, {
         {"NVIDIA H100 80GB HBM3", {2, 32, 32}},

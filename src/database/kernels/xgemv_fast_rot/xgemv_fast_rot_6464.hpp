@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xgemv_fast_rot_6464() {
     "xgemv_fast_rot", Precision::kComplexDouble, "hone",
     {"VW3", "WGS3", "WPT3"},
     Default{1, 32, 32}, {
-    {"AuthenticAMD", "CPU", Default{1, 32, 32}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {1, 32, 32}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{1, 32, 32}, {
       {"SM9.0", Default{1, 32, 32}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 32}},

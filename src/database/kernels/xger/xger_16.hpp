@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xger_16() {
     "xger", Precision::kHalf, "hone",
     {"WGS1", "WGS2", "WPT"},
     Default{256, 1, 2}, {
-    {"AuthenticAMD", "CPU", Default{256, 1, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {256, 1, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{256, 1, 2}, {
       {"SM9.0", Default{256, 1, 2}, {
         {"NVIDIA H100 80GB HBM3", {256, 1, 2}},

@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xger_32() {
     "xger", Precision::kSingle, "hone",
     {"WGS1", "WGS2", "WPT"},
     Default{64, 2, 4}, {
-    {"AuthenticAMD", "CPU", Default{64, 2, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {64, 2, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{64, 2, 4}, {
       {"SM9.0", Default{64, 2, 4}, {
         {"NVIDIA H100 80GB HBM3", {64, 2, 4}},

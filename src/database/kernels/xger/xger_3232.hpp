@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xger_3232() {
     "xger", Precision::kComplexSingle, "hone",
     {"WGS1", "WGS2", "WPT"},
     Default{32, 4, 2}, {
-    {"AuthenticAMD", "CPU", Default{32, 4, 2}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {32, 4, 2}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{32, 4, 2}, {
       {"SM9.0", Default{32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {32, 4, 2}},

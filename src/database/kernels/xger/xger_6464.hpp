@@ -12,11 +12,6 @@ static inline const ::hone::database::Table& xger_6464() {
     "xger", Precision::kComplexDouble, "hone",
     {"WGS1", "WGS2", "WPT"},
     Default{16, 2, 4}, {
-    {"AuthenticAMD", "CPU", Default{16, 2, 4}, {
-      {"", Default{}, {
-        {"haswell-AMD EPYC", {16, 2, 4}},
-      }},
-    }},
     {"NVIDIA", "GPU", Default{16, 2, 4}, {
       {"SM9.0", Default{16, 2, 4}, {
         {"NVIDIA H100 80GB HBM3", {16, 2, 4}},
