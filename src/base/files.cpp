@@ -38,9 +38,13 @@ std::string read_file(const fs::path& path, std::size_t max_bytes) {
 }
 
 std::string read_text(const fs::path& path, std::size_t max_bytes) {
-  std::string text = read_file(path, max_bytes);
+  return as_text(read_file(path, max_bytes), path.string());
+}
+
+std::string as_text(std::string bytes, const std::string& origin) {
+  std::string text = std::move(bytes);
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    throw Error("{}: the file is UTF-16; save it as UTF-8", path.string());
+    throw Error("{}: the file is UTF-16; save it as UTF-8", origin);
   }
   std::size_t kept = 0;
   for (std::size_t i = text.starts_with("\xef\xbb\xbf") ? 3 : 0; i < text.size(); ++i) {

@@ -192,6 +192,18 @@ bool JsonValue::is_object() const {
   return node_->is_object();
 }
 
+bool JsonValue::is_boolean() const {
+  return node_->is_boolean();
+}
+
+bool JsonValue::is_number() const {
+  return node_->is_number();
+}
+
+bool JsonValue::is_real() const {
+  return node_->is_number_float();
+}
+
 const std::string& JsonValue::text() const {
   if (!is_text()) fail("expected a string");
   return node_->get_ref<const std::string&>();
@@ -246,6 +258,33 @@ NamedValues JsonValue::named_integers() const {
   return values;
 }
 
+std::int64_t JsonValue::value() const {
+  if (is_boolean()) return boolean_value(boolean());
+  if (node_->is_number_integer()) return integer(1 - kFirstCode, kFirstCode - 1);
+  if (!is_text() && !is_real()) fail("expected a number, a string, true or false");
+  try {
+    return is_text() ? text_value(text()) : number_value(real());
+  } catch (const Error& error) {
+    fail(error.what());
+  }
+}
+
+Configuration JsonValue::values() const {
+  Configuration read;
+  for (const JsonValue& item : items()) read.push_back(item.value());
+  return read;
+}
+
+NamedValues JsonValue::named_values() const {
+  NamedValues read;
+  for (const auto& [name, member] : members()) read[name] = member.value();
+  return read;
+}
+
+std::string JsonValue::line() const {
+  return node_->dump();
+}
+
 std::string JsonValue::text_or(std::string_view key, std::string_view fallback) const {
   const auto member = find(key);
   return member ? member->text() : std::string(fallback);
@@ -285,7 +324,19 @@ Json::Json(Json&& other) noexcept = default;
 Json::~Json() = default;
 
 Json::Json(const NamedValues& values) : Json(object()) {
-  for (const auto& [name, value] : values) set(name, value);
+  for (const auto& [name, code] : values) set(name, value(code));
+}
+
+Json::Json(const Configuration& values) : Json(list()) {
+  for (const std::int64_t code : values) add(value(code));
+}
+
+Json Json::value(std::int64_t value) {
+  const ValueKind kind = kind_of(value);
+  if (kind == ValueKind::kBoolean) return value == boolean_value(true);
+  if (kind == ValueKind::kText) return value_text(value);
+  if (kind == ValueKind::kFraction) return value_number(value);
+  return value;
 }
 
 Json& Json::operator=(Json other) noexcept {

@@ -39,6 +39,10 @@ class JsonValue {
   bool is_text() const;
   bool is_list() const;
   bool is_object() const;
+  bool is_boolean() const;
+  bool is_number() const;
+  // A number that is written with a point or an exponent.
+  bool is_real() const;
 
   const std::string& text() const;
   bool boolean() const;
@@ -48,6 +52,12 @@ class JsonValue {
   std::vector<std::string> texts() const;
   std::vector<std::int64_t> integers() const;
   NamedValues named_integers() const;
+  // Parameters' values, which may also be booleans, texts and fractions: see values.hpp.
+  std::int64_t value() const;
+  Configuration values() const;
+  NamedValues named_values() const;
+  // The JSON text, on one line.
+  std::string line() const;
 
   // For keys that may be left out.
   std::string text_or(std::string_view key, std::string_view fallback = {}) const;
@@ -78,7 +88,9 @@ class Json {
   Json(const char* value);
   Json(std::string_view value);
   Json(const std::string& value);
+  // These two and value() write a code as the boolean, text or fraction that it stands for.
   Json(const NamedValues& values);
+  Json(const Configuration& values);
   template <typename Item>
   Json(const std::vector<Item>& items) : Json(list()) {
     for (const Item& item : items) add(item);
@@ -88,6 +100,7 @@ class Json {
   Json& operator=(Json other) noexcept;
   ~Json();
 
+  static Json value(std::int64_t value);
   static Json list();
   static Json object(std::initializer_list<std::pair<std::string_view, Json>> members = {});
 

@@ -16,8 +16,7 @@ const std::vector<Family>& builtin_families() {
         throw Error("kernels/{}: the name must be that of its folder", path);
       }
     }
-    std::sort(read.begin(), read.end(),
-              [](const auto& a, const auto& b) { return a.name < b.name; });
+    std::ranges::sort(read, {}, &Family::name);
     return read;
   }();
   return families;

@@ -1,226 +1,138 @@
 #include "family/expression.hpp"
 
 #include <algorithm>
-#include <array>
+#include <bit>
+#include <cmath>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
 
 namespace hone {
+namespace {
 
-enum class Expression::Operation : std::uint8_t {
-  kConstant,
-  kVariable,
-  kChoose,
-  kOr,
-  kAnd,
-  kEqual,
-  kNotEqual,
-  kLess,
-  kAtMost,
-  kGreater,
-  kAtLeast,
-  kAdd,
-  kSubtract,
-  kMultiply,
-  kDivide,
-  kRemainder,
-  kMin,
-  kMax,
-  kCeilDiv,
-  kRoundUp,
-};
+using Value = Expression::Value;
 
-class Expression::Parser {
- public:
-  Parser(Expression& target, const Scope& scope, std::string_view text, std::size_t depth)
-      : target_(target), scope_(scope), rest_(text), depth_(depth) {}
-
-  std::size_t parse_all() {
-    if (rest_.size() > kMaxExpressionLength) {
-      target_.fail(fmt::format("longer than the limit of {} characters", kMaxExpressionLength));
-    }
-    const std::size_t root = choice();
-    if (!trim(rest_).empty()) expected("an operator");
-    return root;
-  }
-
- private:
-  struct Operator {
-    std::string_view symbol;
-    int binding;
-    Operation operation;
-  };
-  // Longer symbols stand before their prefixes.
-  static constexpr std::array<Operator, 13> kOperators = {{
-      {"||", 1, Operation::kOr},
-      {"&&", 2, Operation::kAnd},
-      {"==", 3, Operation::kEqual},
-      {"!=", 3, Operation::kNotEqual},
-      {"<=", 4, Operation::kAtMost},
-      {">=", 4, Operation::kAtLeast},
-      {"<", 4, Operation::kLess},
-      {">", 4, Operation::kGreater},
-      {"+", 5, Operation::kAdd},
-      {"-", 5, Operation::kSubtract},
-      {"*", 6, Operation::kMultiply},
-      {"/", 6, Operation::kDivide},
-      {"%", 6, Operation::kRemainder},
-  }};
-  static constexpr std::array<std::pair<std::string_view, Operation>, 4> kFunctions = {{
-      {"min", Operation::kMin},
-      {"max", Operation::kMax},
-      {"ceil_div", Operation::kCeilDiv},
-      {"round_up", Operation::kRoundUp},
-  }};
-
-  std::size_t choice() {
-    descend();
-    std::size_t node = binary(1);
-    if (accept("?")) {
-      const std::size_t yes = choice();
-      require(":");
-      node = add({Operation::kChoose, 0, {node, yes, choice()}});
-    }
-    --depth_;
-    return node;
-  }
-
-  std::size_t binary(int least_binding) {
-    std::size_t left = unary();
-    while (true) {
-      rest_ = trim(rest_);
-      const auto* found =
-          std::find_if(kOperators.begin(), kOperators.end(),
-                       [&](const auto& known) { return rest_.starts_with(known.symbol); });
-      if (found == kOperators.end() || found->binding < least_binding) return left;
-      rest_.remove_prefix(found->symbol.size());
-      left = add({found->operation, 0, {left, binary(found->binding + 1), 0}});
-    }
-  }
-
-  std::size_t unary() {
-    const bool negate = accept("-");
-    if (!negate && !accept("!")) return primary();
-    descend();
-    const std::size_t zero = add({Operation::kConstant, 0, {}});
-    const std::size_t operand = unary();
-    --depth_;
-    return add({negate ? Operation::kSubtract : Operation::kEqual, 0, {zero, operand, 0}});
-  }
-
-  std::size_t primary() {
-    if (accept("(")) {
-      const std::size_t inner = choice();
-      require(")");
-      return inner;
-    }
-    const auto is_in_word = [](char c) { return is_identifier({&c, 1}) || (c >= '0' && c <= '9'); };
-    const std::string word(rest_.begin(), std::ranges::find_if_not(rest_, is_in_word));
-    if (word.empty()) expected("a number or a name");
-    rest_.remove_prefix(word.size());
-    if (is_identifier(word)) return accept("(") ? call(word) : name(word);
-    const auto number = parse_integer(word);
-    if (!number) target_.fail(fmt::format("{} is not a whole number of at most 63 bits", word));
-    return add({Operation::kConstant, *number, {}});
-  }
-
-  std::size_t call(const std::string& word) {
-    std::vector<std::string> names;
-    for (const auto& [known, operation] : kFunctions) {
-      names.emplace_back(known);
-      if (known != word) continue;
-      const std::size_t first = choice();
-      require(",");
-      const std::size_t second = choice();
-      require(")");
-      return add({operation, 0, {first, second, 0}});
-    }
-    target_.fail(unknown_name("function", word, names));
-  }
-
-  std::size_t name(const std::string& word) {
-    const auto variable = std::find(scope_.variables.begin(), scope_.variables.end(), word);
-    if (variable != scope_.variables.end()) {
-      return add({Operation::kVariable, variable - scope_.variables.begin(), {}});
-    }
-    if (const auto found = scope_.definitions.find(word); found != scope_.definitions.end()) {
-      return Parser(target_, scope_, found->second, depth_).parse_all();
-    }
-    std::vector<std::string> names = scope_.variables;
-    for (const auto& definition : scope_.definitions) names.push_back(definition.first);
-    target_.fail(unknown_name("name", word, names));
-  }
-
-  std::size_t add(const Node& node) {
-    if (target_.nodes_.size() == kMaxExpressionNodes) {
-      target_.fail(fmt::format("more than the limit of {} terms", kMaxExpressionNodes));
-    }
-    target_.nodes_.push_back(node);
-    return target_.nodes_.size() - 1;
-  }
-
-  void descend() {
-    if (++depth_ > kMaxExpressionDepth) {
-      target_.fail(fmt::format("nested deeper than the limit of {} levels, or defined by itself",
-                               kMaxExpressionDepth));
-    }
-  }
-
-  bool accept(std::string_view symbol) {
-    rest_ = trim(rest_);
-    if (!rest_.starts_with(symbol)) return false;
-    rest_.remove_prefix(symbol.size());
-    return true;
-  }
-
-  void require(std::string_view symbol) {
-    if (!accept(symbol)) expected(fmt::format("'{}'", symbol));
-  }
-
-  [[noreturn]] void expected(std::string_view what) const {
-    if (trim(rest_).empty()) target_.fail(fmt::format("expected {} at the end", what));
-    target_.fail(fmt::format("expected {} before '{}'", what, printable(rest_.substr(0, 20))));
-  }
-
-  Expression& target_;
-  const Scope& scope_;
-  std::string_view rest_;
-  std::size_t depth_;
-};
-
-Expression::Expression() : text_("0"), nodes_{{Operation::kConstant, 0, {}}} {}
-
-Expression::Expression(std::string text, const Scope& scope, std::string place)
-    : text_(std::move(text)), place_(std::move(place)) {
-  Parser(*this, scope, text_, 0).parse_all();
+Value decoded(std::int64_t value) {
+  if (value < kFirstCode) return {value};
+  if (kind_of(value) == ValueKind::kBoolean) return {value == boolean_value(true)};
+  if (kind_of(value) == ValueKind::kText) return {value, Value::Kind::kText};
+  return Value::of_real(value_number(value));
 }
 
-std::int64_t Expression::evaluate(std::span<const std::int64_t> variables) const {
+bool is_true(Value value) {
+  return value.kind == Value::Kind::kReal ? value.real() != 0 : value.bits != 0;
+}
+
+}  // namespace
+
+Value Value::of_real(double number) {
+  return {std::bit_cast<std::int64_t>(number), Kind::kReal};
+}
+
+double Value::real() const {
+  return kind == Kind::kReal ? std::bit_cast<double>(bits) : static_cast<double>(bits);
+}
+
+std::string Value::text() const {
+  if (kind != Kind::kReal) return kind == Kind::kText ? value_text(bits) : std::to_string(bits);
+  const std::string digits = fmt::format("{}", real());
+  return parse_integer(digits) ? digits + ".0" : digits;
+}
+
+std::int64_t Expression::evaluate(Variables variables) const {
+  const Value value = evaluate_number(variables);
+  if (value.kind == Value::Kind::kWhole) return value.bits;
+  if (value.real() != std::floor(value.real())) {
+    fail(fmt::format("it comes to {}, which is not a whole number", value.real()));
+  }
+  return whole(value.real()).bits;
+}
+
+Value Expression::evaluate_number(Variables variables) const {
+  const Value value = evaluate_any(variables);
+  if (value.kind == Value::Kind::kText) fail("it comes to a text, not a number");
+  return value;
+}
+
+Value Expression::evaluate_any(Variables variables) const {
   return value_of(nodes_.size() - 1, variables);
 }
 
 std::vector<std::size_t> Expression::variables_used() const {
   std::set<std::size_t> used;
   for (const Node& node : nodes_) {
-    if (node.operation == Operation::kVariable) used.insert(static_cast<std::size_t>(node.value));
+    if (node.operation == Operation::kVariable) {
+      used.insert(static_cast<std::size_t>(node.value.bits));
+    }
   }
   return {used.begin(), used.end()};
 }
 
-std::int64_t Expression::value_of(std::size_t index,
-                                  std::span<const std::int64_t> variables) const {
+Value Expression::value_of(std::size_t index, Variables variables) const {
   const Node& node = nodes_[index];
-  if (node.operation == Operation::kConstant) return node.value;
-  if (node.operation == Operation::kVariable)
-    return variables[static_cast<std::size_t>(node.value)];
+  const Operation operation = node.operation;
+  if (operation == Operation::kConstant) return node.value;
+  if (operation == Operation::kVariable) {
+    return decoded(variables[static_cast<std::size_t>(node.value.bits)]);
+  }
   const auto operand = [&](std::size_t which) { return value_of(node.operands[which], variables); };
-  const std::int64_t a = operand(0);
-  if (node.operation == Operation::kChoose) return operand(a != 0 ? 1 : 2);
-  if (node.operation == Operation::kOr) return a != 0 || operand(1) != 0;
-  if (node.operation == Operation::kAnd) return a != 0 && operand(1) != 0;
-  return apply(node.operation, a, operand(1));
+  const Value a = operand(0);
+  if (operation == Operation::kChoose) return operand(is_true(a) ? 1 : 2);
+  if (operation == Operation::kOr) return {is_true(a) || is_true(operand(1))};
+  if (operation == Operation::kAnd) return {is_true(a) && is_true(operand(1))};
+  const Value b = operation < Operation::kAbs ? operand(1) : a;
+  if (a.kind == Value::Kind::kText || b.kind == Value::Kind::kText) {
+    if (operation != Operation::kEqual && operation != Operation::kNotEqual) {
+      fail("a text can only be compared, with == or !=");
+    }
+    return {(a.kind == b.kind && a.bits == b.bits) == (operation == Operation::kEqual)};
+  }
+  if (operation >= Operation::kAbs) return apply_to_one(operation, a);
+  if (a.kind == Value::Kind::kReal || b.kind == Value::Kind::kReal ||
+      (operation == Operation::kPow && b.bits < 0)) {
+    return apply_to_reals(operation, a.real(), b.real());
+  }
+  return {apply(operation, a.bits, b.bits)};
+}
+
+Value Expression::whole(double number) const {
+  if (!(std::abs(number) < 0x1p62)) fail("a value overflows 62 bits");
+  return {static_cast<std::int64_t>(number)};
+}
+
+Value Expression::apply_to_one(Operation operation, Value a) const {
+  const double x = a.real();
+  if (a.kind == Value::Kind::kWhole && operation <= Operation::kTrunc) {
+    return operation == Operation::kAbs && x < 0 ? Value{apply(Operation::kSubtract, 0, a.bits)}
+                                                 : a;
+  }
+  if (operation == Operation::kFloor) return whole(std::floor(x));
+  if (operation == Operation::kCeil) return whole(std::ceil(x));
+  if (operation == Operation::kTrunc) return whole(x);
+  if (operation == Operation::kAbs) return Value::of_real(std::abs(x));
+  if (operation == Operation::kSqrt) return Value::of_real(std::sqrt(x));
+  if (operation == Operation::kExp) return Value::of_real(std::exp(x));
+  if (operation == Operation::kLog2) return Value::of_real(std::log2(x));
+  return Value::of_real(operation == Operation::kSin ? std::sin(x) : std::cos(x));
+}
+
+Value Expression::apply_to_reals(Operation operation, double a, double b) const {
+  if (operation <= Operation::kAtLeast) return {apply(operation, (a > b) - (a < b), 0)};
+  if (operation == Operation::kAdd) return Value::of_real(a + b);
+  if (operation == Operation::kSubtract) return Value::of_real(a - b);
+  if (operation == Operation::kMultiply) return Value::of_real(a * b);
+  if (operation == Operation::kMin) return Value::of_real(std::min(a, b));
+  if (operation == Operation::kMax) return Value::of_real(std::max(a, b));
+  if (operation == Operation::kPow) return Value::of_real(std::pow(a, b));
+  if (b == 0) fail("division by zero");
+  if (operation == Operation::kDivide) return Value::of_real(a / b);
+  if (operation == Operation::kRemainder) return Value::of_real(std::fmod(a, b));
+  if (operation == Operation::kCeilDiv) return whole(std::ceil(a / b));
+  if (operation == Operation::kRoundUp) return Value::of_real(std::ceil(a / b) * b);
+  if (operation == Operation::kFloorDiv) return whole(std::floor(a / b));
+  return Value::of_real(a - std::floor(a / b) * b);
 }
 
 std::int64_t Expression::apply(Operation operation, std::int64_t a, std::int64_t b) const {
@@ -256,6 +168,11 @@ std::int64_t Expression::apply(Operation operation, std::int64_t a, std::int64_t
     case Operation::kMultiply:
       fitting(x * y);
       return a * b;
+    case Operation::kPow: {
+      const std::int64_t root = b == 0 ? 1 : apply(operation, a, b / 2);
+      return apply(Operation::kMultiply, apply(Operation::kMultiply, root, root),
+                   b % 2 == 1 ? a : 1);
+    }
     default:
       break;
   }
@@ -263,6 +180,9 @@ std::int64_t Expression::apply(Operation operation, std::int64_t a, std::int64_t
   fitting(x);
   if (operation == Operation::kDivide) return a / b;
   if (operation == Operation::kRemainder) return a % b;
+  const bool rounds_down = a % b != 0 && (a < 0) != (b < 0);
+  if (operation == Operation::kFloorDiv) return a / b - (rounds_down ? 1 : 0);
+  if (operation == Operation::kFloorMod) return a % b + (rounds_down ? b : 0);
   const std::int64_t ceiling = a / b + (a % b != 0 && (a < 0) == (b < 0) ? 1 : 0);
   return operation == Operation::kCeilDiv ? ceiling : apply(Operation::kMultiply, ceiling, b);
 }

@@ -1,5 +1,11 @@
 #include "family/family.hpp"
 
+#include <algorithm>
+#include <limits>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+
 namespace hone {
 
 std::vector<std::string> Family::parameter_names() const {
@@ -22,10 +28,48 @@ Configuration Family::configuration_from(const NamedValues& values) const {
   return configuration;
 }
 
+std::vector<std::string> Family::size_names() const {
+  std::vector<std::string> names;
+  for (const auto& size : sizes) names.push_back(size.first);
+  for (const DerivedSize& size : derived_sizes) names.push_back(size.name);
+  return names;
+}
+
+NamedValues Family::sizes_with(const NamedValues& given) const {
+  constexpr std::int64_t kLargest = std::numeric_limits<std::int32_t>::max();
+  NamedValues all = sizes;
+  for (const auto& [size, value] : given) {
+    const auto usual = sizes.find(size);
+    if (usual == sizes.end() &&
+        std::ranges::find(derived_sizes, size, &DerivedSize::name) == derived_sizes.end()) {
+      throw Error("{}", unknown_name("size", size, size_names()));
+    }
+    const std::int64_t least = usual != sizes.end() && usual->second > 0 ? 1 : 0;
+    if (value < least || value > kLargest) {
+      throw Error("the size {} is {}, which is not in {} to {}", size, value, least, kLargest);
+    }
+    all[size] = value;
+  }
+  return all;
+}
+
+NamedValues Family::all_sizes(const Problem& problem) const {
+  const std::vector<std::int64_t> variables = bind(fallback(), problem);
+  NamedValues all = problem.sizes;
+  for (const DerivedSize& size : derived_sizes) all[size.name] = variables[size.variable];
+  return all;
+}
+
+bool Family::varies(const Expression& expression) const {
+  const std::vector<std::size_t> used = expression.variables_used();
+  return !used.empty() && used[0] < parameters.size();
+}
+
 std::vector<std::int64_t> Family::bind(const Configuration& configuration,
                                        const Problem& problem) const {
   std::vector<std::int64_t> variables = configuration;
   for (const auto& size : sizes) variables.push_back(problem.sizes.at(size.first));
+  variables.resize(variables.size() + derived_sizes.size());
   for (const auto& lender : borrows) {
     for (const std::string& borrowed : lender.second) {
       const auto value = problem.borrowed.find(borrowed);
@@ -35,6 +79,11 @@ std::vector<std::int64_t> Family::bind(const Configuration& configuration,
   variables.push_back(static_cast<std::int64_t>(element_bytes(problem.precision)));
   variables.push_back(is_complex(problem.precision) ? 1 : 0);
   variables.push_back(0);  // step
+  for (const DerivedSize& size : derived_sizes) {
+    const auto given = problem.sizes.find(size.name);
+    variables[size.variable] =
+        given == problem.sizes.end() ? size.value.evaluate(variables) : given->second;
+  }
   return variables;
 }
 

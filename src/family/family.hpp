@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/values.hpp"
+#include "family/data/data_spec.hpp"
 #include "family/expression.hpp"
 #include "family/precision.hpp"
 
@@ -22,6 +23,7 @@ struct Parameter {
   std::string name;
   std::vector<std::int64_t> values;  // ascending
   std::int64_t fallback = 0;         // for a device without a row, and for rows that predate it
+  std::vector<std::int64_t> with_point = {};  // whole values that reach the kernel as 1.0 does
 };
 
 struct Constraint {
@@ -36,18 +38,6 @@ struct Hazard {
   bool is_waivable = true;  // the user may accept it, as it spares the main routine
 };
 
-struct BufferSpec {
-  enum class Role { kInput, kOutput, kScratch };
-  enum class Fill { kRandom, kZero, kDiagonallyDominant };
-
-  std::string name;
-  Expression elements;
-  Role role = Role::kInput;
-  Fill fill = Fill::kRandom;
-  // If set, the elements are 32-bit integers from 0 up to this, and must match exactly.
-  std::optional<Expression> integers_below;
-};
-
 struct BufferArgument {
   std::size_t index;
 };
@@ -57,7 +47,8 @@ struct ScalarArgument {
 struct LocalArgument {
   Expression bytes;
 };
-using Argument = std::variant<Expression, BufferArgument, ScalarArgument, LocalArgument>;
+using Argument =
+    std::variant<Expression, BufferArgument, ScalarArgument, LocalArgument, TypedScalar, Sampler>;
 
 struct Launch {
   std::string kernel;  // an entry point, or a routine of the set's library
@@ -78,10 +69,19 @@ struct SourceFiles {
   std::vector<std::string> sources;  // after them
 };
 
+// A define that depends on sizes or parameters.
+struct VaryingDefine {
+  std::string name;
+  std::variant<std::int64_t, Expression> value;
+  std::optional<Expression> when;  // it is left undefined unless this holds
+};
+
 // One implementation of the family.
 struct KernelSet {
   SourceFiles files;
-  NamedValues defines;
+  NamedValues defines;  // those that never vary
+  std::vector<VaryingDefine> varying_defines;
+  std::string build_options;
   std::vector<Constraint> constraints;
   std::vector<Hazard> hazards;
   Expression local_memory;  // bytes
@@ -89,9 +89,19 @@ struct KernelSet {
   bool calls_library = false;
 };
 
-struct Reference {
-  SourceFiles files;
+// Untimed launches that make the inputs or the right answer.
+struct Helper {
+  SourceFiles files;  // without sources, its kernels are among the kernel set's
   Procedure procedure;
+  std::string build_options;
+  // It is built with the kernel set's defines and options. The parameters have their defaults, but
+  // for `shared_parameters`, which have the candidate's values.
+  bool shares_defines = false;
+  std::vector<std::size_t> shared_parameters;
+};
+
+// Without launches, the default configuration serves as the reference.
+struct Reference : Helper {
   Expression reduction_length;  // terms in one output element
   Expression longest_sum;       // of those, the most that any kernel adds one after another
 };
@@ -121,6 +131,20 @@ struct Problem {
   NamedValues borrowed;  // all parameters of the families that this one borrows from
 };
 
+// A size that follows from the others unless it is given, such as a leading dimension.
+struct DerivedSize {
+  std::string name;
+  std::size_t variable = 0;  // its place in the family's scope
+  Expression value;
+};
+
+// One of several problems to tune for.
+struct WeightedProblem {
+  NamedValues sizes;  // all of Family::sizes, and the derived ones that were given
+  double calls = 1;
+  std::optional<Precision> precision;  // none for every precision
+};
+
 struct Family {
   std::string name;
   std::string summary;
@@ -133,9 +157,13 @@ struct Family {
   std::map<std::string, std::vector<std::string>> borrows;  // family -> names used in expressions
 
   NamedValues sizes;
-  std::vector<NamedValues> race_sizes;  // beside `sizes`
+  std::vector<NamedValues> race_sizes;     // beside `sizes`
+  std::vector<DerivedSize> derived_sizes;  // each after those that it uses
+  std::vector<WeightedProblem> problems;   // to tune for unless the user names others
   std::vector<BufferSpec> buffers;
-  std::map<std::string, std::complex<double>> scalars;
+  std::map<std::string, std::complex<double>> scalars;  // in the precision's type
+  std::map<std::string, TypedScalar> typed_scalars;
+  bool states_work = true;  // else `work` only tells how the problem grows with its sizes
   Expression work;
   bool work_is_flops = false;  // else bytes
 
@@ -143,6 +171,12 @@ struct Family {
   bool is_threshold = false;
   std::size_t variants_per_program = 1;
 
+  // Limits of the search, for a command line that gives none.
+  std::optional<double> budget_s;
+  std::optional<std::int64_t> budget_evaluations;
+  std::vector<std::string> notes;  // what a T1 file asks for and does not get
+
+  Helper setup;
   Reference reference;
   std::map<std::string, KernelSet> kernel_sets;
   std::optional<ClblastTuner> clblast_tuner;
@@ -154,6 +188,14 @@ struct Family {
   Configuration fallback() const;
   // In this family's order, with the fallback for a parameter that `values` lacks.
   Configuration configuration_from(const NamedValues& values) const;
+  // Of `sizes`, then of the derived ones.
+  std::vector<std::string> size_names() const;
+  // `sizes`, with those given in their place. Throws an Error for a wrong name or value.
+  NamedValues sizes_with(const NamedValues& given) const;
+  // The problem's sizes and all derived ones.
+  NamedValues all_sizes(const Problem& problem) const;
+  // Whether the expression's value may differ between configurations.
+  bool varies(const Expression& expression) const;
   // A value for each variable of `scope`.
   std::vector<std::int64_t> bind(const Configuration& configuration, const Problem& problem) const;
   // The first hazard of the kernel set that applies, or null.

@@ -12,47 +12,34 @@ namespace {
 
 constexpr int kFamilyVersion = 1;
 constexpr std::size_t kMaxFamilyBytes = kMebibyte;
+constexpr const char* kOwnSet = "own";  // of a description that names no kernel set
 
 }  // namespace
 
-Family DescriptionReader::read(const JsonValue& json) {
-  if (json["version"].integer() > kFamilyVersion) {
-    json["version"].fail("the description is newer than this Hone reads; upgrade Hone");
+Family DescriptionReader::read(const JsonValue& json, const std::filesystem::path& file) {
+  if (const auto version = json.find("version")) {
+    if (version->integer() > kFamilyVersion) {
+      version->fail("the description is newer than this Hone reads; upgrade Hone");
+    }
+    version->integer(1, kFamilyVersion);
   }
-  json["version"].integer(1, kFamilyVersion);
-  json.allow_keys({"$schema",
-                   "version",
-                   "name",
-                   "summary",
-                   "precisions",
-                   "parameters",
-                   "constraints",
-                   "definitions",
-                   "sizes",
-                   "race_sizes",
-                   "scalars",
-                   "buffers",
-                   "launches",
-                   "repeat",
-                   "local_memory",
-                   "work",
-                   "reference",
-                   "kernel_sets",
-                   "variants_per_program",
-                   "borrows",
-                   "threshold",
-                   "clblast_tuner"});
+  // clang-format off
+  json.allow_keys({"$schema", "version", "name", "summary", "precisions", "parameters",
+                   "constraints", "definitions", "sizes", "race_sizes", "problems", "scalars",
+                   "buffers", "launches", "repeat", "local_memory", "work", "setup", "reference",
+                   "kernel_sets", "prelude", "sources", "defines", "build_options",
+                   "variants_per_program", "borrows", "threshold", "clblast_tuner"});
+  // clang-format on
+  family_.file = file;
   read_identity(json);
   read_variables(json);
-  read_data(json);
+  read_problems(json);
+  read_scalars(json);
+  read_buffers(json["buffers"]);
   family_.constraints = constraints(json);
-  read_work(json["work"]);
-  read_reference(json["reference"]);
-  for (const auto& [name, set] : json["kernel_sets"].members()) {
-    if (!is_identifier(name)) set.fail("a set's name is letters, digits and underscores");
-    family_.kernel_sets[name] = kernel_set(set, json);
-  }
-  if (family_.kernel_sets.empty()) json["kernel_sets"].fail("expected at least one kernel set");
+  read_work(json);
+  read_helpers(json);
+  read_kernel_sets(json);
   if (const auto tuner = json.find("clblast_tuner")) read_clblast_tuner(*tuner);
   if (const auto variants = json.find("variants_per_program")) {
     family_.variants_per_program = static_cast<std::size_t>(variants->integer(1, 64));
@@ -71,6 +58,8 @@ void DescriptionReader::read_identity(const JsonValue& json) {
     json["name"].fail("expected up to 64 lower-case letters, digits and underscores");
   }
   family_.summary = json.text_or("summary");
+  family_.precisions = {Precision::kSingle};
+  if (!json.find("precisions")) return;
   std::set<Precision> precisions;
   for (const JsonValue& item : json["precisions"].items()) {
     const auto precision = find_precision(std::to_string(item.integer()));
@@ -81,16 +70,33 @@ void DescriptionReader::read_identity(const JsonValue& json) {
   family_.precisions.assign(precisions.begin(), precisions.end());
 }
 
-Family parse_family(std::string_view text, const std::string& origin) {
-  Family family = DescriptionReader().read(JsonValue::parse(text, origin));
+void DescriptionReader::read_kernel_sets(const JsonValue& json) {
+  const auto sets = json.find("kernel_sets");
+  if (!sets) {
+    family_.kernel_sets[kOwnSet] = kernel_set(json, json);
+    return;
+  }
+  for (const char* key : {"prelude", "sources", "defines", "build_options"}) {
+    if (json.find(key)) json[key].fail("where there are kernel_sets, this belongs in each of them");
+  }
+  for (const auto& [name, set] : sets->members()) {
+    if (!is_identifier(name)) set.fail("a set's name is letters, digits and underscores");
+    set.allow_keys({"prelude", "sources", "defines", "build_options", "constraints", "local_memory",
+                    "launches", "repeat", "hazards", "calls_library"});
+    family_.kernel_sets[name] = kernel_set(set, json);
+  }
+  if (family_.kernel_sets.empty()) sets->fail("expected at least one kernel set");
+}
+
+Family parse_family(std::string_view text, const std::string& origin,
+                    const std::filesystem::path& file) {
+  Family family = DescriptionReader().read(JsonValue::parse(text, origin), file);
   family.text = text;
   return family;
 }
 
 Family read_family(const std::filesystem::path& file) {
-  Family family = parse_family(read_text(file, kMaxFamilyBytes), file.string());
-  family.file = file;
-  return family;
+  return parse_family(read_text(file, kMaxFamilyBytes), file.string(), file);
 }
 
 }  // namespace hone

@@ -9,8 +9,10 @@
 
 namespace hone {
 
-// Errors name `origin`, the place in it and the cause.
-Family parse_family(std::string_view text, const std::string& origin);
+// Errors name `origin`, the place in it and the cause. `file` is where the text came from, if it
+// has files beside it.
+Family parse_family(std::string_view text, const std::string& origin,
+                    const std::filesystem::path& file = {});
 
 Family read_family(const std::filesystem::path& file);
 

@@ -1,14 +1,22 @@
 #include "family/kernel_source.hpp"
 
+#include <algorithm>
+#include <set>
+
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "family/embedded.hpp"
+#include "family/program_text.hpp"
 
 namespace hone {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::string_view kLineMarkEnd = " // for messages\n";
+constexpr std::size_t kMaxIncludes = 1000;
+constexpr std::size_t kMaxIncludeDepth = 64;
 
 std::string embedded_source(const fs::path& path) {
   const std::string name = path.lexically_normal().generic_string();
@@ -17,11 +25,101 @@ std::string embedded_source(const fs::path& path) {
   return std::string(file->second);
 }
 
+// Writes included files into the text. Workers and applications then need no files, and the hash
+// covers all that is compiled. Conditionals are left to the compiler.
+class Includer {
+ public:
+  explicit Includer(const Family& family) : folders_{family.file.parent_path()} {
+    for (const auto& [name, set] : family.kernel_sets) {
+      const std::vector<std::string> words = split(set.build_options, ' ');
+      for (std::size_t i = 0; i < words.size(); ++i) {
+        if (!words[i].starts_with("-I")) continue;
+        const bool is_apart = words[i] == "-I" && i + 1 < words.size();
+        folders_.push_back(folders_[0] / (is_apart ? words[i + 1] : words[i].substr(2)));
+      }
+    }
+  }
+
+  std::string expand(const std::string& name) {
+    add(folders_[0] / name);
+    return std::move(text_);
+  }
+
+ private:
+  void add(const fs::path& file) {
+    if (++count_ > kMaxIncludes || open_.size() == kMaxIncludeDepth ||
+        text_.size() > kMaxSourceBytes) {
+      throw Error("{}: over the limit of {} includes, {} levels of them or {} MiB in all",
+                  file.string(), kMaxIncludes, kMaxIncludeDepth, kMaxSourceBytes / kMebibyte);
+    }
+    open_.push_back(fs::weakly_canonical(file));
+    const std::string source = read_text(file, kMaxSourceBytes);
+    const std::string code = bare_code(source);
+    bool has_grown = false;
+    bool is_once = false;
+    mark(file, 1);
+    for (std::size_t start = 0, end = 0, number = 1; start < source.size(); start = end) {
+      end = std::min(code.find('\n', start), code.size() - 1) + 1;
+      const std::string_view line = std::string_view(source).substr(start, end - start);
+      number += static_cast<std::size_t>(std::ranges::count(line, '\n'));
+      std::string_view directive = trim(std::string_view(code).substr(start, end - start));
+      directive = directive.starts_with('#') ? trim(directive.substr(1)) : "";
+      const std::size_t at = directive.empty() ? 0 : code.find('#', start) - start;
+      const auto included =
+          directive.starts_with("include") ? find(line.substr(at), file) : std::nullopt;
+      if (included) {
+        // A file that includes itself has a guard, so the second time it is empty.
+        if (std::ranges::count(open_, fs::weakly_canonical(*included)) == 0) add(*included);
+        text_ += '\n';
+        has_grown = true;
+      } else if (open_.size() > 1 && !is_once && directive.starts_with("pragma") &&
+                 trim(directive.substr(6)) == "once") {
+        text_ += fmt::format("#ifndef ONCE_{0}\n#define ONCE_{0}\n", fingerprint(source));
+        is_once = has_grown = true;
+      } else {
+        text_ += line;
+        // The compiler does not see the marks in a branch that it skips.
+        if (!directive.starts_with("el") && !directive.starts_with("endif")) continue;
+      }
+      if (has_grown && text_.ends_with('\n')) mark(file, number);
+    }
+    if (is_once) text_ += "\n#endif\n";
+    open_.pop_back();
+  }
+
+  // Nothing leaves the line to the compiler, which may know the file or never reach the line.
+  std::optional<fs::path> find(std::string_view line, const fs::path& from) const {
+    line = trim(line.substr(std::min(line.find("include"), line.size() - 7) + 7));
+    if (!line.starts_with('"') && !line.starts_with('<')) return std::nullopt;
+    const fs::path name = line.substr(1, line.find_first_of("\">", 1) - 1);
+    std::error_code ignored;
+    if (fs::is_regular_file(from.parent_path() / name, ignored)) return from.parent_path() / name;
+    for (const fs::path& folder : folders_) {
+      if (fs::is_regular_file(folder / name, ignored)) return folder / name;
+    }
+    return std::nullopt;
+  }
+
+  void mark(const fs::path& file, std::size_t line) {
+    // Not the whole path, which would put a user's name into a result.
+    fs::path shown = file.lexically_normal().lexically_relative(folders_[0].lexically_normal());
+    if (shown.empty() || *shown.begin() == "..") shown = file.filename();
+    std::string name = printable(shown.generic_string());
+    std::erase_if(name, [](char c) { return c == '"' || c == '\\'; });
+    text_ += fmt::format("#line {} \"{}\"{}", line, name, kLineMarkEnd);
+  }
+
+  std::vector<fs::path> folders_;  // the description's, then those of -I options
+  std::vector<fs::path> open_;
+  std::size_t count_ = 0;
+  std::string text_;
+};
+
 std::string family_source(const Family& family, const std::string& name) {
   constexpr std::string_view kBuiltin = "builtin:";
   if (name.starts_with(kBuiltin)) return embedded_source(name.substr(kBuiltin.size()));
   if (family.file.empty()) return embedded_source(fs::path(family.name) / name);
-  return read_text(family.file.parent_path() / name, kMaxSourceBytes);
+  return Includer(family).expand(name);
 }
 
 }  // namespace
@@ -32,12 +130,51 @@ std::string read_family_sources(const Family& family, const std::vector<std::str
   return text;
 }
 
+std::string without_line_marks(std::string_view source) {
+  std::string text;
+  while (!source.empty()) {
+    const std::string_view line = source.substr(0, std::min(source.find('\n'), source.size()) + 1);
+    if (!line.starts_with("#line ") || !line.ends_with(kLineMarkEnd)) text += line;
+    source.remove_prefix(line.size());
+  }
+  return text;
+}
+
 KernelSource read_kernel_source(const Family& family, const std::string& kernel_set,
                                 const SourceReader& read) {
   const KernelSet& set = family.kernel_sets.at(kernel_set);
   KernelSource source{read(family, set.files.prelude), read(family, set.files.sources), "library"};
-  if (!set.calls_library) source.hash = fingerprint(source.prelude + source.body);
+  if (!set.calls_library)
+    source.hash = fingerprint(without_line_marks(source.prelude + source.body));
   return source;
+}
+
+NamedValues candidate_defines(const Family& family, const KernelSet& set,
+                              const Configuration& configuration, const Problem& problem) {
+  NamedValues defines = problem.borrowed;
+  for (std::size_t i = 0; i < family.parameters.size(); ++i) {
+    const std::int64_t value = configuration[i];
+    const bool has_point = std::ranges::count(family.parameters[i].with_point, value) > 0;
+    defines[family.parameters[i].name] = has_point ? text_value(value_text(value) + ".0") : value;
+  }
+  if (set.varying_defines.empty()) return defines;
+  const std::vector<std::int64_t> variables = family.bind(configuration, problem);
+  for (const VaryingDefine& define : set.varying_defines) {
+    if (define.when && define.when->evaluate(variables) == 0) continue;
+    const auto* expression = std::get_if<Expression>(&define.value);
+    defines[define.name] = expression ? parse_value(expression->evaluate_any(variables).text())
+                                      : std::get<std::int64_t>(define.value);
+  }
+  return defines;
+}
+
+std::string program_text(const Family& family, const KernelSet& set, const KernelSource& source,
+                         const Configuration& configuration, const Problem& problem) {
+  std::set<std::string> launched;
+  for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
+  return define_lines({{"PRECISION", number_of(problem.precision)}}) + define_lines(set.defines) +
+         source.prelude + define_lines(candidate_defines(family, set, configuration, problem)) +
+         with_only_kernels(source.body, launched);
 }
 
 }  // namespace hone

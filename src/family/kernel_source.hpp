@@ -11,8 +11,12 @@ namespace hone {
 
 inline constexpr std::size_t kMaxSourceBytes = 4 * kMebibyte;
 
-// Files of the family's folder, or built-in ones, one after another.
+// Files of the family's folder, or built-in ones, one after another. A user's files come with what
+// they include, and with #line marks so that the compiler's messages cite them.
 std::string read_family_sources(const Family& family, const std::vector<std::string>& names);
+
+// What counts in a hash.
+std::string without_line_marks(std::string_view source);
 
 struct KernelSource {
   std::string prelude;
@@ -24,5 +28,14 @@ using SourceReader = std::function<std::string(const Family&, const std::vector<
 
 KernelSource read_kernel_source(const Family& family, const std::string& kernel_set,
                                 const SourceReader& read = read_family_sources);
+
+// The defines that stand between the prelude and the body: the parameters, the borrowed ones and
+// the set's varying defines. Configurations and problems that agree in them share a program.
+NamedValues candidate_defines(const Family& family, const KernelSet& set,
+                              const Configuration& configuration, const Problem& problem);
+
+// All that is compiled, with the set's build_options, for one configuration and problem.
+std::string program_text(const Family& family, const KernelSet& set, const KernelSource& source,
+                         const Configuration& configuration, const Problem& problem);
 
 }  // namespace hone

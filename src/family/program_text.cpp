@@ -36,26 +36,6 @@ std::size_t literal_length(std::string_view text) {
   return text.size();
 }
 
-// With blanks in place of comments, literals and line continuations, so that positions still hold.
-std::string bare_code(std::string_view source) {
-  std::string code(source);
-  for (std::size_t at = 0; at < source.size();) {
-    const std::string_view rest = source.substr(at);
-    const auto through = [&](std::string_view end, std::size_t from) {
-      return std::min(rest.find(end, from), rest.size()) + end.size();
-    };
-    std::size_t length = 0;
-    if (rest.starts_with("//")) length = through("\n", 2) - 1;
-    if (rest.starts_with("/*")) length = through("*/", 2);
-    if (rest.starts_with('"') || rest.starts_with('\'')) length = literal_length(rest);
-    if (rest.starts_with("\\\n")) length = 2;
-    length = std::min(length, rest.size());
-    code.replace(at, length, length, ' ');
-    at += std::max<std::size_t>(length, 1);
-  }
-  return code;
-}
-
 // Takes a word or one other character off the front.
 std::string take_token(std::string_view& code) {
   code.remove_prefix(std::min(code.find_first_not_of(" \t\r"), code.size()));
@@ -107,7 +87,8 @@ class Scanner {
     if (name.starts_with("if")) ++conditionals_;
     const bool leaves_body = (name == "endif" || name.starts_with("el")) && conditionals_ == 0;
     if (name == "endif") --conditionals_;
-    if (depth_ > 0 && (leaves_body || name == "define" || name == "undef" || name == "include")) {
+    if (depth_ > 0 && (leaves_body || name == "define" || name == "undef" || name == "include" ||
+                       name == "line")) {
       kernel_.reset();
     }
     for (std::string token; !(token = take_token(rest)).empty();) found_.mentioned.insert(token);
@@ -147,9 +128,29 @@ class Scanner {
 
 }  // namespace
 
+std::string bare_code(std::string_view source) {
+  std::string code(source);
+  for (std::size_t at = 0; at < source.size();) {
+    const std::string_view rest = source.substr(at);
+    const auto through = [&](std::string_view end, std::size_t from) {
+      return std::min(rest.find(end, from), rest.size()) + end.size();
+    };
+    std::size_t length = 0;
+    if (rest.starts_with("//")) length = through("\n", 2) - 1;
+    if (rest.starts_with("/*")) length = through("*/", 2);
+    if (rest.starts_with('"') || rest.starts_with('\'')) length = literal_length(rest);
+    if (rest.starts_with("\\\n")) length = 2;
+    length = std::min(length, rest.size());
+    code.replace(at, length, length, ' ');
+    at += std::max<std::size_t>(length, 1);
+  }
+  return code;
+}
+
 std::string define_lines(const NamedValues& values) {
   std::string lines;
-  for (const auto& [name, value] : values) lines += fmt::format("#define {} {}\n", name, value);
+  for (const auto& [name, value] : values)
+    lines += fmt::format("#define {} {}\n", name, value_text(value));
   return lines;
 }
 
@@ -173,7 +174,7 @@ std::string with_only_kernels(std::string_view source, const std::set<std::strin
 }
 
 std::string variant_suffix(std::size_t index) {
-  return fmt::format("_variant{}", index);
+  return fmt::format("{}{}", kVariantMark, index);
 }
 
 std::optional<std::string> shared_program(std::string_view preamble, std::string_view body,

@@ -10,6 +10,9 @@
 
 namespace hone {
 
+// With blanks in place of comments, literals and line continuations, so that positions still hold.
+std::string bare_code(std::string_view source);
+
 // One "#define NAME VALUE" line for each.
 std::string define_lines(const NamedValues& values);
 
@@ -23,6 +26,7 @@ std::string with_only_kernels(std::string_view source, const std::set<std::strin
 std::optional<std::string> shared_program(std::string_view preamble, std::string_view body,
                                           const std::vector<NamedValues>& variants);
 
+inline constexpr std::string_view kVariantMark = "_variant";
 std::string variant_suffix(std::size_t index);
 
 }  // namespace hone

@@ -12,8 +12,22 @@ namespace hone {
 struct LocalBytes {
   std::size_t count;
 };
-using PlannedArgument =
-    std::variant<std::int32_t, BufferArgument, std::complex<double>, LocalBytes>;
+// A TypedScalar, worked out.
+struct ValueBytes {
+  std::string bytes;
+  std::optional<ElementType> type;  // none for a struct
+};
+// A BufferArgument is an image if its BufferSpec says so.
+using PlannedArgument = std::variant<std::int32_t, BufferArgument, std::complex<double>, LocalBytes,
+                                     ValueBytes, Sampler>;
+
+// What clSetKernelArg takes, if the argument is passed by value.
+std::optional<ValueBytes> value_bytes(const PlannedArgument& argument, Precision precision);
+
+// The same for one of the family's named scalars, with another value than the description's. Throws
+// an Error if its type cannot hold that.
+std::string named_scalar_bytes(const Family& family, const std::string& name,
+                               std::complex<double> value, Precision precision);
 
 // A launch with every expression worked out.
 struct PlannedLaunch {
@@ -21,6 +35,7 @@ struct PlannedLaunch {
   std::vector<PlannedArgument> arguments;
   std::vector<std::size_t> global;
   std::vector<std::size_t> local;
+  std::map<std::size_t, std::string> scalar_names = {};  // by argument, where it is a named scalar
 };
 using RunPlan = std::vector<PlannedLaunch>;
 
@@ -36,7 +51,13 @@ std::string plan_fingerprint(const RunPlan& plan);
 std::int64_t evaluate_constant(const Family& family, const Expression& expression,
                                const Problem& problem);
 
-// The size of each of the family's buffers.
+// `variables` are those of Family::bind.
+std::size_t bytes_of(const BufferSpec& buffer, Precision precision,
+                     Expression::Variables variables);
+// The size of each of the family's buffers, which may be 0.
+std::vector<std::size_t> buffer_bytes(const Family& family, const Configuration& configuration,
+                                      const Problem& problem);
+// For the default configuration.
 std::vector<std::size_t> buffer_bytes(const Family& family, const Problem& problem);
 
 }  // namespace hone

@@ -46,8 +46,8 @@ TEST(FamilyReader, ErrorsPointAtThePlace) {
               HasSubstr("f.json: launches[0].global[0]: in \"n / WTP\": unknown name 'WTP'"));
   EXPECT_THAT(error_with("\"sizes\"", "\"sises\""), HasSubstr("did you mean 'sizes'"));
   EXPECT_THAT(error_with("\"alpha\", \"n\"", "\"alhpa\""), HasSubstr("did you mean 'alpha'"));
-  EXPECT_THAT(error_with("\"elements\": \"n\"", "\"elements\": \"WPT\""),
-              HasSubstr("buffers.x.elements: it cannot depend on the parameter WPT"));
+  EXPECT_THAT(error_with("\"bytes\": \"n\"", "\"bytes\": \"WPT\""),
+              HasSubstr("work.bytes: it cannot depend on the parameter WPT"));
   EXPECT_THAT(error_with("output", "input"), HasSubstr("nothing could be checked"));
   EXPECT_THAT(error_with("\"version\": 1", "\"version\": 2"), HasSubstr("upgrade Hone"));
   EXPECT_THAT(error_with("\"scale\"", "\"../up\""), HasSubstr("f.json: name:"));

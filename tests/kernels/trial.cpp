@@ -1,9 +1,8 @@
 #include "tests/kernels/trial.hpp"
 
 #include "base/error.hpp"
-#include "family/elements.hpp"
+#include "family/data/comparison.hpp"
 #include "family/family_reader.hpp"
-#include "family/program_text.hpp"
 #include "tests/support/support.hpp"
 #include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/measure/device_rules.hpp"
@@ -52,7 +51,7 @@ Trial::Trial(const std::string& family, Precision precision, const NamedValues& 
   for (const Rule& rule : device_rules(workload_, problem_.sizes, first_device().info)) {
     if (!rule.holds(configuration_)) throw Error("not allowed: {}", rule.description);
   }
-  buffers_.restore_all();
+  buffers_.restore_all(configuration_);
 }
 
 BufferArgument Trial::buffer(const std::string& name) const {
@@ -63,7 +62,7 @@ BufferArgument Trial::buffer(const std::string& name) const {
 
 Numbers Trial::read(const std::string& name) const {
   const std::size_t index = buffer(name).index;
-  const std::size_t bytes = buffer_bytes(workload_.family, problem_)[index];
+  const std::size_t bytes = buffer_bytes(workload_.family, configuration_, problem_)[index];
   std::vector<double> parts(bytes / sizeof(double));
   first_device().queue.enqueueReadBuffer(buffers_[index], CL_TRUE, 0, bytes, parts.data());
   const bool pairs = is_complex(problem_.precision);
@@ -94,10 +93,7 @@ void Trial::run_reference() {
 }
 
 void Trial::run_kernels(const RunPlan& launches) {
-  const NamedValues parameters = name_values(workload_.family.parameter_names(), configuration_);
-  run(workload_.preamble + define_lines(workload_.borrowed) + define_lines(parameters) +
-          workload_.body,
-      launches);
+  run(workload_.candidate_text(configuration_, problem_.sizes), launches);
 }
 
 void Trial::launch(std::size_t index, std::vector<PlannedArgument> arguments,
@@ -111,19 +107,16 @@ void Trial::launch(std::size_t index, std::vector<PlannedArgument> arguments,
 std::optional<std::string> Trial::find_fault() {
   run_reference();
   const std::string expected = buffers_.read_outputs();
-  buffers_.restore_all();
+  buffers_.restore_all(configuration_);
   if (buffers_.read_outputs() == expected) return "the reference changed nothing";
   run_kernels(plan(workload_.set().procedure));
   if (auto overrun = buffers_.find_overrun()) return overrun;
 
-  const Family& family = workload_.family;
-  const Precision precision = problem_.precision;
-  const auto tolerance = tolerance_for(
-      expected, precision, precision == Precision::kHalf ? Precision::kSingle : precision,
-      evaluate_constant(family, family.reference.reduction_length, problem_),
-      evaluate_constant(family, family.reference.longest_sum, problem_));
-  if (!tolerance) return "the reference's output is not finite";
-  return compare_numbers(buffers_.read_outputs(), expected, precision, *tolerance);
+  const ElementType type = ElementType::of(problem_.precision);
+  const Survey found = survey(expected, type);
+  if (found.infinite + found.not_a_number > 0) return "the reference's output is not finite";
+  return compare_elements(buffers_.read_outputs(), expected, type,
+                          tolerance_for(found, type, buffers_.summation(type)));
 }
 
 testing::AssertionResult agree(const Numbers& actual, const Numbers& expected) {

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/error.hpp"
 #include "base/files.hpp"
+#include "base/text.hpp"
 #include "family/run_plan.hpp"
 #include "space/family_space.hpp"
 
@@ -14,6 +16,56 @@ namespace {
 
 using Bound = std::span<const std::int64_t>;
 
+// A candidate whose launch cannot be worked out is let through, to fail alone and with the cause.
+Rule launch_rule(const Family& family, const Problem& problem, std::string description,
+                 const std::vector<const Expression*>& reads, std::function<bool(Bound)> holds) {
+  return make_rule(family, problem, std::move(description), reads,
+                   [holds = std::move(holds)](Bound variables) {
+                     try {
+                       return holds(variables);
+                     } catch (const Error&) {
+                       return true;
+                     }
+                   });
+}
+
+// The sizes of the buffers that are the same for all candidates, and the default's for the others.
+std::vector<std::size_t> usual_buffer_bytes(const Workload& workload, const NamedValues& sizes) {
+  const Family& family = workload.family;
+  const std::vector<std::int64_t> variables =
+      family.bind(family.fallback(), workload.problem(sizes));
+  std::vector<std::size_t> bytes;
+  for (const BufferSpec& buffer : family.buffers) {
+    try {
+      bytes.push_back(bytes_of(buffer, workload.precision, variables));
+    } catch (const Error&) {
+      if (!family.varies(buffer.elements)) throw;
+      bytes.push_back(0);
+    }
+  }
+  return bytes;
+}
+
+// Each buffer has a pristine copy to restore it from.
+std::int64_t with_copies(const std::vector<std::size_t>& bytes) {
+  return static_cast<std::int64_t>(2 * std::accumulate(bytes.begin(), bytes.end(), std::size_t{0}));
+}
+
+std::optional<std::string> why_not_held(const std::vector<std::size_t>& bytes,
+                                        const NamedValues& sizes, const DeviceInfo& device) {
+  constexpr auto kUnit = static_cast<std::int64_t>(kMebibyte);
+  const auto largest = static_cast<std::int64_t>(*std::max_element(bytes.begin(), bytes.end()));
+  if (largest >= device.max_buffer_bytes) {
+    return fmt::format("{} needs a buffer of {} MiB, and the device's limit is {} MiB",
+                       to_text(sizes), largest / kUnit, device.max_buffer_bytes / kUnit);
+  }
+  if (const std::int64_t total = with_copies(bytes); total > device.global_bytes) {
+    return fmt::format("{} needs {} MiB, and the device has {} MiB", to_text(sizes), total / kUnit,
+                       device.global_bytes / kUnit);
+  }
+  return std::nullopt;
+}
+
 // The rule that a launch's work-group sizes satisfy `fit`, unless the launch is left out.
 Rule group_rule(const Family& family, const Problem& problem, const Launch& launch,
                 std::string description, std::function<bool(const Configuration&)> fit) {
@@ -21,7 +73,7 @@ Rule group_rule(const Family& family, const Problem& problem, const Launch& laun
   reads.reserve(launch.local.size() + 1);
   for (const Expression& size : launch.local) reads.push_back(&size);
   if (launch.when) reads.push_back(&*launch.when);
-  return make_rule(
+  return launch_rule(
       family, problem, std::move(description), reads,
       [&launch, fit = std::move(fit), sizes = Configuration()](Bound variables) mutable {
         if (launch.when && launch.when->evaluate(variables) == 0) return true;
@@ -58,7 +110,7 @@ std::vector<Rule> device_rules(const Workload& workload, const NamedValues& size
   const Expression& local_memory = workload.set().local_memory;
   // NVIDIA's compiler adds a few bytes, so a kernel that asks for all of it does not fit.
   const std::int64_t usable = device.local_bytes - (device.identity.vendor == "NVIDIA" ? 1 : 0);
-  rules.push_back(make_rule(
+  rules.push_back(launch_rule(
       family, problem, fmt::format("the device's {} bytes of local memory", device.local_bytes),
       {&local_memory}, [&local_memory, limit = usable](Bound variables) {
         return local_memory.evaluate(variables) <= limit;
@@ -87,25 +139,61 @@ Rule hazard_rule(const Workload& workload, bool waives, bool hazardous) {
 }
 
 std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes) {
-  const std::vector<std::size_t> bytes = buffer_bytes(workload.family, workload.problem(sizes));
-  // Each buffer has a pristine copy to restore it from.
-  return static_cast<std::int64_t>(2 * std::accumulate(bytes.begin(), bytes.end(), std::size_t{0}));
+  return with_copies(usual_buffer_bytes(workload, sizes));
 }
 
 std::optional<std::string> why_too_large(const Workload& workload, const NamedValues& sizes,
                                          const DeviceInfo& device) {
-  constexpr auto kUnit = static_cast<std::int64_t>(kMebibyte);
-  const std::vector<std::size_t> bytes = buffer_bytes(workload.family, workload.problem(sizes));
-  const auto largest = static_cast<std::int64_t>(*std::max_element(bytes.begin(), bytes.end()));
-  if (largest >= device.max_buffer_bytes) {
-    return fmt::format("{} needs a buffer of {} MiB, and the device's limit is {} MiB",
-                       to_text(sizes), largest / kUnit, device.max_buffer_bytes / kUnit);
+  return why_not_held(usual_buffer_bytes(workload, sizes), sizes, device);
+}
+
+std::optional<std::string> why_too_large(const Workload& workload, const Configuration& candidate,
+                                         const NamedValues& sizes, const DeviceInfo& device) {
+  return why_not_held(buffer_bytes(workload.family, candidate, workload.problem(sizes)), sizes,
+                      device);
+}
+
+std::optional<Configuration> stand_in_for_reference(const Workload& workload,
+                                                    const NamedValues& sizes,
+                                                    const DeviceInfo& device) {
+  const Family& family = workload.family;
+  const auto lacks_answer = [](const BufferSpec& buffer) {
+    return buffer.role == BufferSpec::Role::kOutput && !buffer.expected;
+  };
+  if (!family.reference.procedure.launches.empty() ||
+      std::ranges::none_of(family.buffers, lacks_answer)) {
+    return std::nullopt;
   }
-  if (const std::int64_t total = worker_bytes(workload, sizes); total > device.global_bytes) {
-    return fmt::format("{} needs {} MiB, and the device has {} MiB", to_text(sizes), total / kUnit,
-                       device.global_bytes / kUnit);
+  std::vector<Rule> rules = device_rules(workload, sizes, device);
+  if (all_meet({family.fallback()}, rules)) return family.fallback();
+  const Space space = family_space(family, std::move(rules));
+  if (const auto why = space.why_empty()) throw Error("no configuration meets {}", *why);
+  return space.next(std::nullopt);
+}
+
+std::vector<std::string> workload_notes(const Workload& workload, const NamedValues& sizes,
+                                        const DeviceInfo& device) {
+  const Family& family = workload.family;
+  const auto shown = [&](const Configuration& values) {
+    return to_text(name_values(family.parameter_names(), values));
+  };
+  std::vector<std::string> notes = family.notes;
+  // The built-in defaults suit the usual sizes, and nobody can change them for others.
+  if (!family.file.empty()) {
+    for (const Rule& rule : device_rules(workload, sizes, device)) {
+      if (rule.holds(family.fallback())) continue;
+      notes.push_back(
+          fmt::format("the defaults ({}) break {}", shown(family.fallback()), rule.description));
+      break;
+    }
   }
-  return std::nullopt;
+  if (const auto stand_in = stand_in_for_reference(workload, sizes, device)) {
+    notes.push_back(fmt::format(
+        "there is no reference, so outputs were compared with those of the {} configuration ({}); "
+        "a fault that it shares with the others goes unseen",
+        *stand_in == family.fallback() ? "default" : "first allowed", shown(*stand_in)));
+  }
+  return notes;
 }
 
 }  // namespace hone

@@ -24,5 +24,17 @@ std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes);
 // Why the device cannot hold the buffers, if it cannot.
 std::optional<std::string> why_too_large(const Workload& workload, const NamedValues& sizes,
                                          const DeviceInfo& device);
+std::optional<std::string> why_too_large(const Workload& workload, const Configuration& candidate,
+                                         const NamedValues& sizes, const DeviceInfo& device);
+
+// The configuration that serves as the reference, if one must: the default, or the first that is
+// allowed where that is not. Throws an Error if none is.
+std::optional<Configuration> stand_in_for_reference(const Workload& workload,
+                                                    const NamedValues& sizes,
+                                                    const DeviceInfo& device);
+
+// What a result should say about how its description was used, a sentence each.
+std::vector<std::string> workload_notes(const Workload& workload, const NamedValues& sizes,
+                                        const DeviceInfo& device);
 
 }  // namespace hone

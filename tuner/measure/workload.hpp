@@ -22,8 +22,10 @@ struct Workload {
   std::string preamble;  // defines and prelude
   std::string body;
   std::string reference_source;
+  std::string setup_source;
   std::string build_options;
   std::string source_hash;
+  std::string description_hash;  // with the reference, the set-up and the data files
 
   std::string library;  // the file given with --library, if any
   std::string scratch;  // a folder where workers leave reference outputs for each other
@@ -32,6 +34,16 @@ struct Workload {
   // Whether a stage of the description times one launch of several.
   bool times_launches_apart() const;
   Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed}; }
+
+  // Equal for candidates and sizes that can share a compiled program. Throws an Error if a define
+  // cannot be worked out.
+  NamedValues program_key(const Configuration& candidate, const NamedValues& sizes) const;
+  NamedValues defines(const Configuration& candidate, const NamedValues& sizes) const;
+  std::string candidate_text(const Configuration& candidate, const NamedValues& sizes) const;
+  // `helper` is the family's reference or its set-up.
+  std::string helper_text(const Helper& helper, const Configuration& candidate,
+                          const NamedValues& sizes) const;
+  std::string helper_options(const Helper& helper) const;
 };
 
 // What a kernel set's build takes beyond its description.

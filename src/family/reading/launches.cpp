@@ -1,3 +1,6 @@
+#include <algorithm>
+
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/reading/description_reader.hpp"
 
@@ -12,34 +15,110 @@ SourceFiles files_from(const JsonValue& json) {
   return files;
 }
 
+std::string build_options_of(const JsonValue& json) {
+  const auto given = json.find("build_options");
+  if (!given) return "";
+  const std::string options = given->is_list() ? join(given->texts(), " ") : given->text();
+  if (printable(options) != options) given->fail("expected one line of text");
+  return std::string(trim(options));
+}
+
+// Whether a word of the text is a variable or a definition, outside a string.
+bool mentions_a_name(std::string text, const Scope& scope) {
+  if (text.starts_with('"')) return false;
+  std::ranges::replace_if(
+      text,
+      [](char c) {
+        return !is_identifier(std::string{'_', c});
+      },
+      ' ');
+  return std::ranges::any_of(split(text, ' '), [&](const std::string& word) {
+    return std::ranges::count(scope.variables, word) > 0 || scope.definitions.contains(word);
+  });
+}
+
 }  // namespace
 
-void DescriptionReader::read_reference(const JsonValue& json) {
-  json.allow_keys({"prelude", "sources", "launches", "repeat", "reduction_length", "longest_sum"});
+void DescriptionReader::read_helpers(const JsonValue& json) {
+  if (const auto setup = json.find("setup")) {
+    setup->allow_keys(
+        {"prelude", "sources", "launches", "repeat", "build_options", "shares_defines"});
+    family_.setup = helper(*setup);
+  }
+  const JsonValue given = json.find("reference").value_or(JsonValue::parse("{}", "reference"));
+  given.allow_keys({"prelude", "sources", "launches", "repeat", "build_options", "shares_defines",
+                    "reduction_length", "longest_sum"});
   Reference& reference = family_.reference;
-  if (json["sources"].items().empty()) json["sources"].fail("the list is empty");
-  reference.files = files_from(json);
-  reference.procedure = procedure(json, false);
-  const auto length = json.find("reduction_length");
+  const bool has_program = given.find("launches") || given.find("sources");
+  if (has_program) static_cast<Helper&>(reference) = helper(given);
+  const auto length = given.find("reduction_length");
   reference.reduction_length = length ? constant(*length) : Expression("1", {}, "");
-  const auto longest = json.find("longest_sum");
+  const auto longest = given.find("longest_sum");
   reference.longest_sum = longest ? constant(*longest) : reference.reduction_length;
+  // Nothing is known of such a kernel, and its configurations may add in different orders.
+  if (!has_program && !length && !longest) reference.longest_sum = Expression("10000", {}, "");
+}
+
+Helper DescriptionReader::helper(const JsonValue& json) {
+  Helper read;
+  read.files = files_from(json);
+  if (json.find("sources") && read.files.sources.empty()) json["sources"].fail("the list is empty");
+  read.procedure = procedure(json, false);
+  read.build_options = build_options_of(json);
+  read.shares_defines = read.files.sources.empty();
+  const auto shares = json.find("shares_defines");
+  if (!shares) return read;
+  read.shares_defines = read.shares_defines || shares->is_list() || shares->boolean();
+  if (!shares->is_list()) return read;
+  const std::vector<std::string> names = family_.parameter_names();
+  for (const JsonValue& name : shares->items()) {
+    const auto found = std::ranges::find(names, name.text());
+    if (found == names.end()) name.fail(unknown_name("parameter", name.text(), names));
+    read.shared_parameters.push_back(static_cast<std::size_t>(found - names.begin()));
+  }
+  return read;
+}
+
+void DescriptionReader::read_define(const std::string& name, const JsonValue& json,
+                                    KernelSet& set) {
+  if (!is_identifier(name)) json.fail("a name is letters, digits and underscores");
+  VaryingDefine define{name, {}, {}};
+  const auto literal = [](const JsonValue& value) {
+    // A whole number may be too large for a value, and then passes as its text.
+    return value.is_number() && !value.is_real() ? parse_value(value.line()) : value.value();
+  };
+  if (json.is_object()) {
+    json.allow_keys({"value", "text", "when"});
+    if (json.find("value") && json.find("text")) json.fail("give either 'value' or 'text'");
+    if (const auto when = json.find("when")) define.when = expression(*when);
+    define.value = json.find("text") ? json["text"].value() : 1;
+    if (const auto value = json.find("value")) define.value = expression(*value);
+  } else if (json.is_text() && mentions_a_name(json.text(), family_.scope)) {
+    define.value = expression(json);
+  } else {
+    define.value = literal(json);
+  }
+  if (!define.when && std::holds_alternative<std::int64_t>(define.value)) {
+    set.defines[name] = std::get<std::int64_t>(define.value);
+    return;
+  }
+  if (std::ranges::count(family_.parameter_names(), name) > 0) {
+    json.fail(fmt::format("the name '{}' is taken by a parameter", name));
+  }
+  set.varying_defines.push_back(std::move(define));
 }
 
 KernelSet DescriptionReader::kernel_set(const JsonValue& json, const JsonValue& root) {
-  json.allow_keys({"prelude", "sources", "defines", "constraints", "local_memory", "launches",
-                   "repeat", "hazards", "calls_library"});
   KernelSet set;
   set.calls_library = flag_of(json, "calls_library");
   if (!set.calls_library && json["sources"].items().empty()) {
     json["sources"].fail("the list is empty");
   }
   set.files = files_from(json);
-  for (const auto& [name, value] : json.members_of("defines")) {
-    if (!is_identifier(name)) value.fail("a name is letters, digits and underscores");
-    set.defines[name] = value.integer();
-  }
-  set.constraints = constraints(json);
+  for (const auto& [name, value] : json.members_of("defines")) read_define(name, value, set);
+  set.build_options = build_options_of(json);
+  // A description with no kernel_sets is its own one set, and its constraints are the family's.
+  if (root.find("kernel_sets")) set.constraints = constraints(json);
   for (const JsonValue& hazard : json.items_of("hazards")) {
     hazard.allow_keys({"when", "why", "breaks_gemm"});
     set.hazards.push_back(
@@ -77,22 +156,6 @@ Procedure DescriptionReader::procedure(const JsonValue& json, bool calls_library
   if (read.launches.empty()) json["launches"].fail("the list is empty");
   if (const auto repeat = json.find("repeat")) read.repeat = expression(*repeat);
   return read;
-}
-
-Argument DescriptionReader::argument(const JsonValue& json) {
-  if (json.is_object()) {
-    json.allow_keys({"local_bytes"});
-    return LocalArgument{expression(json["local_bytes"])};
-  }
-  const std::string text = text_of(json);
-  if (family_.scalars.contains(text)) return ScalarArgument{text};
-  for (std::size_t i = 0; i < family_.buffers.size(); ++i) {
-    if (family_.buffers[i].name == text) return BufferArgument{i};
-  }
-  if (is_identifier(text) && !names_.contains(text)) {
-    json.fail(unknown_name("name", text, {names_.begin(), names_.end()}));
-  }
-  return expression(json);
 }
 
 }  // namespace hone

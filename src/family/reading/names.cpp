@@ -1,5 +1,8 @@
-#include <fmt/core.h>
+#include <algorithm>
+#include <set>
+#include <utility>
 
+#include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/reading/description_reader.hpp"
 
@@ -8,15 +11,33 @@ namespace hone {
 namespace {
 
 constexpr std::size_t kMaxNames = 256;
+constexpr std::size_t kMaxProblems = 1000;
 constexpr std::size_t kMaxValues = 4096;
 constexpr std::size_t kMaxExpressions = 2000;
 constexpr std::size_t kMaxTermsInAll = 100'000;
+
+Parameter parameter_from(const std::string& name, const JsonValue& json) {
+  if (!json.is_list()) json.allow_keys({"values", "default"});
+  const JsonValue list = json.is_list() ? json : json["values"];
+  Parameter parameter{name, value_list(list), list.items()[0].value()};
+  if (const auto given = json.is_list() ? std::nullopt : json.find("default")) {
+    parameter.fallback = given->value();
+  }
+  // Other programs write 8 as 8.0, so a point only counts beside a true fraction.
+  if (kind_of(parameter.values.back()) != ValueKind::kFraction) return parameter;
+  for (const JsonValue& item : list.items()) {
+    if (item.is_real() && kind_of(item.value()) == ValueKind::kWhole) {
+      parameter.with_point.push_back(item.value());
+    }
+  }
+  return parameter;
+}
 
 }  // namespace
 
 std::vector<std::int64_t> value_list(const JsonValue& json) {
   std::set<std::int64_t> values;
-  for (const JsonValue& item : json.items()) values.insert(item.integer(0, kLargestValue));
+  for (const JsonValue& item : json.items()) values.insert(item.value());
   if (values.empty() || values.size() > kMaxValues) {
     json.fail(fmt::format("expected 1 to {} values", kMaxValues));
   }
@@ -28,44 +49,102 @@ bool flag_of(const JsonValue& json, std::string_view key) {
   return flag && flag->boolean();
 }
 
-void DescriptionReader::claim_name(const std::string& name, const JsonValue& place) {
+std::size_t choice_of(const JsonValue& json, std::string_view key,
+                      const std::vector<std::string>& names, std::size_t fallback) {
+  const std::string given = lower_case(json.text_or(key, names[fallback]));
+  const auto found = std::find(names.begin(), names.end(), given);
+  if (found == names.end()) json[key].fail(unknown_name(key, given, names));
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+void DescriptionReader::claim_name(const std::string& name, std::string_view what,
+                                   const JsonValue& place) {
   if (!is_identifier(name)) place.fail("a name is letters, digits and underscores");
-  if (!names_.insert(name).second) place.fail(fmt::format("the name '{}' is taken", name));
+  const auto [known, is_new] = names_.try_emplace(name, what);
+  if (!is_new) place.fail(fmt::format("the name '{}' is taken by {}", name, known->second));
   if (names_.size() > kMaxNames) place.fail(fmt::format("over the limit of {} names", kMaxNames));
 }
 
 // In the order of Family::bind.
 void DescriptionReader::read_variables(const JsonValue& json) {
   std::vector<std::string>& variables = family_.scope.variables;
-  const auto add = [&](const std::string& name, const JsonValue& place) {
-    claim_name(name, place);
+  const auto add = [&](const std::string& name, std::string_view what, const JsonValue& place) {
+    claim_name(name, what, place);
     variables.push_back(name);
   };
   for (const auto& [name, entry] : json["parameters"].members()) {
-    add(name, entry);
-    entry.allow_keys({"values", "default"});
-    Parameter parameter{name, value_list(entry["values"]), entry["values"].items()[0].integer()};
-    if (const auto given = entry.find("default")) {
-      parameter.fallback = given->integer(0, kLargestValue);
-    }
-    family_.parameters.push_back(std::move(parameter));
+    add(name, "a parameter", entry);
+    family_.parameters.push_back(parameter_from(name, entry));
   }
   if (family_.parameters.empty()) json["parameters"].fail("expected at least one parameter");
   for (const auto& [name, size] : json.members_of("sizes")) {
-    add(name, size);
-    family_.sizes[name] = size.integer(1, kLargestValue);
+    if (size.is_text()) continue;
+    add(name, "a size", size);
+    family_.sizes[name] = size.integer(0, kLargestValue);
+  }
+  for (const auto& [name, size] : json.members_of("sizes")) {
+    if (!size.is_text()) continue;
+    family_.derived_sizes.push_back({name, variables.size(), {}});
+    add(name, "a size", size);
   }
   for (const auto& [lender, names] : json.members_of("borrows")) {
     if (lender == family_.name) names.fail("a family cannot borrow from itself");
     family_.borrows[lender] = names.texts();
-    for (const JsonValue& name : names.items()) add(name.text(), name);
+    for (const JsonValue& name : names.items()) add(name.text(), "a borrowed parameter", name);
   }
   variables.insert(variables.end(), {"element_bytes", "is_complex", "step"});
   for (const auto& [name, definition] : json.members_of("definitions")) {
-    claim_name(name, definition);
+    claim_name(name, "a definition", definition);
     family_.scope.definitions[name] = text_of(definition);
   }
   for (const auto& definition : json.members_of("definitions")) expression(definition.second);
+  read_derived_sizes(json);
+}
+
+void DescriptionReader::read_derived_sizes(const JsonValue& json) {
+  std::vector<DerivedSize> waiting = std::exchange(family_.derived_sizes, {});
+  std::set<std::size_t> unknown;
+  for (DerivedSize& size : waiting) {
+    size.value = constant(json["sizes"][size.name]);
+    unknown.insert(size.variable);
+  }
+  while (!waiting.empty()) {
+    const auto ready = std::ranges::find_if(waiting, [&](const DerivedSize& size) {
+      return std::ranges::none_of(size.value.variables_used(),
+                                  [&](std::size_t used) { return unknown.contains(used); });
+    });
+    if (ready == waiting.end()) waiting[0].value.fail("sizes depend on each other in a circle");
+    unknown.erase(ready->variable);
+    family_.derived_sizes.push_back(*ready);
+    waiting.erase(ready);
+  }
+}
+
+void DescriptionReader::read_problems(const JsonValue& json) {
+  for (const JsonValue& race : json.items_of("race_sizes")) {
+    family_.race_sizes.push_back(given_sizes(race, false));
+    if (family_.race_sizes.size() > 16) race.fail("over the limit of 16 race sizes");
+  }
+  for (const JsonValue& item : json.items_of("problems")) {
+    const auto calls = item.find("calls");
+    if (calls && calls->real() <= 0) calls->fail("expected a positive number");
+    family_.problems.push_back({given_sizes(item, true), calls ? calls->real() : 1, {}});
+    if (family_.problems.size() > kMaxProblems) {
+      item.fail(fmt::format("over the limit of {} problems", kMaxProblems));
+    }
+  }
+}
+
+NamedValues DescriptionReader::given_sizes(const JsonValue& json, bool has_calls) const {
+  NamedValues given;
+  for (const auto& [name, size] : json.members()) {
+    if (!has_calls || name != "calls") given[name] = size.integer();
+  }
+  try {
+    return family_.sizes_with(given);
+  } catch (const Error& error) {
+    json.fail(error.what());
+  }
 }
 
 std::vector<Constraint> DescriptionReader::constraints(const JsonValue& json) {
@@ -82,20 +161,27 @@ std::vector<Constraint> DescriptionReader::constraints(const JsonValue& json) {
 }
 
 std::string DescriptionReader::text_of(const JsonValue& json) {
-  return json.is_text() ? json.text() : std::to_string(json.integer());
+  if (json.is_text()) return json.text();
+  if (json.is_boolean()) return json.boolean() ? "1" : "0";
+  if (!json.is_number()) json.fail("expected a number, or an expression in a string");
+  return json.is_real() ? fmt::format("{}", json.real()) : std::to_string(json.integer());
 }
 
 Expression DescriptionReader::expression(const JsonValue& json) {
-  Expression read(text_of(json), family_.scope, json.place());
+  return expression(text_of(json), family_.scope, json);
+}
+
+Expression DescriptionReader::expression(std::string text, const Scope& scope,
+                                         const JsonValue& place) {
+  Expression read(std::move(text), scope, place.place());
   terms_ += read.node_count();
   if (++expressions_ > kMaxExpressions || terms_ > kMaxTermsInAll) {
-    json.fail(fmt::format("over the limit of {} expressions with {} terms in all", kMaxExpressions,
-                          kMaxTermsInAll));
+    place.fail(fmt::format("over the limit of {} expressions with {} terms in all", kMaxExpressions,
+                           kMaxTermsInAll));
   }
   return read;
 }
 
-// One that is the same for all candidates.
 Expression DescriptionReader::constant(const JsonValue& json) {
   Expression read = expression(json);
   const std::vector<std::size_t> used = read.variables_used();

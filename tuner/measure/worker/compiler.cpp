@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "family/program_text.hpp"
@@ -9,13 +10,7 @@
 namespace hone {
 namespace {
 
-constexpr std::size_t kProgramsKept = 64;
-
-NamedValues defines_for(const Workload& workload, const Configuration& candidate) {
-  NamedValues defines = name_values(workload.family.parameter_names(), candidate);
-  defines.insert(workload.borrowed.begin(), workload.borrowed.end());
-  return defines;
-}
+constexpr std::size_t kProgramsKept = 128;
 
 // From the first error on, and without the folders of the driver's temporary files, which would
 // put a user's name into a result.
@@ -41,12 +36,20 @@ std::string shorten_log(const std::string& log) {
 
 }  // namespace
 
+bool tells_signatures(const OpenDevice& device) {
+  const std::string& version = device.info.details.platform_version;
+  return !version.starts_with("OpenCL 1.0") && !version.starts_with("OpenCL 1.1");
+}
+
 Program compile(const OpenDevice& device, const std::string& source, const std::string& options) {
   const Stopwatch compiling;
   Program program;
   const cl::Program handle(device.context, source);
+  program.source_hash = fingerprint(source);
+  // This option changes no code.
+  const std::string all(trim(options + (tells_signatures(device) ? " -cl-kernel-arg-info" : "")));
   const cl_int status =
-      clBuildProgram(handle(), 1, &device.device(), options.c_str(), nullptr, nullptr);
+      clBuildProgram(handle(), 1, &device.device(), all.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) {
     program.handle = handle;
   } else if (status == CL_INVALID_BUILD_OPTIONS) {
@@ -60,44 +63,54 @@ Program compile(const OpenDevice& device, const std::string& source, const std::
   return program;
 }
 
-std::vector<Program> Compiler::programs_for(const Job& job) {
+std::vector<Program> Compiler::programs_for(const Job& job, const NamedValues& sizes) {
   const Workload& workload = *job.workload;
   std::vector<Program> programs(job.candidates.size());
+  std::vector<std::optional<Key>> keys(programs.size());
   std::vector<std::vector<std::size_t>> batches;
+  const auto first_with_key = [&](std::size_t i) {
+    return static_cast<std::size_t>(std::ranges::find(keys, keys[i]) - keys.begin());
+  };
   for (std::size_t i = 0; i < programs.size(); ++i) {
-    const auto kept = std::ranges::find(recent_, Key(&workload, job.candidates[i]),
-                                        &std::pair<Key, Program>::first);
-    if (kept != recent_.end()) {
-      programs[i] = kept->second;
+    try {
+      keys[i] = Key(&workload, workload.program_key(job.candidates[i], sizes));
+    } catch (const Error& error) {
+      programs[i].log = error.what();
       continue;
     }
+    const auto kept = std::ranges::find(recent_, *keys[i], &std::pair<Key, Program>::first);
+    if (kept != recent_.end()) programs[i] = kept->second;
+    if (kept != recent_.end() || first_with_key(i) < i) continue;
     if (batches.empty() || batches.back().size() == workload.family.variants_per_program) {
       batches.emplace_back();
     }
     batches.back().push_back(i);
   }
   for (const std::vector<std::size_t>& batch : batches) {
-    const bool shared = batch.size() > 1 && compile_together(job, batch, programs);
+    const bool shared = batch.size() > 1 && compile_together(job, sizes, batch, programs);
     for (const std::size_t i : batch) {
       if (!shared) {
         supervisor_.begin(Step::kCompile, i);
-        const std::string defines = define_lines(defines_for(workload, job.candidates[i]));
-        programs[i] =
-            compile(device_, workload.preamble + defines + workload.body, workload.build_options);
+        programs[i] = compile(device_, workload.candidate_text(job.candidates[i], sizes),
+                              workload.build_options);
       }
-      recent_.emplace_back(Key(&workload, job.candidates[i]), programs[i]);
+      recent_.emplace_back(keys[i].value(), programs[i]);
       if (recent_.size() > kProgramsKept) recent_.pop_front();
     }
+  }
+  for (std::size_t i = 0; i < programs.size(); ++i) {
+    if (keys[i]) programs[i] = programs[first_with_key(i)];
   }
   return programs;
 }
 
-bool Compiler::compile_together(const Job& job, const std::vector<std::size_t>& which,
+bool Compiler::compile_together(const Job& job, const NamedValues& sizes,
+                                const std::vector<std::size_t>& which,
                                 std::vector<Program>& programs) {
   const Workload& workload = *job.workload;
   std::vector<NamedValues> variants;
   variants.reserve(which.size());
-  for (const std::size_t i : which) variants.push_back(defines_for(workload, job.candidates[i]));
+  for (const std::size_t i : which) variants.push_back(workload.defines(job.candidates[i], sizes));
   const auto source = shared_program(workload.preamble, workload.body, variants);
   if (!source) return false;
   supervisor_.begin(Step::kCompile);

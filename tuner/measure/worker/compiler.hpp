@@ -14,7 +14,11 @@ struct Program {
   std::string suffix;  // of its kernels' names, where variants share it
   std::string log;     // why it did not
   double seconds = 0;
+  std::string source_hash = {};
 };
+
+// Whether its programs can be asked for their kernels' arguments, which came with OpenCL 1.2.
+bool tells_signatures(const OpenDevice& device);
 
 Program compile(const OpenDevice& device, const std::string& source, const std::string& options);
 
@@ -25,13 +29,13 @@ class Compiler {
       : device_(device), supervisor_(supervisor) {}
 
   // One for each of the job's candidates.
-  std::vector<Program> programs_for(const Job& job);
+  std::vector<Program> programs_for(const Job& job, const NamedValues& sizes);
 
  private:
-  using Key = std::pair<const Workload*, Configuration>;
+  using Key = std::pair<const Workload*, NamedValues>;
 
-  bool compile_together(const Job& job, const std::vector<std::size_t>& which,
-                        std::vector<Program>& programs);
+  bool compile_together(const Job& job, const NamedValues& sizes,
+                        const std::vector<std::size_t>& which, std::vector<Program>& programs);
 
   const OpenDevice& device_;
   Supervisor& supervisor_;

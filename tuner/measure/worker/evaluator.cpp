@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
+#include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
 
 namespace hone {
@@ -81,16 +83,15 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job, const NamedVa
                                                    bool shares_reference) {
   const Workload& workload = *job.workload;
   const KernelSet& set = workload.set();
-  const std::vector<Program> programs =
-      set.calls_library ? std::vector<Program>(job.candidates.size()) : compiler_.programs_for(job);
+  const std::vector<Program> programs = set.calls_library
+                                            ? std::vector<Program>(job.candidates.size())
+                                            : compiler_.programs_for(job, sizes);
 
   supervisor_.begin(Step::kSetup);
   if (!checker_ || !checker_->is_for(workload, sizes)) {
     further_buffers_.reset();
     checker_.emplace(device_, workload, sizes, shares_reference);
   }
-  for (const Configuration& candidate : job.candidates)
-    checker_->prepare(candidate, references_[&workload]);
 
   std::vector<Entrant> entrants(job.candidates.size());
   for (std::size_t i = 0; i < entrants.size(); ++i) {
@@ -100,10 +101,11 @@ std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job, const NamedVa
     entrant.measurement.cost_s = programs[i].seconds;
     entrant.program = programs[i];
     entrant.shortest_possible_ms = shortest_possible_ms(workload, sizes);
-    supervisor_.begin(Step::kCompile, i);
-    RunPlan plan =
-        plan_run(workload.family, set.procedure, job.candidates[i], workload.problem(sizes));
     try {
+      supervisor_.begin(Step::kSetup);
+      RunPlan plan = checker_->plan(job.candidates[i]);
+      checker_->prepare(job.candidates[i], references_[&workload]);
+      supervisor_.begin(Step::kCompile, i);
       if (!programs[i].log.empty()) throw Rejection{Status::kCompileError, programs[i].log};
       entrant.runner = set.calls_library
                            ? library_.make_runner(device_, workload, checker_->buffers(),
@@ -141,7 +143,7 @@ bool Evaluator::check(Entrant& entrant) {
   supervisor_.begin(Step::kSetup, entrant.index);
   supervisor_.await(Turn::kCheck);
   const Stopwatch checking;
-  checker_->buffers().restore_all();
+  checker_->buffers().restore_all(entrant.measurement.values);
   try {
     entrant.first = entrant.runner->run_first(announce);
   } catch (const Rejection& rejection) {
@@ -153,11 +155,11 @@ bool Evaluator::check(Entrant& entrant) {
   announce(Step::kSetup);
   // Transfers delay the time stamps of a short kernel, so only the comparing is outside the turn.
   const std::optional<std::string> overrun = checker_->buffers().find_overrun();
+  std::optional<Rejection> fault = overrun ? Rejection{Status::kOutOfBounds, *overrun}
+                                           : checker_->find_changed_input(Checker::Extent::kStart);
   const std::string& outputs = checker_->buffers().read_outputs();
   supervisor_.release();
-  const std::optional<Rejection> fault =
-      overrun ? Rejection{Status::kOutOfBounds, *overrun}
-              : checker_->compare(entrant.measurement.values, outputs);
+  if (!fault) fault = checker_->compare(entrant.measurement.values, outputs);
   entrant.measurement.cost_s += checking.seconds();
   if (fault) reject(entrant, *fault);
   return !fault;
@@ -170,7 +172,7 @@ void Evaluator::sample(Entrant& entrant, Buffers& buffers, const BurstRule& rule
   const Burst burst = burst_for(entrant.run_ms, rule);
   const std::size_t count = burst.counted;
   // This keeps an update in place finite.
-  buffers.restore_outputs();
+  buffers.restore_outputs(entrant.measurement.values);
   std::vector<RunTime> runs;
   try {
     runs = entrant.runner->run(burst.warm_ups + count);
@@ -220,14 +222,26 @@ bool Evaluator::time_further(const Workload& workload, const ScreenRequest& requ
   constexpr std::size_t kSamples = 3;
   if (entrant.reported || entrant.measurement.time_ms >= request.further_below_ms) return true;
   const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
+  const Configuration& values = entrant.measurement.values;
+  RunPlan plan;
+  try {
+    // Where these sizes need more than the candidate has now, the race decides.
+    if (workload.program_key(values, request.sizes) !=
+            workload.program_key(values, request.further_sizes) ||
+        why_too_large(workload, values, request.further_sizes, device_.info)) {
+      return true;
+    }
+    plan = plan_run(workload.family, workload.set().procedure, values,
+                    workload.problem(request.further_sizes));
+  } catch (const Error&) {
+    return true;
+  }
   announce(Step::kSetup);
   Buffers& buffers = further_buffers_.value();
-  buffers.restore_all();
+  buffers.restore_all(values);
   try {
-    entrant.runner = make_kernel_runner(
-        device_, workload, buffers, entrant.program,
-        plan_run(workload.family, workload.set().procedure, entrant.measurement.values,
-                 workload.problem(request.further_sizes)));
+    entrant.runner =
+        make_kernel_runner(device_, workload, buffers, entrant.program, std::move(plan));
     entrant.run_ms = entrant.runner->run_first(announce).ms;
     if (const auto overrun = buffers.find_overrun())
       throw Rejection{Status::kOutOfBounds, *overrun};

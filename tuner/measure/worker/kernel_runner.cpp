@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "base/stopwatch.hpp"
-#include "family/elements.hpp"
+#include "tuner/measure/worker/arguments.hpp"
 #include "tuner/measure/worker/runner.hpp"
 #include "tuner/measure/worker/slices.hpp"
 
@@ -19,7 +19,10 @@ class KernelRunner : public Runner {
  public:
   KernelRunner(const OpenDevice& device, const Workload& workload, const Buffers& buffers,
                const Program& program, RunPlan plan)
-      : device_(device), workload_(workload), buffers_(buffers), plan_(std::move(plan)) {
+      : device_(device),
+        workload_(workload),
+        arguments_(device, workload, buffers),
+        plan_(std::move(plan)) {
     for (const PlannedLaunch& launch : plan_) {
       if (kernels_.contains(launch.kernel)) continue;
       cl_int status = CL_SUCCESS;
@@ -32,6 +35,7 @@ class KernelRunner : public Runner {
       kernels_[launch.kernel] = cl::Kernel(kernel);
       check_limits(launch);
     }
+    for (const PlannedLaunch& launch : plan_) arguments_.check(kernels_.at(launch.kernel), launch);
   }
 
   RunTime run_first(const Announce& announce) override {
@@ -88,7 +92,7 @@ class KernelRunner : public Runner {
         events.push_back(enqueue(launch));
         continue;
       }
-      set_arguments(*sliced, launch);
+      arguments_.set(*sliced, launch);
       launch_in_slices(device_, *sliced, launch);
     }
     device_.queue.finish();
@@ -146,11 +150,6 @@ class KernelRunner : public Runner {
 
   void check_limits(const PlannedLaunch& launch) {
     const cl::Kernel& kernel = kernels_.at(launch.kernel);
-    if (const auto count = kernel.getInfo<CL_KERNEL_NUM_ARGS>(); count != launch.arguments.size()) {
-      throw Rejection{Status::kCompileError,
-                      fmt::format("{} takes {} arguments, and the description gives {}",
-                                  launch.kernel, count, launch.arguments.size())};
-    }
     const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
                                        std::multiplies());
     const auto most_items = ask<std::size_t>(kernel, CL_KERNEL_WORK_GROUP_SIZE, items);
@@ -166,29 +165,9 @@ class KernelRunner : public Runner {
                               most_items, items);
   }
 
-  void set_argument(cl::Kernel& kernel, cl_uint index, const PlannedArgument& argument) const {
-    if (const auto* number = std::get_if<std::int32_t>(&argument)) {
-      kernel.setArg(index, *number);
-    } else if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-      kernel.setArg(index, buffers_[buffer->index]);
-    } else if (const auto* local = std::get_if<LocalBytes>(&argument)) {
-      kernel.setArg(index, cl::Local(local->count));
-    } else {
-      const std::string bytes =
-          scalar_bytes(std::get<std::complex<double>>(argument), workload_.precision);
-      kernel.setArg(index, bytes.size(), bytes.data());
-    }
-  }
-
-  void set_arguments(cl::Kernel& kernel, const PlannedLaunch& launch) const {
-    cl_uint index = 0;
-    for (const PlannedArgument& argument : launch.arguments)
-      set_argument(kernel, index++, argument);
-  }
-
   cl::Event enqueue(const PlannedLaunch& launch) {
     cl::Kernel& kernel = kernels_.at(launch.kernel);
-    set_arguments(kernel, launch);
+    arguments_.set(kernel, launch);
     cl::Event event;
     try {
       device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
@@ -235,7 +214,7 @@ class KernelRunner : public Runner {
 
   const OpenDevice& device_;
   const Workload& workload_;
-  const Buffers& buffers_;
+  Arguments arguments_;
   RunPlan plan_;
   std::map<std::string, cl::Kernel> kernels_;
   std::string over_limit_;

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace hone {
+
+inline constexpr std::size_t kMaxCsvColumns = 64;
+
+// Reads a table as spreadsheets save it: with commas, semicolons or tabs, quotation marks, any line
+// ends, and empty lines or columns around it. The first line names the columns.
+class CsvReader {
+ public:
+  // `text` must outlive the reader. `origin` names it in errors.
+  CsvReader(std::string_view text, std::string origin, std::size_t max_rows);
+
+  const std::vector<std::string>& names() const { return names_; }
+  // The trimmed cells of the next row, one for each name.
+  std::optional<std::vector<std::string>> next();
+
+  // A cell as a number. Where commas do not separate cells, they are decimal commas.
+  std::optional<double> number(std::string cell) const;
+
+  std::size_t line() const { return line_; }
+  // Throws an Error with the file and the line last read.
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  std::optional<std::string_view> next_line();
+  std::vector<std::string> cells_of(std::string_view line) const;
+
+  std::string_view rest_;
+  std::string origin_;
+  std::size_t line_ = 0;
+  char separator_ = ',';
+  std::vector<std::string> names_;
+};
+
+// The start of a cell, fit for a message.
+std::string shown_cell(std::string_view cell);
+
+}  // namespace hone

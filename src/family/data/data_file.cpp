@@ -1,0 +1,108 @@
+#include "family/data/data_file.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+#include <type_traits>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "family/data/elements.hpp"
+
+namespace hone {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "data files are copied as they are");
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+
+// What stands between `open` and `close` after a key of the header, which is a Python dictionary.
+std::string_view npy_field(std::string_view header, std::string_view key, std::string_view open,
+                           std::string_view close) {
+  const std::size_t start = header.find_first_of(open, header.find(':', header.find(key)));
+  if (start == std::string_view::npos) return {};
+  header.remove_prefix(start + 1);
+  return trim(header.substr(0, header.find_first_of(close)));
+}
+
+std::optional<ElementType> npy_type(std::string_view code) {
+  static const std::map<std::string_view, std::string_view> kTypes = {
+      {"b1", "uchar"}, {"i1", "char"},   {"u1", "uchar"},  {"i2", "short"},   {"u2", "ushort"},
+      {"i4", "int"},   {"u4", "uint"},   {"i8", "long"},   {"u8", "ulong"},   {"f2", "half"},
+      {"f4", "float"}, {"f8", "double"}, {"c8", "float2"}, {"c16", "double2"}};
+  if (code.find_first_of("<|=") != 0 || !kTypes.contains(code.substr(1))) return std::nullopt;
+  return ElementType::find(kTypes.at(code.substr(1)));
+}
+
+// NumPy's usual types are 64 bits wide, and kernels' seldom are.
+std::string converted(std::string_view bytes, ElementType from, ElementType to,
+                      const std::string& origin) {
+  if (from.component == to.component) return std::string(bytes);
+  const std::size_t count = bytes.size() / from.component_bytes();
+  if (count > kMaxDataBytes / to.component_bytes()) {
+    throw Error("{}: as {} it is over the limit of {} MiB", origin, to.name(),
+                kMaxDataBytes / kMebibyte);
+  }
+  std::string made(count * to.component_bytes(), '\0');
+  with_components(from, [&](auto format) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto number = format.get(bytes, i);
+      auto value = Expression::Value::of_real(static_cast<double>(number));
+      if (from.is_integer() && value.real() < 0x1p63) value = {static_cast<std::int64_t>(number)};
+      if (!set_component(made, to, i, value)) {
+        throw Error("{}: value {} is {}, which the type {} cannot hold", origin, i, number,
+                    to.name());
+      }
+    }
+  });
+  return made;
+}
+
+}  // namespace
+
+std::string parse_npy(std::string_view bytes, ElementType type, const std::string& origin) {
+  if (!bytes.starts_with(kNpyMagic) || bytes.size() < 12 || bytes[6] < 1 || bytes[6] > 3) {
+    throw Error("{}: not a .npy file of version 1, 2 or 3", origin);
+  }
+  const std::size_t start = bytes[6] == 1 ? 10 : 12;
+  const std::size_t length = bytes[6] == 1 ? Components<std::uint16_t>::get(bytes.substr(8), 0)
+                                           : Components<std::uint32_t>::get(bytes.substr(8), 0);
+  if (length > bytes.size() - start) throw Error("{}: the file ends in its header", origin);
+  const std::string_view header = bytes.substr(start, length);
+  const std::string_view data = bytes.substr(start + length);
+
+  const std::string_view code = npy_field(header, "descr", "'\"", "'\"");
+  const std::optional<ElementType> stored = npy_type(code);
+  if (!stored) {
+    throw Error("{}: its type is '{}'; expected plain little-endian numbers", origin,
+                printable(code.substr(0, 40)));
+  }
+  double count = 1;
+  int long_sides = 0;
+  for (const std::string& side : split(npy_field(header, "shape", "(", ")").substr(0, 1000), ',')) {
+    if (trim(side).empty()) continue;
+    const std::optional<std::int64_t> size = parse_integer(trim(side));
+    if (!size || *size < 0) throw Error("{}: its shape is not a list of lengths", origin);
+    count *= static_cast<double>(*size);
+    long_sides += *size > 1 ? 1 : 0;
+  }
+  if (long_sides > 1 && npy_field(header, "fortran_order", ":", ",}") != "False") {
+    throw Error(
+        "{}: it is in Fortran order; save array.ravel(order='K') to keep that order, or "
+        "array.ravel() for C's",
+        origin);
+  }
+  if (count * static_cast<double>(stored->bytes()) != static_cast<double>(data.size())) {
+    throw Error("{}: its header states {} values of {} bytes, but {} bytes follow", origin, count,
+                stored->bytes(), data.size());
+  }
+  return converted(data, *stored, type, origin);
+}
+
+std::string read_data_file(const std::filesystem::path& file, ElementType type) {
+  std::string bytes = read_file(file, kMaxDataBytes);
+  if (lower_case(file.extension().string()) != ".npy") return bytes;
+  return parse_npy(bytes, type, file.string());
+}
+
+}  // namespace hone

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/files.hpp"
+#include "family/family.hpp"
+
+namespace hone {
+
+inline constexpr std::size_t kMaxProblemsBytes = 32 * kMebibyte;
+inline constexpr std::size_t kMaxProblemRows = 200'000;
+
+// CSV with a column for each size that it sets, and perhaps `precision` and `calls`. An empty cell
+// leaves the default. Repeated problems become one, in the place of the first, with their calls
+// added up. Errors name `origin` and the line.
+std::vector<WeightedProblem> parse_problems(std::string_view text, const std::string& origin,
+                                            const Family& family);
+std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, const Family& family);
+
+// Those that are for this precision or for all, with repeats added up.
+std::vector<WeightedProblem> problems_in(const std::vector<WeightedProblem>& problems,
+                                         Precision precision);
+
+}  // namespace hone
