@@ -47,11 +47,7 @@ DeviceIdentity identity_of(cl_device_id device) {
                   : type == CL_DEVICE_TYPE_GPU         ? "GPU"
                   : type == CL_DEVICE_TYPE_ACCELERATOR ? "accelerator"
                                                        : "default";
-  identity.vendor =
-      renamed(query_text(device, CL_DEVICE_VENDOR), {{"Intel(R) Corporation", "Intel"},
-                                                     {"GenuineIntel", "Intel"},
-                                                     {"Advanced Micro Devices, Inc.", "AMD"},
-                                                     {"NVIDIA Corporation", "NVIDIA"}});
+  identity.vendor = database::short_vendor(query_text(device, CL_DEVICE_VENDOR));
   const std::string reported_name = query_text(device, CL_DEVICE_NAME);
   const std::string extensions = query_text(device, CL_DEVICE_EXTENSIONS);
   const bool amd_queries = extensions.find("cl_amd_device_attribute_query") != std::string::npos;

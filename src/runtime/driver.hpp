@@ -41,6 +41,7 @@ struct Release {
   void operator()(cl_kernel kernel) const { clReleaseKernel(kernel); }
   void operator()(cl_mem buffer) const { clReleaseMemObject(buffer); }
   void operator()(cl_program program) const { clReleaseProgram(program); }
+  void operator()(cl_sampler sampler) const { clReleaseSampler(sampler); }
 };
 
 template <typename Handle>

@@ -1,0 +1,201 @@
+#include <algorithm>
+#include <list>
+#include <mutex>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "database/database.hpp"
+#include "family/family_reader.hpp"
+#include "runtime/rows.hpp"
+#include "runtime/submission.hpp"
+
+namespace hone::runtime {
+namespace {
+
+// So that an application has one kind of failure to catch.
+template <typename Action>
+decltype(auto) with_own_errors(Action action) {
+  try {
+    return action();
+  } catch (const hone::Error& error) {
+    refuse(error.what());
+  }
+}
+
+Family load_family(const Families* own, std::string_view name, Precision precision) {
+  Family family;
+  if (own != nullptr) {
+    const std::string file = fmt::format("{}/family.json", name);
+    const auto text = own->files.find(file);
+    if (text == own->files.end()) refuse(fmt::format("none of the application's families is named '{}'", printable(name)));
+    family = parse_family(text->second, file);
+  } else if (const Family* builtin = find_builtin_family(name)) {
+    family = *builtin;
+  } else {
+    refuse(unknown_name("family", name, builtin_choices().at("family")));
+  }
+  if (std::ranges::count(family.precisions, precision) == 0) {
+    refuse(fmt::format("{} has no precision {}", family.name, number_of(precision)));
+  }
+  return family;
+}
+
+// The one set whose sources come with the description.
+std::string own_kernel_set(const Family& family) {
+  for (const auto& [name, set] : family.kernel_sets) {
+    if (name != kClblastSet && !set.calls_library) return name;
+  }
+  refuse(family.name + " has no kernels of its own");
+}
+
+SourceReader source_reader(const Families* own) {
+  if (own == nullptr) return read_family_sources;
+  return [own](const Family& family, const std::vector<std::string>& names) {
+    std::string text;
+    for (const std::string& name : names) {
+      const auto file = own->files.find(family.name + '/' + name);
+      if (file == own->files.end()) refuse(fmt::format("{} was built in without its {}", family.name, name));
+      text += file->second;
+    }
+    return text;
+  };
+}
+
+// Another row would fail in the same way.
+bool is_callers_fault(cl_int status) {
+  return status == CL_INVALID_EVENT_WAIT_LIST || status == CL_INVALID_CONTEXT ||
+         status == CL_INVALID_COMMAND_QUEUE || status == CL_INVALID_MEM_OBJECT ||
+         status == CL_MISALIGNED_SUB_BUFFER_OFFSET ||
+         status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+}
+
+}  // namespace
+
+class Kernel::State {
+ public:
+  State(cl_command_queue queue, const Families* own, std::string_view name, Precision precision,
+        const Options& options)
+      : queue_(inspect_queue(queue)),
+        family_(load_family(own, name, precision)),
+        precision_(precision),
+        rows_(queue_.device, family_, own_kernel_set(family_), precision,
+              own != nullptr ? own->tables : database::builtin_tables(), options),
+        planner_(queue_, family_, own_kernel_set(family_), source_reader(own),
+                 options.cache_folder ? std::filesystem::path(*options.cache_folder) : default_cache_folder()),
+        call_(family_, precision) {
+    clRetainCommandQueue(queue);
+    retained_.reset(queue);
+  }
+
+  const Row& prepare(std::span<const Argument> arguments) {
+    const std::lock_guard lock(mutex_);
+    return *checked_choice(arguments).row;
+  }
+
+  const Row& run(std::span<const Argument> arguments, const Order& order) {
+    const QueueInfo queue = order.queue == nullptr ? queue_ : inspect_queue(order.queue);
+    if (queue.context != queue_.context || queue.device != queue_.device) {
+      refuse("the queue belongs to another context or device than the Kernel's own");
+    }
+    const std::lock_guard lock(mutex_);
+    Choice& choice = checked_choice(arguments);
+    Submission submission(queue, order, family_, call_, scratch_);
+    while (true) {
+      try {
+        submission.enqueue(choice.plan);
+        return *choice.row;
+      } catch (const Error& error) {
+        if (!error.is_refusal() || is_callers_fault(error.status())) throw;
+        std::vector<std::string> passed_over = choice.row->passed_over;
+        passed_over.push_back(choice.row->text + ": " + error.what());
+        choice = choose(std::move(passed_over), error.status());
+        check_call(family_, choice.plan, call_, queue_.context);
+      }
+    }
+  }
+
+ private:
+  struct Choice {
+    const Row* row;
+    Plan plan;
+  };
+
+  Choice& checked_choice(std::span<const Argument> arguments) {
+    constexpr std::size_t kMostChoices = 4096;
+    call_.read(arguments);
+    auto known = choices_.find(call_.sizes);
+    if (known == choices_.end()) {
+      if (choices_.size() == kMostChoices) choices_.clear();
+      known = choices_.emplace(call_.sizes, choose({}, CL_INVALID_VALUE)).first;
+    }
+    check_call(family_, known->second.plan, call_, queue_.context);
+    return known->second;
+  }
+
+  // The first row that can be planned for the call, after those that have been passed over.
+  Choice choose(std::vector<std::string> passed_over, cl_int status) {
+    const Problem problem{precision_, call_.named_sizes(), rows_.borrowed()};
+    planner_.check_sizes(problem);
+    while (const std::optional<Candidate> next = rows_.candidate(problem.sizes, passed_over.size())) {
+      const Candidate& candidate = *next;
+      const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
+      try {
+        Plan plan = with_own_errors([&] { return planner_.plan(candidate.values, problem, call_); });
+        return {&remember({parameters, to_text(parameters), candidate.origin, passed_over}),
+                std::move(plan)};
+      } catch (const Error& error) {
+        passed_over.push_back(to_text(parameters) + ": " + error.what());
+        status = error.status();
+      }
+    }
+    throw Error(fmt::format("no row of {} runs at {}; {}", family_.name, to_text(problem.sizes),
+                            passed_over.front()),
+                status);
+  }
+
+  const Row& remember(Row row) {
+    const auto same = std::ranges::find_if(rows_used_, [&](const Row& other) {
+      return std::tie(other.text, other.origin, other.passed_over) ==
+             std::tie(row.text, row.origin, row.passed_over);
+    });
+    return same != rows_used_.end() ? *same : rows_used_.emplace_back(std::move(row));
+  }
+
+  const QueueInfo queue_;
+  Owned<cl_command_queue> retained_;
+  const Family family_;
+  const Precision precision_;
+  const Rows rows_;
+
+  // A kernel object holds its arguments, and scratch buffers serve one call at a time.
+  std::mutex mutex_;
+  Planner planner_;
+  Call call_;
+  ScratchPool scratch_;
+  std::list<Row> rows_used_;
+  std::map<std::vector<std::int64_t>, Choice> choices_;  // by the call's sizes
+};
+
+Kernel::Kernel(cl_command_queue queue, std::string_view family, Precision precision,
+               const Options& options)
+    : state_(with_own_errors(
+          [&] { return std::make_shared<State>(queue, nullptr, family, precision, options); })) {}
+
+Kernel::Kernel(cl_command_queue queue, const Families& families, std::string_view family,
+               Precision precision, const Options& options)
+    : state_(with_own_errors(
+          [&] { return std::make_shared<State>(queue, &families, family, precision, options); })) {}
+
+const Row& Kernel::run(std::initializer_list<Argument> arguments, const Order& order) const {
+  return *with_own_errors([&] { return &state_->run(arguments, order); });
+}
+
+const Row& Kernel::run(const std::vector<Argument>& arguments, const Order& order) const {
+  return *with_own_errors([&] { return &state_->run(arguments, order); });
+}
+
+const Row& Kernel::prepare(const std::vector<Argument>& arguments) const {
+  return *with_own_errors([&] { return &state_->prepare(arguments); });
+}
+
+}  // namespace hone::runtime

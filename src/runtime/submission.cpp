@@ -1,0 +1,162 @@
+#include "runtime/submission.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace hone::runtime {
+namespace {
+
+std::size_t image_bytes(cl_mem image) {
+  std::size_t bytes = 1;
+  for (const int what : {CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
+    std::size_t factor = 0;
+    clGetImageInfo(image, static_cast<cl_image_info>(what), sizeof factor, &factor, nullptr);
+    bytes *= std::max<std::size_t>(factor, 1);
+  }
+  return bytes;
+}
+
+void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_context context) {
+  if (buffer == nullptr) {
+    if (needed == 0 || (spec.role == BufferSpec::Role::kScratch && spec.image.empty())) return;
+    refuse("the buffer " + spec.name + " is missing");
+  }
+  cl_context owner = nullptr;
+  clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, nullptr);
+  if (owner != context) refuse(spec.name + " is not a buffer of the queue's context");
+  std::size_t bytes = 0;
+  clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
+  if (!spec.image.empty()) bytes = image_bytes(buffer);
+  if (bytes < needed) {
+    refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes, needed));
+  }
+}
+
+}  // namespace
+
+void check_call(const Family& family, const Plan& plan, const Call& call, cl_context context) {
+  for (const auto& [index, name] : plan.needed_scalars) {
+    if (call.scalars[index].empty()) refuse("the scalar " + name + " is missing");
+  }
+  for (const auto& [index, bytes] : plan.buffer_bytes) {
+    check_buffer(family.buffers[index], call.buffers[index], bytes, context);
+  }
+}
+
+Submission::~Submission() {
+  if (!last_) return;
+  if (!queue_.is_in_order) {
+    if (scratch_ != nullptr) scratch_->hold_until(last_.get());
+    // The caller gets no event, so this keeps its next commands behind what was enqueued.
+    if (!is_whole_) clEnqueueBarrierWithWaitList(queue_.queue, 0, nullptr, nullptr);
+  }
+  if (is_whole_ && order_.event != nullptr) *order_.event = last_.release();
+}
+
+template <typename Command>
+void Submission::add(const char* name, bool is_last, Command command) {
+  cl_event before = last_.get();
+  const std::span<const cl_event> waits =
+      before != nullptr ? std::span<const cl_event>(&before, 1) : std::span(order_.wait_list);
+  const bool needs_event = !queue_.is_in_order || (is_last && order_.event != nullptr);
+  cl_event event = nullptr;
+  require_success(command(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
+                          needs_event ? &event : nullptr),
+                  name);
+  last_.reset(event);
+}
+
+void Submission::copy(cl_mem from, cl_mem to, std::size_t bytes) {
+  add("clEnqueueCopyBuffer", false, [&](auto... events) {
+    return clEnqueueCopyBuffer(queue_.queue, from, to, 0, 0, bytes, events...);
+  });
+}
+
+void Submission::provide_scratch(const Plan& plan) {
+  for (const auto& [index, bytes] : plan.buffer_bytes) {
+    const BufferSpec& spec = family_.buffers[index];
+    if (spec.role != BufferSpec::Role::kScratch || !spec.image.empty() || bytes == 0) continue;
+    cl_mem buffer = call_.buffers[index];
+    if (buffer == nullptr) {
+      if (scratch_ == nullptr) scratch_ = &pool_.take(queue_);
+      buffer = scratch_->reserve(index, bytes);
+    }
+    if (spec.fill.kind != Fill::Kind::kZero) continue;
+    add("clEnqueueFillBuffer", false, [&, size = bytes](auto... events) {
+      const char zero = 0;
+      return clEnqueueFillBuffer(queue_.queue, buffer, &zero, 1, 0, size, events...);
+    });
+  }
+}
+
+std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
+  std::vector<Backup> backups;
+  for (const auto& [index, bytes] : plan.buffer_bytes) {
+    const BufferSpec& spec = family_.buffers[index];
+    if (spec.role != BufferSpec::Role::kOutput || bytes == 0) continue;
+    if (!spec.image.empty()) return {};
+    backups.push_back({call_.buffers[index], make_buffer(queue_.context, bytes), bytes});
+    copy(backups.back().output, backups.back().copy.get(), bytes);
+  }
+  return backups;
+}
+
+void Submission::set_arguments(const Plan& plan, const Step& step) const {
+  using Kind = StepArgument::Kind;
+  for (std::size_t i = 0; i < step.arguments.size(); ++i) {
+    const auto& [kind, index, planned] = step.arguments[i];
+    const auto set = [&](std::size_t size, const void* value) {
+      require_success(clSetKernelArg(step.function->kernel.get(), static_cast<cl_uint>(i), size, value),
+                      "clSetKernelArg");
+    };
+    if (kind == Kind::kBuffer) {
+      cl_mem buffer = call_.buffers[index];
+      if (buffer == nullptr && scratch_ != nullptr) buffer = scratch_->find(index);
+      set(sizeof(cl_mem), &buffer);
+    } else if (kind == Kind::kLocal) {
+      set(index, nullptr);
+    } else if (kind == Kind::kSampler) {
+      cl_sampler sampler = plan.samplers[index].get();
+      set(sizeof(cl_sampler), &sampler);
+    } else {
+      const bool is_given = kind == Kind::kScalar && !call_.scalars[index].empty();
+      const std::string& value = is_given ? call_.scalars[index] : planned;
+      if (step.function->values[i] == value) continue;
+      set(value.size(), value.data());
+      step.function->values[i] = value;
+    }
+  }
+}
+
+void Submission::enqueue(Plan& plan) {
+  provide_scratch(plan);
+  const std::vector<Backup> backups = plan.is_safe ? std::vector<Backup>() : back_up(plan);
+  bool has_written = false;
+  try {
+    for (const Step& step : plan.steps) {
+      set_arguments(plan, step);
+      add("clEnqueueNDRangeKernel", &step == &plan.steps.back(), [&](auto... events) {
+        return clEnqueueNDRangeKernel(queue_.queue, step.function->kernel.get(),
+                                      static_cast<cl_uint>(step.global.size()), nullptr,
+                                      step.global.data(),
+                                      step.local.empty() ? nullptr : step.local.data(), events...);
+      });
+      has_written |= step.takes_output;
+    }
+  } catch (const Error& error) {
+    if (!has_written) throw;
+    try {
+      for (const Backup& backup : backups) copy(backup.copy.get(), backup.output, backup.bytes);
+    } catch (const Error&) {
+      throw Error(error.what(), error.status(), false);
+    }
+    throw Error(error.what(), error.status(), !backups.empty());
+  }
+  is_whole_ = true;
+  if (plan.is_safe) return;
+  for (const Step& step : plan.steps) step.function->groups_launched.insert(step.local);
+  plan.is_safe = true;
+}
+
+}  // namespace hone::runtime

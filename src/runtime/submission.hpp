@@ -1,0 +1,49 @@
+#pragma once
+
+#include "runtime/plan.hpp"
+#include "runtime/scratch.hpp"
+
+namespace hone::runtime {
+
+// Refuses a call that lacks what the plan takes, or whose buffers are too small for it.
+void check_call(const Family& family, const Plan& plan, const Call& call, cl_context context);
+
+// The commands of one call, each after the one before it, on any kind of queue.
+class Submission {
+ public:
+  Submission(const QueueInfo& queue, const Order& order, const Family& family, const Call& call,
+             ScratchPool& pool)
+      : queue_(queue), order_(order), family_(family), call_(call), pool_(pool) {}
+  Submission(const Submission&) = delete;
+  Submission& operator=(const Submission&) = delete;
+  ~Submission();
+
+  // After an Error that is a refusal, the outputs will be as before, and another plan may follow.
+  void enqueue(Plan& plan);
+
+ private:
+  struct Backup {
+    cl_mem output;
+    Owned<cl_mem> copy;
+    std::size_t bytes;
+  };
+
+  // `command` takes a wait list and the place for an event, as OpenCL's functions do.
+  template <typename Command>
+  void add(const char* name, bool is_last, Command command);
+  void copy(cl_mem from, cl_mem to, std::size_t bytes);
+  void provide_scratch(const Plan& plan);
+  std::vector<Backup> back_up(const Plan& plan);
+  void set_arguments(const Plan& plan, const Step& step) const;
+
+  const QueueInfo& queue_;
+  const Order& order_;
+  const Family& family_;
+  const Call& call_;
+  ScratchPool& pool_;
+  Scratch* scratch_ = nullptr;
+  Owned<cl_event> last_;  // only where the queue or the caller needs it
+  bool is_whole_ = false;
+};
+
+}  // namespace hone::runtime

@@ -1,0 +1,287 @@
+#include "runtime/runtime.hpp"
+
+#include <CL/opencl.hpp>
+
+#include <fstream>
+#include <thread>
+
+#include "base/files.hpp"
+#include "results/result.hpp"
+#include "runtime/driver.hpp"
+#include "tests/support/support.hpp"
+
+namespace hone::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Each;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Numbers = std::vector<float>;
+
+// y = 2 * y + alpha * x, in two launches that both change y and hand over through scratch memory.
+constexpr const char* kDescription = R"({
+  "version": 1, "name": "twice", "summary": "A test", "precisions": [32],
+  "parameters": {"BROKEN": {"values": [0, 1]}, "GROUP": {"values": [1, 2, 4]}},
+  "constraints": [{"holds": "n % GROUP == 0"}, {"holds": "n != 13", "why": "bad luck"}],
+  "sizes": {"n": 64, "from": "0"},
+  "scalars": {"alpha": 2},
+  "buffers": {"x": {"elements": "from + n"}, "y": {"elements": "n", "role": "output"},
+              "kept": {"elements": "n", "role": "scratch"}},
+  "launches": [
+    {"kernel": "first", "arguments": ["alpha", "x", "from", "kept", "y"], "global": ["n"], "local": [1]},
+    {"kernel": "second", "arguments": ["kept", "y"], "global": ["n"], "local": ["GROUP"]}],
+  "work": {"bytes": "n"},
+  "kernel_sets": {"own": {"sources": ["twice.cl"]}}
+})";
+
+constexpr const char* kSource = R"(
+#if BROKEN
+#error this row is broken
+#endif
+kernel void first(float alpha, global float* x, int from, global float* kept, global float* y) {
+  kept[get_global_id(0)] = alpha * x[from + get_global_id(0)];
+  y[get_global_id(0)] *= 2;
+}
+// The driver refuses to launch it in groups of 4.
+kernel __attribute__((reqd_work_group_size(GROUP == 4 ? 1 : GROUP, 1, 1)))
+void second(global float* kept, global float* y) { y[get_global_id(0)] += kept[get_global_id(0)]; }
+)";
+
+class Runtime : public testing::Test {
+ protected:
+  Runtime() {
+    std::vector<cl::Platform> platforms;
+    cl::Platform::get(&platforms);
+    std::vector<cl::Device> devices;
+    platforms.at(0).getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    device_ = devices.at(0);
+    context_ = cl::Context(device_);
+    queue_ = cl::CommandQueue(context_, device_);
+    options_.cache_folder = "";
+  }
+
+  // With the rows {BROKEN, GROUP} of the device, its vendor and all devices.
+  Kernel twice(const database::Values& own = {0, 1}, const database::Values& vendor = {},
+               const database::Values& global = {}) {
+    const database::Device id = identify(device_());
+    table_ = {"twice", Precision::kSingle, "own", {"BROKEN", "GROUP"}, global,
+              {{id.vendor, id.type, vendor, {{id.architecture, {}, {{id.name, own}}}}}}};
+    return {queue_(), {{&table_}, {{"twice/family.json", kDescription}, {"twice/twice.cl", kSource}}},
+            "twice", Precision::kSingle, options_};
+  }
+
+  cl::Buffer filled(std::size_t count, float value) const {
+    Numbers numbers(count, value);
+    return {context_, CL_MEM_COPY_HOST_PTR, count * sizeof(float), numbers.data()};
+  }
+
+  Numbers read(const cl::Buffer& buffer) const {
+    Numbers numbers(buffer.getInfo<CL_MEM_SIZE>() / sizeof(float));
+    queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, numbers.size() * sizeof(float), numbers.data());
+    return numbers;
+  }
+
+  // Runs it at that size and checks the outcome.
+  Row run_right(const Kernel& kernel, std::size_t n = 8) const {
+    const cl::Buffer x = filled(n, 5);
+    const cl::Buffer y = filled(n, 1);
+    Row row = kernel.run({{"n", n}, {"alpha", 3}, {"x", x()}, {"y", y()}});
+    EXPECT_THAT(read(y), Each(17));
+    return row;
+  }
+
+  static std::string refusal_of(const std::function<void()>& action) {
+    try {
+      action();
+    } catch (const Error& error) {
+      return error.is_refusal() ? error.what() : "no refusal";
+    }
+    return "no error";
+  }
+
+  cl::Device device_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  database::Table table_{};
+  Options options_;
+};
+
+TEST_F(Runtime, RunsABuiltinFamily) {
+  const cl::Buffer x = filled(4096, 2);
+  const cl::Buffer y = filled(4096, 3);
+  const cl::Buffer result = filled(1, 0);
+  Kernel(queue_(), "xdot", Precision::kSingle, options_)
+      .run({{"n", 1000}, {"x", x()}, {"y", y()}, {"result", result()}});
+  EXPECT_THAT(read(result), ElementsAre(6000));
+  EXPECT_THAT(refusal_of([&] { Kernel(queue_(), "xdto", Precision::kSingle); }),
+              HasSubstr("did you mean 'xdot'"));
+}
+
+TEST_F(Runtime, TellsTheRowAndTakesEachCallsOwnArguments) {
+  const Kernel kernel = twice({0, 2}, {0, 1});
+  EXPECT_EQ(run_right(kernel).text, "BROKEN=0 GROUP=2");
+  EXPECT_EQ(run_right(kernel).origin, "device");
+  EXPECT_EQ(run_right(kernel, 7).origin, "vendor");
+
+  Numbers numbers = {1, 2, 3, 4};
+  const cl::Buffer x(queue_, numbers.begin(), numbers.end(), true);
+  const cl::Buffer y = filled(2, 0);
+  kernel.run({{"n", 2}, {"from", 2}, {"alpha", 1.0F}, {"x", x()}, {"y", y()}});
+  kernel.run({{"n", 2}, {"alpha", 100.0}, {"x", x()}, {"y", y()}});
+  EXPECT_THAT(read(y), ElementsAre(106, 208));
+}
+
+TEST_F(Runtime, FallsBackPastRowsThatDoNotBuildOrLaunch) {
+  // The second row's first launch has doubled y by the time that the driver refuses the other.
+  const Kernel kernel = twice({1, 1}, {0, 4}, {0, 2});
+  for (int call = 0; call < 2; ++call) {
+    const Row row = run_right(kernel);
+    EXPECT_EQ(row.origin, "global");
+    EXPECT_THAT(row.passed_over, ElementsAre(HasSubstr("this row is broken"),
+                                             HasSubstr("CL_INVALID_WORK_GROUP_SIZE")));
+  }
+  EXPECT_EQ(run_right(twice({1, 1})).origin, "fallback");
+}
+
+TEST_F(Runtime, ARefusalLeavesTheBuffersAlone) {
+  const Kernel kernel = twice();
+  const cl::Buffer x = filled(16, 5);
+  const cl::Buffer y = filled(16, 1);
+  const cl::Buffer foreign(cl::Context(device_), CL_MEM_READ_WRITE, 64);
+  const std::vector<std::pair<std::vector<Argument>, std::string>> mistakes = {
+      {{{"n", 17}, {"alpha", 1}, {"x", x()}}, "x has 64 bytes, and these sizes need 68"},
+      {{{"n", 16}, {"from", 1}, {"alpha", 1}, {"x", x()}}, "x has 64 bytes"},
+      {{{"n", 13}, {"alpha", 1}, {"x", x()}}, "bad luck"},
+      {{{"n", 0}, {"alpha", 1}, {"x", x()}}, "the size n is 0"},
+      {{{"n", -1}, {"alpha", 1}, {"x", x()}}, "n is a size"},
+      {{{"n", 1LL << 32}, {"alpha", 1}, {"x", x()}}, "is not in 1 to"},
+      {{{"n", 2.5}, {"alpha", 1}, {"x", x()}}, "n is a size"},
+      {{{"alpha", 1}, {"x", x()}}, "the size n is missing"},
+      {{{"n", 8}, {"x", x()}}, "the scalar alpha is missing"},
+      {{{"n", 8}, {"alpha", 1}}, "the buffer x is missing"},
+      {{{"n", 8}, {"alpha", 1}, {"x", 1}}, "x is a buffer"},
+      {{{"n", 8}, {"alpha", 1}, {"x", foreign()}}, "not a buffer of the queue's context"},
+      {{{"n", 8}, {"n", 8}, {"alpha", 1}, {"x", x()}}, "n is given twice"},
+      {{{"n", 8}, {"alpha", std::complex<double>(1, 1)}, {"x", x()}}, "takes a real number"},
+      {{{"n", 8}, {"alhpa", 1}, {"x", x()}}, "did you mean 'alpha'"}};
+  for (auto mistake : mistakes) {
+    mistake.first.emplace_back("y", y());
+    EXPECT_THAT(refusal_of([&] { kernel.run(mistake.first); }), HasSubstr(mistake.second));
+  }
+  options_.row = {{"GROUP", 4}};
+  EXPECT_THAT(refusal_of([&] { twice().run({{"n", 8}, {"alpha", 1}, {"x", x()}, {"y", y()}}); }),
+              HasSubstr("no row of twice runs at n=8"));
+  EXPECT_THAT(read(y), Each(1));
+}
+
+TEST_F(Runtime, WaitsForItsListAndGivesOneEventOnAnyQueue) {
+  const Kernel kernel = twice();
+  for (const bool is_in_order : {true, false}) {
+    const cl::CommandQueue queue(context_, device_,
+                                 is_in_order ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
+    const cl::Buffer x = filled(8, 5);
+    const cl::Buffer y = filled(8, 1);
+    cl::UserEvent gate(context_);
+    cl::Event done;
+    kernel.run({{"n", 8}, {"alpha", 3}, {"x", x()}, {"y", y()}}, {{gate()}, &done(), queue()});
+    queue.flush();
+    // A call on another queue neither waits for that one nor takes its scratch buffer.
+    run_right(kernel);
+    EXPECT_NE(done.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>(), CL_COMPLETE);
+    gate.setStatus(CL_COMPLETE);
+    done.wait();
+    EXPECT_THAT(read(y), Each(17));
+  }
+}
+
+TEST_F(Runtime, ThreadsAndQueuesShareAKernel) {
+  constexpr std::size_t kSize = 4096;
+  constexpr int kCalls = 20;
+  const Kernel kernel = twice();
+  const cl::Buffer x = filled(kSize, 1);
+  const std::vector<cl::CommandQueue> queues = {
+      queue_, cl::CommandQueue(context_, device_),
+      cl::CommandQueue(context_, device_, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)};
+  std::vector<cl::Buffer> outputs;
+  outputs.reserve(6 * std::size_t{kCalls});
+  for (int i = 0; i < 6 * kCalls; ++i) outputs.push_back(filled(kSize, 0));
+  std::vector<std::thread> threads;
+  threads.reserve(6);
+  for (std::size_t first = 0; first < 6; ++first) {
+    threads.emplace_back([&, first] {
+      for (std::size_t i = first; i < outputs.size(); i += 6) {
+        kernel.run({{"n", kSize}, {"alpha", i}, {"x", x()}, {"y", outputs[i]()}},
+                   {.queue = queues[first % 3]()});
+      }
+    });
+  }
+  for (std::thread& thread : threads) thread.join();
+  for (const cl::CommandQueue& queue : queues) queue.finish();
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    EXPECT_EQ(read(outputs[i]), Numbers(kSize, static_cast<float>(i)));
+  }
+}
+
+TEST_F(Runtime, TheDiskCacheIsUsedAndSurvivesDamage) {
+  const test::TempFolder folder;
+  const auto run_afresh = [&] {
+    release_programs();
+    run_right(twice());
+  };
+  options_.cache_folder = (folder / "cache").string();
+  run_afresh();
+  const std::vector<fs::path> files(fs::directory_iterator(folder / "cache"), {});
+  ASSERT_EQ(files.size(), 1U);
+  const std::string whole = test::content_of(files[0]);
+
+  // A program from the compiler would replace the file.
+  const auto long_ago = fs::last_write_time(files[0]) - std::chrono::hours(1);
+  fs::last_write_time(files[0], long_ago);
+  run_afresh();
+  EXPECT_EQ(fs::last_write_time(files[0]), long_ago);
+
+  std::string flipped = whole;
+  flipped[whole.size() / 2] ^= 1;
+  for (const std::string& damaged : {std::string(), whole.substr(0, whole.size() / 2), flipped}) {
+    replace_file(files[0], damaged);
+    run_afresh();
+    EXPECT_NE(test::content_of(files[0]), damaged);
+  }
+  options_.cache_folder = (files[0] / "below a file").string();
+  run_afresh();
+}
+
+TEST_F(Runtime, TakesRowsByProblemFromThisDevicesResults) {
+  const test::TempFolder folder;
+  Result result;
+  result.family = "twice";
+  result.kernel_set = "own";
+  result.complete = true;
+  result.finished = "2026-01-31T12:00:00Z";
+  result.device = identity_of(device_());
+  result.sizes = {{"n", 8}};
+  result.parameter_names = {"BROKEN", "GROUP"};
+  result.winner = {0, 1};
+  result.problems = {{{{"n", 8}}, 1, {0, 1}, 1}, {{{"n", 1000}}, 1, {0, 2}, 1}};
+  Measurement measured;
+  measured.values = result.winner;
+  measured.time_ms = 1;
+  measured.samples = 1;
+  result.measurements = {measured};
+  replace_file(folder / result_path(result), to_text(result));
+  options_.results = folder.path().string();
+  EXPECT_EQ(run_right(twice(), 10).text, "BROKEN=0 GROUP=1");
+  EXPECT_EQ(run_right(twice(), 900).text, "BROKEN=0 GROUP=2");
+  EXPECT_EQ(run_right(twice(), 901).origin, "results");
+
+  const fs::path file = folder / result_path(result);
+  result.device.name = "Another device";
+  replace_file(file, to_text(result));
+  EXPECT_EQ(run_right(twice(), 900).origin, "device");
+  replace_file(file, "{");
+  EXPECT_THAT(refusal_of([&] { twice(); }), HasSubstr("twice_32.json"));
+}
+
+}  // namespace
+}  // namespace hone::runtime
