@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Hone VERSION 0.1.0 DESCRIPTION "OpenCL auto-tuner that generates database sources"
         LANGUAGES CXX)
 
-option(HONE_BUILD_PROGRAMS "Build hone and hone-db, not only the lookup library"
+option(HONE_BUILD_PROGRAMS "Build hone and hone-db, not only the libraries"
        ${PROJECT_IS_TOP_LEVEL})
 option(HONE_BUILD_TESTS "Build the tests and benchmarks" OFF)
 option(HONE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
@@ -24,14 +24,27 @@ include(cmake/Targets.cmake)
 add_subdirectory(src/database)
 
 if(HONE_BUILD_PROGRAMS)
+  set(need REQUIRED)
+else()
+  set(need QUIET)
+endif()
+find_package(fmt ${need})
+find_package(nlohmann_json 3.11 ${need})
+find_package(OpenCL ${need})
+find_package(Threads ${need})
+
+if(HONE_BUILD_PROGRAMS)
   find_package(CLI11 REQUIRED)
-  find_package(fmt REQUIRED)
-  find_package(nlohmann_json 3.11 REQUIRED)
-  find_package(OpenCL REQUIRED)
-  find_package(Threads REQUIRED)
   add_subdirectory(src)
   add_subdirectory(generator)
   add_subdirectory(tuner)
+elseif(NOT (fmt_FOUND AND nlohmann_json_FOUND AND OpenCL_FOUND))
+  message(STATUS "Hone::runtime is left out: it needs OpenCL, fmt and nlohmann_json")
+elseif(HONE_INSTALL)
+  add_subdirectory(src)
+else()
+  # A project that uses only the lookup compiles none of it.
+  add_subdirectory(src EXCLUDE_FROM_ALL)
 endif()
 
 if(HONE_INSTALL)

@@ -11,15 +11,19 @@ hone_layer(hone_results results USES hone_space)
 hone_layer(hone_tables tables USES hone_results)
 hone_layer(hone_runtime runtime USES hone_results)
 hone_layer(hone_clblast clblast USES hone_tables)
+if(HONE_BUILD_PROGRAMS)
+  add_subdirectory(preload)
+endif()
 
-target_include_directories(hone_base PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(hone_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
 target_compile_definitions(hone_base PUBLIC HONE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(hone_base PUBLIC fmt::fmt nlohmann_json::nlohmann_json Threads::Threads
-                                       ${CMAKE_DL_LIBS})
+target_link_libraries(hone_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
+                                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 if(WIN32)
   # Every program that links the library gets the manifest that makes its narrow strings UTF-8.
   set(manifest ${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
-  target_sources(hone_base INTERFACE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${manifest}>)
+  set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
+  target_sources(hone_base INTERFACE $<BUILD_INTERFACE:$<${is_program}:${manifest}>>)
 endif()
 if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
   set_source_files_properties(base/os/windows_utf8.cpp

@@ -2,7 +2,9 @@
 
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
+#include "tuner/clblast/call_timing.hpp"
 #include "tuner/clblast/library_runner.hpp"
+#include "tuner/commands/application/application.hpp"
 #include "tuner/commands/clblast_tuner.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/tune.hpp"
@@ -17,6 +19,7 @@ struct Arguments {
   TuneCommand tune;
   VerifyOptions verify;
   ReplayOptions replay;
+  ApplicationOptions application;
   int status = 0;
 };
 
@@ -205,6 +208,45 @@ void add_replay(CLI::App& app, Arguments& arguments) {
   command.callback([&] { arguments.status = run_replay(options); });
 }
 
+CLI::App& add_wrapper(CLI::App& app, const char* name, const char* help, Arguments& arguments,
+                      int (*run)(const ApplicationOptions&)) {
+  CLI::App& command = *app.add_subcommand(name, help);
+  // What follows "--" never gets here: see take_program.
+  const auto refuse = [name](const std::vector<std::string>& words) {
+    throw UsageError("put -- before the program: hone {} -- {}", name, printable(join(words, " ")));
+  };
+  command
+      .add_option_function<std::vector<std::string>>("program", refuse,
+                                                     "After --, the program and its arguments")
+      ->type_name("");
+  command.callback([&arguments, run] { arguments.status = run(arguments.application); });
+  return command;
+}
+
+void add_record_and_run(CLI::App& app, Arguments& arguments) {
+  ApplicationOptions& options = arguments.application;
+  CLI::App& record = add_wrapper(app, "record", "Run a program, and note its calls of CLBlast",
+                                 arguments, record_application);
+  add_path(record, "--out", "FILE", "The problems file to write (default: calls.csv)", options.out);
+  CLI::App& run = add_wrapper(app, "run", "Run a program, and serve its products where that is faster",
+                              arguments, run_application);
+  add_path(run, "--results", "DIR", "What hone tune wrote (default: results)", options.results);
+  run.add_flag("--report", options.report, "At the end, say which calls were served");
+  run.add_flag("--serve-all", options.serve_all, "Serve every product, measured to be faster or not");
+  run.add_flag("--print-environment", options.print_environment,
+               "Run nothing; print the variables that do the same for a service");
+}
+
+// Takes what follows "--" off the command line of record and run, since CLI11 would split an
+// argument such as "[a,b]".
+std::vector<std::string> take_program(int& argc, char** argv) {
+  const std::vector<std::string> words(argv, argv + argc);
+  const auto mark = std::ranges::find(words, "--");
+  if (mark == words.end() || (words[1] != "record" && words[1] != "run")) return {};
+  argc = static_cast<int>(mark - words.begin());
+  return {mark + 1, words.end()};
+}
+
 void define_commands(CLI::App& app, Arguments& arguments) {
   app.set_version_flag("--version", "hone " HONE_VERSION);
   app.require_subcommand(0, 1);
@@ -216,6 +258,7 @@ void define_commands(CLI::App& app, Arguments& arguments) {
   add_listing("devices", "List the OpenCL devices", run_devices);
   add_listing("families", "List the built-in kernel families", run_families);
   add_tune(app, arguments);
+  add_record_and_run(app, arguments);
   add_verify(app, arguments);
   add_replay(app, arguments);
 }
@@ -226,9 +269,11 @@ void define_commands(CLI::App& app, Arguments& arguments) {
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument)
     hone::run_worker(*hone::make_clblast_library());
+  if (argc == 2 && std::string_view(argv[1]) == hone::kCallTimerArgument) hone::run_call_timer();
   if (hone::is_clblast_tuner(argv[0])) return hone::run_clblast_tuner({argv, argv + argc});
   CLI::App app("Tunes OpenCL kernels on the attached device", "hone");
   hone::Arguments arguments;
+  arguments.application.command = hone::take_program(argc, argv);
   hone::define_commands(app, arguments);
   return hone::run_command_line(app, argc, argv, arguments.status, hone::builtin_choices);
 }

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+#include "database/precision.hpp"
+#include "runtime/runtime.hpp"
+
+// What passes between the two libraries of this folder. The one in front/ is preloaded into every
+// process of an application, and needs only the C library. At the first call of CLBlast it loads
+// the one in module/, if it is to serve products.
+namespace hone::preload {
+
+inline constexpr const char* kResultsVariable = "HONE_RESULTS";
+inline constexpr const char* kServeAllVariable = "HONE_SERVE_ALL";
+inline constexpr const char* kLogVariable = "HONE_CALL_LOG";
+
+// A column-major product, by the sizes of the gemm family.
+struct Shape {
+  database::Precision precision = database::Precision::kSingle;
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t batch = 0;
+  std::int64_t transpose_a = 0;
+  std::int64_t transpose_b = 0;
+
+  auto operator<=>(const Shape&) const = default;
+};
+
+struct Matrix {
+  cl_mem buffer = nullptr;
+  const std::size_t* offsets = nullptr;
+  std::size_t ld = 0;
+  std::size_t stride = 0;
+};
+
+struct Product {
+  Shape shape;
+  Matrix a;
+  Matrix b;
+  Matrix c;
+  const void* alphas = nullptr;  // in the precision's element type
+  const void* betas = nullptr;
+  // Offsets and scalars are lists with one for each product of the batch. Else there is one of each.
+  bool has_lists = false;
+  cl_command_queue queue = nullptr;
+  cl_event* event = nullptr;
+  cl_mem temporary = nullptr;  // the caller's scratch buffer for the library, if it gave one
+};
+
+// CLBlastOverrideParameters
+using OverrideFunction = int(cl_device_id, const char*, int, std::size_t, const char**,
+                             const std::size_t*);
+
+// Any thread may call these.
+class Server {
+ public:
+  // Gives the library the device's winners, unless it has them already.
+  virtual void apply_winners(cl_device_id device) noexcept = 0;
+  virtual void apply_winners(cl_command_queue queue) noexcept = 0;
+
+  virtual bool wants(const Product& product) noexcept = 0;
+  // The call's status, or nothing if it is left to the library after all. `temporary_bytes` is what
+  // the library would ask of the caller's scratch buffer.
+  virtual std::optional<int> serve(const Product& product, std::size_t temporary_bytes) noexcept = 0;
+
+  // Lets go of all queues, contexts and programs.
+  virtual void release() noexcept = 0;
+
+ protected:
+  ~Server() = default;
+};
+
+class CallLog;
+
+// The module's one export. The log may be null.
+using StartServer = Server*(const char* results, CallLog* log, OverrideFunction* apply);
+inline constexpr const char* kStartServerName = "hone_start_server";
+
+}  // namespace hone::preload

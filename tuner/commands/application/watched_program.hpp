@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "preload/call_log.hpp"
+
+namespace hone {
+
+// An empty value removes the variable.
+using Variables = std::map<std::string, std::string>;
+
+// What puts the preloaded library in front of CLBlast, beside whatever is preloaded already.
+Variables preloading_variables();
+
+// What a program and its children asked of CLBlast.
+struct Watched {
+  std::vector<preload::Tally> tallies;
+  std::uint64_t calls = 0;  // also those that the log had no room for
+  std::uint64_t winners_applied = 0;
+  bool has_warned = false;
+
+  bool has_started = false;
+  int status = 0;  // as a shell gives it
+  int signal = 0;  // that ended it, if any
+};
+
+// Runs the program on this process's streams, and passes signals on to it. They stay blocked
+// afterwards, so that a second Ctrl-C cannot cut the record short.
+Watched watch_program(const std::vector<std::string>& command, Variables variables, bool has_warned);
+
+// Dies by the program's signal, or returns its exit status.
+int end_like(const Watched& program);
+
+}  // namespace hone
