@@ -2,6 +2,7 @@
 #                        [SPECS <family.json>...] [DATABASE <folder>] [OPTIONS <flag>...])
 #
 # Adds the library <name>, whose header <name>.hpp declares <namespace>::tables() and the lookup.
+# With SPECS it also declares <namespace>::files(), their descriptions and sources for Hone::runtime.
 # hone-db runs again whenever a result or a description is added, changed or removed.
 #
 # A DATABASE folder is updated in place, and keeps the rows that no result replaces. Without one,
@@ -39,8 +40,10 @@ function(hone_generate_database name)
       list(APPEND inputs ${files})
     endif()
   endforeach()
+  set(specs "")
   foreach(path IN LISTS arg_SPECS)
     cmake_path(ABSOLUTE_PATH path)
+    list(APPEND specs "${path}")
     list(APPEND arguments --spec "${path}")
     list(APPEND inputs "${path}")
   endforeach()
@@ -55,8 +58,11 @@ function(hone_generate_database name)
   file(CONFIGURE OUTPUT "${folder}/inputs.txt" CONTENT "@inputs@" @ONLY)
   # The build tool cannot know which tables hone-db will write, so users include this header, which
   # is renewed whenever hone-db has run.
-  file(CONFIGURE OUTPUT "${folder}/header.in" CONTENT "#include \"@database@/kernels/tables.hpp\"\n"
-       @ONLY)
+  set(includes "#include \"${database}/kernels/tables.hpp\"\n")
+  if(specs)
+    string(APPEND includes "#include \"${name}_files.hpp\"\n")
+  endif()
+  file(CONFIGURE OUTPUT "${folder}/header.in" CONTENT "@includes@" @ONLY)
   add_custom_command(
     OUTPUT "${folder}/${name}.hpp"
     COMMAND "${CMAKE_COMMAND}" -E rm -rf "${folder}/database"
@@ -69,4 +75,15 @@ function(hone_generate_database name)
   add_library(${name} INTERFACE "${folder}/${name}.hpp")
   target_include_directories(${name} INTERFACE "${folder}")
   target_compile_features(${name} INTERFACE cxx_std_17)
+
+  if(specs)
+    # On every build, since only hone-db knows what the sources include. It rewrites the header only
+    # when that changes.
+    add_custom_target(${name}_files
+                      COMMAND "${program}" embed ${specs} --namespace ${arg_NAMESPACE}
+                              --out "${folder}/${name}_files.hpp"
+                      BYPRODUCTS "${folder}/${name}_files.hpp" COMMENT "Checking the kernels of ${name}"
+                      VERBATIM)
+    add_dependencies(${name} ${name}_files)
+  endif()
 endfunction()

@@ -4,6 +4,7 @@
 #include "family/family_reader.hpp"
 #include "generator/clblast/export.hpp"
 #include "generator/commands/commands.hpp"
+#include "generator/commands/embed.hpp"
 #include "generator/report/report.hpp"
 #include "generator/submit/submit.hpp"
 
@@ -76,6 +77,18 @@ void define_lookup(CLI::App& app, int& status) {
   command->callback([arguments, &status] { status = lookup_command(*arguments); });
 }
 
+void define_embed(CLI::App& app, int& status) {
+  const auto arguments = std::make_shared<EmbedArguments>();
+  CLI::App* command =
+      app.add_subcommand("embed", "Write your own families into a header, for Hone::runtime");
+  command->add_option("specs", arguments->specs, "Their descriptions")->required();
+  command->add_option("--namespace", arguments->name_space, "Where files() is declared")
+      ->type_name("NAME")
+      ->required();
+  command->add_option("--out", arguments->out, "The header")->type_name("FILE")->required();
+  command->callback([arguments, &status] { status = embed_command(*arguments); });
+}
+
 void define_migrate(CLI::App& app, int& status) {
   const auto headers = std::make_shared<std::vector<std::string>>();
   const auto out = std::make_shared<std::string>();
@@ -144,6 +157,7 @@ void define_database_commands(CLI::App& app, int& status) {
   app.require_subcommand(0, 1);
   define_generate(app, status);
   define_lookup(app, status);
+  define_embed(app, status);
   define_migrate(app, status);
   define_architecture(app, status);
   define_export(app, status);

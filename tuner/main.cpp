@@ -228,11 +228,13 @@ void add_record_and_run(CLI::App& app, Arguments& arguments) {
   CLI::App& record = add_wrapper(app, "record", "Run a program, and note its calls of CLBlast",
                                  arguments, record_application);
   add_path(record, "--out", "FILE", "The problems file to write (default: calls.csv)", options.out);
-  CLI::App& run = add_wrapper(app, "run", "Run a program, and serve its products where that is faster",
-                              arguments, run_application);
+  CLI::App& run =
+      add_wrapper(app, "run", "Run a program, and serve its products where that is faster",
+                  arguments, run_application);
   add_path(run, "--results", "DIR", "What hone tune wrote (default: results)", options.results);
   run.add_flag("--report", options.report, "At the end, say which calls were served");
-  run.add_flag("--serve-all", options.serve_all, "Serve every product, measured to be faster or not");
+  run.add_flag("--serve-all", options.serve_all,
+               "Serve every product, measured to be faster or not");
   run.add_flag("--print-environment", options.print_environment,
                "Run nothing; print the variables that do the same for a service");
 }

@@ -56,7 +56,8 @@ class CallLog {
   void for_each(Visit visit) const {
     for (const Slot& slot : slots_) {
       if (!slot.is_filled || slot.calls == 0) continue;
-      visit(Tally{slot.first.routine, slot.first.shape, slot.first.leading, slot.calls, slot.served});
+      visit(
+          Tally{slot.first.routine, slot.first.shape, slot.first.leading, slot.calls, slot.served});
     }
   }
 

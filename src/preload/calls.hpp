@@ -44,7 +44,8 @@ struct Product {
   Matrix c;
   const void* alphas = nullptr;  // in the precision's element type
   const void* betas = nullptr;
-  // Offsets and scalars are lists with one for each product of the batch. Else there is one of each.
+  // Offsets and scalars are lists with one for each product of the batch. Else there is one of
+  // each.
   bool has_lists = false;
   cl_command_queue queue = nullptr;
   cl_event* event = nullptr;
@@ -65,7 +66,8 @@ class Server {
   virtual bool wants(const Product& product) noexcept = 0;
   // The call's status, or nothing if it is left to the library after all. `temporary_bytes` is what
   // the library would ask of the caller's scratch buffer.
-  virtual std::optional<int> serve(const Product& product, std::size_t temporary_bytes) noexcept = 0;
+  virtual std::optional<int> serve(const Product& product,
+                                   std::size_t temporary_bytes) noexcept = 0;
 
   // Lets go of all queues, contexts and programs.
   virtual void release() noexcept = 0;

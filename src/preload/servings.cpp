@@ -24,7 +24,8 @@ void take_products(const Result& result, const Family& family, Servings& serving
     if (!is_worth_serving(problem)) verdict.first->second.reset();
   }
   if (verdicts.empty()) {
-    throw Error("it has no times of CLBlast's calls; tune with --problems where CLBlast is installed");
+    throw Error(
+        "it has no times of CLBlast's calls; tune with --problems where CLBlast is installed");
   }
   for (const auto& [shape, row] : verdicts) {
     servings.products.erase(shape);
@@ -53,8 +54,13 @@ Shape shape_of(Precision precision, const NamedValues& sizes) {
   const auto transpose = [&](const char* name) {
     return std::min<std::int64_t>(size(name, 0), is_complex(precision) ? 2 : 1);
   };
-  return {precision,        size("m", 0),             size("n", 0),            size("k", 0),
-          size("batch", 1), transpose("transpose_a"), transpose("transpose_b")};
+  return {precision,
+          size("m", 0),
+          size("n", 0),
+          size("k", 0),
+          size("batch", 1),
+          transpose("transpose_a"),
+          transpose("transpose_b")};
 }
 
 bool is_worth_serving(const TunedProblem& problem) {

@@ -20,7 +20,7 @@ Shape shape_of(Precision precision, const NamedValues& sizes);
 bool is_worth_serving(const TunedProblem& problem);
 
 struct Servings {
-  std::map<Shape, NamedValues> products;  // with the row that was timed
+  std::map<Shape, NamedValues> products;                             // with the row that was timed
   std::map<std::pair<std::string, Precision>, NamedValues> winners;  // for CLBlast's own families
   bool has_results = false;
   std::vector<std::string> troubles;  // each file that was passed over, and why

@@ -76,7 +76,8 @@ std::string Call::scalar_from(const std::string& name, const Argument& argument)
 NamedValues Call::named_sizes() const {
   NamedValues given;
   for (const auto& [name, place] : places_) {
-    if (place.kind == Kind::kSize && sizes[place.index] != kNotGiven) given[name] = sizes[place.index];
+    if (place.kind == Kind::kSize && sizes[place.index] != kNotGiven)
+      given[name] = sizes[place.index];
   }
   // A larger default is only the size that the family is tuned at.
   for (const auto& [name, usual] : family_.sizes) {

@@ -27,7 +27,8 @@ Family load_family(const Families* own, std::string_view name, Precision precisi
   if (own != nullptr) {
     const std::string file = fmt::format("{}/family.json", name);
     const auto text = own->files.find(file);
-    if (text == own->files.end()) refuse(fmt::format("none of the application's families is named '{}'", printable(name)));
+    if (text == own->files.end())
+      refuse(fmt::format("none of the application's families is named '{}'", printable(name)));
     family = parse_family(text->second, file);
   } else if (const Family* builtin = find_builtin_family(name)) {
     family = *builtin;
@@ -54,7 +55,8 @@ SourceReader source_reader(const Families* own) {
     std::string text;
     for (const std::string& name : names) {
       const auto file = own->files.find(family.name + '/' + name);
-      if (file == own->files.end()) refuse(fmt::format("{} was built in without its {}", family.name, name));
+      if (file == own->files.end())
+        refuse(fmt::format("{} was built in without its {}", family.name, name));
       text += file->second;
     }
     return text;
@@ -81,7 +83,8 @@ class Kernel::State {
         rows_(queue_.device, family_, own_kernel_set(family_), precision,
               own != nullptr ? own->tables : database::builtin_tables(), options),
         planner_(queue_, family_, own_kernel_set(family_), source_reader(own),
-                 options.cache_folder ? std::filesystem::path(*options.cache_folder) : default_cache_folder()),
+                 options.cache_folder ? std::filesystem::path(*options.cache_folder)
+                                      : default_cache_folder()),
         call_(family_, precision) {
     clRetainCommandQueue(queue);
     retained_.reset(queue);
@@ -136,11 +139,13 @@ class Kernel::State {
   Choice choose(std::vector<std::string> passed_over, cl_int status) {
     const Problem problem{precision_, call_.named_sizes(), rows_.borrowed()};
     planner_.check_sizes(problem);
-    while (const std::optional<Candidate> next = rows_.candidate(problem.sizes, passed_over.size())) {
+    while (const std::optional<Candidate> next =
+               rows_.candidate(problem.sizes, passed_over.size())) {
       const Candidate& candidate = *next;
       const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
       try {
-        Plan plan = with_own_errors([&] { return planner_.plan(candidate.values, problem, call_); });
+        Plan plan =
+            with_own_errors([&] { return planner_.plan(candidate.values, problem, call_); });
         return {&remember({parameters, to_text(parameters), candidate.origin, passed_over}),
                 std::move(plan)};
       } catch (const Error& error) {

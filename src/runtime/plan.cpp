@@ -39,7 +39,8 @@ void Planner::check_constraints(const Configuration& row, const Problem& problem
   for (const auto* constraints : {&family_.constraints, &set_.constraints}) {
     for (const auto& [holds, why] : *constraints) {
       if (family_.varies(holds) != of_row || holds.evaluate(variables) != 0) continue;
-      refuse(fmt::format("{} requires {}{}", family_.name, holds.text(), why.empty() ? "" : " (" + why + ")"));
+      refuse(fmt::format("{} requires {}{}", family_.name, holds.text(),
+                         why.empty() ? "" : " (" + why + ")"));
     }
   }
   if (of_row) check_local_memory(set_.local_memory.evaluate(variables));
@@ -49,7 +50,8 @@ void Planner::check_constraints(const Configuration& row, const Problem& problem
 void Planner::check_local_memory(std::int64_t bytes) const {
   const std::int64_t limit = query_number<cl_ulong>(queue_.device, CL_DEVICE_LOCAL_MEM_SIZE);
   if (limit == 0 || bytes <= limit) return;
-  throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, limit), CL_OUT_OF_RESOURCES);
+  throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, limit),
+              CL_OUT_OF_RESOURCES);
 }
 
 Planner::Program& Planner::program_for(const Configuration& row, const Problem& problem) {
@@ -73,8 +75,8 @@ Function& Planner::function_of(Program& program, const std::string& name) const 
   Owned<cl_kernel> kernel(clCreateKernel(program.handle.get(), name.c_str(), &status));
   require_success(status, "clCreateKernel");
   cl_ulong local_bytes = 0;
-  clGetKernelWorkGroupInfo(kernel.get(), queue_.device, CL_KERNEL_LOCAL_MEM_SIZE, sizeof local_bytes,
-                           &local_bytes, nullptr);
+  clGetKernelWorkGroupInfo(kernel.get(), queue_.device, CL_KERNEL_LOCAL_MEM_SIZE,
+                           sizeof local_bytes, &local_bytes, nullptr);
   check_local_memory(static_cast<std::int64_t>(local_bytes));
   function.kernel = std::move(kernel);
   return function;
@@ -103,10 +105,12 @@ Plan Planner::plan(const Configuration& row, const Problem& problem, const Call&
         step.arguments.push_back({Kind::kSampler, plan.samplers.size()});
         plan.samplers.push_back(make_sampler(queue_.context, *sampler));
       } else if (scalar == launch.scalar_names.end()) {
-        step.arguments.push_back({Kind::kValue, 0, value_bytes(argument, problem.precision)->bytes});
+        step.arguments.push_back(
+            {Kind::kValue, 0, value_bytes(argument, problem.precision)->bytes});
       } else {
         const std::size_t index = call.scalar_index(scalar->second);
-        step.arguments.push_back({Kind::kScalar, index, value_bytes(argument, problem.precision)->bytes});
+        step.arguments.push_back(
+            {Kind::kScalar, index, value_bytes(argument, problem.precision)->bytes});
         // The description's alpha is only what the family is tested with.
         if (family_.scalars.contains(scalar->second)) plan.needed_scalars[index] = scalar->second;
       }
@@ -114,7 +118,8 @@ Plan Planner::plan(const Configuration& row, const Problem& problem, const Call&
     if (step.function->values.size() < step.arguments.size()) {
       step.function->values.resize(step.arguments.size());
     }
-    if (follows_output && !step.function->groups_launched.contains(step.local)) plan.is_safe = false;
+    if (follows_output && !step.function->groups_launched.contains(step.local))
+      plan.is_safe = false;
     follows_output |= step.takes_output;
     plan.steps.push_back(std::move(step));
   }

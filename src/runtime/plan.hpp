@@ -23,7 +23,7 @@ struct StepArgument {
   enum class Kind { kValue, kScalar, kBuffer, kLocal, kSampler };
 
   Kind kind = Kind::kValue;
-  std::size_t index = 0;  // in the Call or the Plan's samplers; for kLocal, the bytes
+  std::size_t index = 0;   // in the Call or the Plan's samplers; for kLocal, the bytes
   std::string value = {};  // for kScalar, what stands in if the call gives none
 };
 

@@ -59,7 +59,8 @@ std::string checksum(const fs::path& file, std::string_view binary) {
   return fingerprint(file.filename().string() + fingerprint(binary));
 }
 
-SharedProgram load_binary(const QueueInfo& queue, const fs::path& file, const std::string& options) {
+SharedProgram load_binary(const QueueInfo& queue, const fs::path& file,
+                          const std::string& options) {
   std::string content;
   try {
     if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return nullptr;
@@ -76,7 +77,8 @@ SharedProgram load_binary(const QueueInfo& queue, const fs::path& file, const st
   const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
   Owned<cl_program> program(
       clCreateProgramWithBinary(queue.context, 1, &queue.device, &size, &bytes, nullptr, nullptr));
-  if (!program || clBuildProgram(program.get(), 1, &queue.device, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
+  if (!program || clBuildProgram(program.get(), 1, &queue.device, options.c_str(), nullptr,
+                                 nullptr) != CL_SUCCESS) {
     return nullptr;
   }
   return program;
@@ -103,8 +105,8 @@ std::string binary_of(cl_program program, cl_device_id device) {
     binaries[i].resize(sizes[i]);
     places.push_back(binaries[i].data());
   }
-  const cl_int status = clGetProgramInfo(program, CL_PROGRAM_BINARIES, places.size() * sizeof(char*),
-                                         places.data(), nullptr);
+  const cl_int status = clGetProgramInfo(program, CL_PROGRAM_BINARIES,
+                                         places.size() * sizeof(char*), places.data(), nullptr);
   return status == CL_SUCCESS ? binaries[index] : "";
 }
 
@@ -141,8 +143,9 @@ SharedProgram compile_source(const QueueInfo& queue, const std::string& source,
   require_success(status, "clCreateProgramWithSource");
   status = clBuildProgram(program.get(), 1, &queue.device, options.c_str(), nullptr, nullptr);
   if (status != CL_SUCCESS) {
-    throw Error(describe_failure("clBuildProgram", status) + first_complaint(program.get(), queue.device),
-                status);
+    throw Error(
+        describe_failure("clBuildProgram", status) + first_complaint(program.get(), queue.device),
+        status);
   }
   return program;
 }
@@ -151,8 +154,8 @@ SharedProgram compile_source(const QueueInfo& queue, const std::string& source,
 
 fs::path default_cache_folder() {
   if (const char* folder = std::getenv("HONE_CACHE_DIR")) return folder;
-  for (const auto& [variable, below] : {std::pair("XDG_CACHE_HOME", "hone"), {"LOCALAPPDATA", "hone"},
-                                        {"HOME", ".cache/hone"}}) {
+  for (const auto& [variable, below] :
+       {std::pair("XDG_CACHE_HOME", "hone"), {"LOCALAPPDATA", "hone"}, {"HOME", ".cache/hone"}}) {
     const char* folder = std::getenv(variable);
     if (folder != nullptr && *folder != '\0') return fs::path(folder) / below;
   }

@@ -40,13 +40,19 @@ std::optional<database::Table> table_of_results(cl_device_id id, const Family& f
     };
     // Of equally similar problems the lookup takes the first, so newer ones go in front.
     overall = row(result.winner);
-    if (result.problems.empty()) problems.insert(problems.begin(), {to_text(result.sizes), overall});
+    if (result.problems.empty())
+      problems.insert(problems.begin(), {to_text(result.sizes), overall});
     for (const TunedProblem& problem : result.problems) {
       problems.insert(problems.begin(), {to_text(problem.sizes), row(problem.winner)});
     }
   }
   if (overall.empty()) return std::nullopt;
-  database::Table table{family.name, precision, kernel_set, family.parameter_names(), {},
+  database::Table table{
+      family.name,
+      precision,
+      kernel_set,
+      family.parameter_names(),
+      {},
       {{device.vendor, device.type, {}, {{device.architecture, {}, {{device.name, overall}}}}}}};
   table.details.rows.push_back({database::Level::kDevice, device, problems});
   return table;
@@ -62,11 +68,14 @@ std::vector<std::pair<fs::path, Result>> results_for(
   if (fs::is_regular_file(folder, error)) {
     files.push_back(folder);
   } else {
-    for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied, error), end;
+    for (fs::recursive_directory_iterator
+             entry(folder, fs::directory_options::skip_permission_denied, error),
+         end;
          !error && entry != end; entry.increment(error)) {
       const fs::path& file = entry->path();
       if (std::error_code ignored; lower_case(file.extension().string()) == ".json" &&
-          file.filename().string().starts_with(prefix) && entry->is_regular_file(ignored)) {
+                                   file.filename().string().starts_with(prefix) &&
+                                   entry->is_regular_file(ignored)) {
         files.push_back(file);
       }
     }
@@ -95,7 +104,9 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
     : family_(family),
       device_(identify(device)),
       table_(database::find_table(tables, family.name, precision)) {
-  const auto limit = [](std::int64_t value) { return value > 0 ? std::optional(value) : std::nullopt; };
+  const auto limit = [](std::int64_t value) {
+    return value > 0 ? std::optional(value) : std::nullopt;
+  };
   limits_.max_work_group = limit(query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   limits_.local_memory = limit(query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
   if (options.row) {
@@ -122,7 +133,8 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {
   std::vector<Candidate> found;
   const auto add = [&](const Configuration& values, const char* origin) {
-    if (std::ranges::count(found, values, &Candidate::values) == 0) found.push_back({values, origin});
+    if (std::ranges::count(found, values, &Candidate::values) == 0)
+      found.push_back({values, origin});
   };
   if (given_) {
     add(*given_, "given");

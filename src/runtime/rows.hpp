@@ -27,8 +27,8 @@ struct Candidate {
 class Rows {
  public:
   // The family and the tables must outlive it.
-  Rows(cl_device_id device, const Family& family, const std::string& kernel_set, Precision precision,
-       const database::Tables& tables, const Options& options);
+  Rows(cl_device_id device, const Family& family, const std::string& kernel_set,
+       Precision precision, const database::Tables& tables, const Options& options);
 
   // The one to try after `rank` others have failed, if there are that many.
   std::optional<Candidate> candidate(const NamedValues& sizes, std::size_t rank) const;

@@ -28,8 +28,8 @@ bool Scratch::is_free_for(const QueueInfo& queue) const {
   if (queue_.is_in_order) return queue_.queue == queue.queue;
   cl_int status = CL_COMPLETE;
   if (last_use_) {
-    require_success(clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status,
-                                   &status, nullptr),
+    require_success(clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                   sizeof status, &status, nullptr),
                     "clGetEventInfo");
   }
   return status == CL_COMPLETE;

@@ -29,7 +29,8 @@ void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_
   clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
   if (!spec.image.empty()) bytes = image_bytes(buffer);
   if (bytes < needed) {
-    refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes, needed));
+    refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes,
+                       needed));
   }
 }
 
@@ -61,8 +62,8 @@ void Submission::add(const char* name, bool is_last, Command command) {
       before != nullptr ? std::span<const cl_event>(&before, 1) : std::span(order_.wait_list);
   const bool needs_event = !queue_.is_in_order || (is_last && order_.event != nullptr);
   cl_event event = nullptr;
-  require_success(command(static_cast<cl_uint>(waits.size()), waits.empty() ? nullptr : waits.data(),
-                          needs_event ? &event : nullptr),
+  require_success(command(static_cast<cl_uint>(waits.size()),
+                          waits.empty() ? nullptr : waits.data(), needs_event ? &event : nullptr),
                   name);
   last_.reset(event);
 }
@@ -107,8 +108,9 @@ void Submission::set_arguments(const Plan& plan, const Step& step) const {
   for (std::size_t i = 0; i < step.arguments.size(); ++i) {
     const auto& [kind, index, planned] = step.arguments[i];
     const auto set = [&](std::size_t size, const void* value) {
-      require_success(clSetKernelArg(step.function->kernel.get(), static_cast<cl_uint>(i), size, value),
-                      "clSetKernelArg");
+      require_success(
+          clSetKernelArg(step.function->kernel.get(), static_cast<cl_uint>(i), size, value),
+          "clSetKernelArg");
     };
     if (kind == Kind::kBuffer) {
       cl_mem buffer = call_.buffers[index];

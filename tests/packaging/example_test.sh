@@ -26,6 +26,11 @@ expect_part "an untuned device gets a default" "vendor row" "$(POCL_DEVICES=basi
 output=$(cmake --build build)
 expect "nothing is regenerated without cause" "" "$(grep Folding <<<"$output" || true)"
 
+echo '#error the source was edited' >>convolution.cl
+quietly cmake --build build
+expect_part "an edited kernel is built in again" "the source was edited" "$(build/blur 2>&1 || true)"
+sed -i '$d' convolution.cl
+
 POCL_DEVICES=basic tune --evaluations 1
 expect "tune starts from the database beside the description" vendor \
   "$(jq -r .baseline.level results/example/basic*/convolution_32.json)"

@@ -65,10 +65,14 @@ class Runtime : public testing::Test {
   Kernel twice(const database::Values& own = {0, 1}, const database::Values& vendor = {},
                const database::Values& global = {}) {
     const database::Device id = identify(device_());
-    table_ = {"twice", Precision::kSingle, "own", {"BROKEN", "GROUP"}, global,
-              {{id.vendor, id.type, vendor, {{id.architecture, {}, {{id.name, own}}}}}}};
-    return {queue_(), {{&table_}, {{"twice/family.json", kDescription}, {"twice/twice.cl", kSource}}},
-            "twice", Precision::kSingle, options_};
+    table_ = {"twice", Precision::kSingle,
+              "own",   {"BROKEN", "GROUP"},
+              global,  {{id.vendor, id.type, vendor, {{id.architecture, {}, {{id.name, own}}}}}}};
+    return {queue_(),
+            {{&table_}, {{"twice/family.json", kDescription}, {"twice/twice.cl", kSource}}},
+            "twice",
+            Precision::kSingle,
+            options_};
   }
 
   cl::Buffer filled(std::size_t count, float value) const {
@@ -170,7 +174,9 @@ TEST_F(Runtime, ARefusalLeavesTheBuffersAlone) {
     EXPECT_THAT(refusal_of([&] { kernel.run(mistake.first); }), HasSubstr(mistake.second));
   }
   options_.row = {{"GROUP", 4}};
-  EXPECT_THAT(refusal_of([&] { twice().run({{"n", 8}, {"alpha", 1}, {"x", x()}, {"y", y()}}); }),
+  EXPECT_THAT(refusal_of([&] {
+                twice().run({{"n", 8}, {"alpha", 1}, {"x", x()}, {"y", y()}});
+              }),
               HasSubstr("no row of twice runs at n=8"));
   EXPECT_THAT(read(y), Each(1));
 }

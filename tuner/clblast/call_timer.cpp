@@ -17,7 +17,8 @@ namespace {
 
 // The median time of a call of each, from bursts in turn, so that a busy machine slows both alike.
 std::array<double, 2> time_in_turns(const std::array<std::function<void()>, 2>& calls,
-                                    const cl::CommandQueue& queue, const os::ParentChannel& parent) {
+                                    const cl::CommandQueue& queue,
+                                    const os::ParentChannel& parent) {
   constexpr double kBurstMs = 3;
   constexpr double kLongestBurst = 50;
   const auto time_burst = [&](std::size_t side, int count) {
@@ -38,7 +39,8 @@ std::array<double, 2> time_in_turns(const std::array<std::function<void()>, 2>& 
   while (!is_enough(times[0].size())) {
     for (const std::size_t side : {0U, 1U}) {
       const double count = times[side].empty() ? 1 : kBurstMs / times[side].back();
-      times[side].push_back(time_burst(side, static_cast<int>(std::clamp(count, 1.0, kLongestBurst))));
+      times[side].push_back(
+          time_burst(side, static_cast<int>(std::clamp(count, 1.0, kLongestBurst))));
     }
   }
   return {median(times[0]), median(times[1])};
@@ -65,7 +67,8 @@ void run_call_timer() {
       const runtime::Kernel gemm(queue(), preload::kProductFamily, precision,
                                  {request["row"].named_values()});
       const auto [call_ms, library_ms] = time_in_turns(
-          {[&] { gemm.run(product.arguments()); }, [&] { product.enqueue_in(library); }}, queue, parent);
+          {[&] { gemm.run(product.arguments()); }, [&] { product.enqueue_in(library); }}, queue,
+          parent);
       answer(Json::object({{"call_ms", call_ms}, {"library_ms", library_ms}}));
     }
   } catch (const cl::Error& error) {

@@ -20,7 +20,8 @@ class CallTimerProcess {
       : timeout_s_(timeout_s), gives_up_(gives_up) {
     // Detached, since a process stuck in a driver may not die even when killed.
     std::thread([process = process_, lines = lines_] {
-      for_each_line([&] { return process->read(); }, [&](std::string line) { lines->put(std::move(line)); });
+      for_each_line([&] { return process->read(); },
+                    [&](std::string line) { lines->put(std::move(line)); });
       lines->put(Json::object({{"failure", "the driver or the library crashed"}}).line());
     }).detach();
   }
@@ -54,8 +55,9 @@ class CallTimerProcess {
 
 }  // namespace
 
-std::string time_calls(Result& result, const DeviceInfo& device, const std::filesystem::path& library,
-                       double timeout_s, const std::function<bool()>& gives_up) {
+std::string time_calls(Result& result, const DeviceInfo& device,
+                       const std::filesystem::path& library, double timeout_s,
+                       const std::function<bool()>& gives_up) {
   constexpr std::size_t kMostFailures = 3;
   if (result.family != preload::kProductFamily || result.kernel_set != kBuiltinSet) return "";
   std::optional<CallTimerProcess> timer;
@@ -71,13 +73,14 @@ std::string time_calls(Result& result, const DeviceInfo& device, const std::file
     try {
       if (!timer) {
         can_start = false;
-        timer.emplace(timeout_s, gives_up).ask(Json::object({{"device", to_json(device)}, {"library", library.string()}}));
+        timer.emplace(timeout_s, gives_up)
+            .ask(Json::object({{"device", to_json(device)}, {"library", library.string()}}));
         can_start = true;
       }
-      const JsonValue times = timer->ask(
-          Json::object({{"precision", number_of(result.precision)},
-                        {"sizes", problem.sizes},
-                        {"row", name_values(result.parameter_names, problem.winner)}}));
+      const JsonValue times =
+          timer->ask(Json::object({{"precision", number_of(result.precision)},
+                                   {"sizes", problem.sizes},
+                                   {"row", name_values(result.parameter_names, problem.winner)}}));
       problem.call_ms = rounded(times["call_ms"].real(), 4);
       problem.library_ms = rounded(times["library_ms"].real(), 4);
     } catch (const Error& error) {
@@ -86,8 +89,9 @@ std::string time_calls(Result& result, const DeviceInfo& device, const std::file
     }
   }
   if (untimed == 0) return "";
-  return fmt::format("{} of {} problems were not timed against CLBlast, so hone run will not serve them: {}",
-                     untimed, result.problems.size(), cause);
+  return fmt::format(
+      "{} of {} problems were not timed against CLBlast, so hone run will not serve them: {}",
+      untimed, result.problems.size(), cause);
 }
 
 }  // namespace hone

@@ -28,7 +28,7 @@
 #define HONE_SINGLE_DOUBLE(each, ...) \
   each(S, float, float, __VA_ARGS__) each(D, double, double, __VA_ARGS__)
 #define HONE_REAL(...) HONE_HALF(__VA_ARGS__) HONE_SINGLE_DOUBLE(__VA_ARGS__)
-#define HONE_COMPLEX_AS(single, wide, each, ...)             \
+#define HONE_COMPLEX_AS(single, wide, each, ...)            \
   each(single, cl_float2, std::complex<float>, __VA_ARGS__) \
       each(wide, cl_double2, std::complex<double>, __VA_ARGS__)
 #define HONE_COMPLEX(...) HONE_COMPLEX_AS(C, Z, __VA_ARGS__)
@@ -37,17 +37,16 @@
 #define HONE_NORM(...) HONE_REAL(__VA_ARGS__) HONE_COMPLEX_AS(Sc, Dz, __VA_ARGS__)
 #define HONE_HERMITIAN(each, ...) \
   each(C, float, float, __VA_ARGS__) each(Z, double, double, __VA_ARGS__)
-#define HONE_INDEX(each, ...)                                                        \
-  each(iH, cl_half, cl_half, __VA_ARGS__) each(iS, float, float, __VA_ARGS__)        \
+#define HONE_INDEX(each, ...)                                                 \
+  each(iH, cl_half, cl_half, __VA_ARGS__) each(iS, float, float, __VA_ARGS__) \
       each(iD, double, double, __VA_ARGS__) HONE_COMPLEX_AS(iC, iZ, each, __VA_ARGS__)
 
-#define HONE_C_FUNCTION(prefix, CType, CppType, handler, stem, ...)                   \
-  namespace clblast::c_##prefix##stem {                                               \
-    using T = CType;                                                                  \
-    extern "C" StatusCode CLBlast##prefix##stem(HONE_PARAMETERS(__VA_ARGS__)) {       \
-      return hone::preload::handler<&CLBlast##prefix##stem>(#stem,                    \
-                                                            HONE_ARGUMENTS(__VA_ARGS__)); \
-    }                                                                                 \
+#define HONE_C_FUNCTION(prefix, CType, CppType, handler, stem, ...)                              \
+  namespace clblast::c_##prefix##stem {                                                          \
+    using T = CType;                                                                             \
+    extern "C" StatusCode CLBlast##prefix##stem(HONE_PARAMETERS(__VA_ARGS__)) {                  \
+      return hone::preload::handler<&CLBlast##prefix##stem>(#stem, HONE_ARGUMENTS(__VA_ARGS__)); \
+    }                                                                                            \
   }
 
 #define HONE_INSTANCE(prefix, CType, CppType, Name) template Name##Type<CppType> Name<CppType>;

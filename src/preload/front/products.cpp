@@ -36,9 +36,9 @@ using database::Precision;
 
 // T as the C++ interface has it.
 template <typename T>
-using Element = std::conditional_t<
-    std::is_same_v<T, cl_float2>, std::complex<float>,
-    std::conditional_t<std::is_same_v<T, cl_double2>, std::complex<double>, T>>;
+using Element =
+    std::conditional_t<std::is_same_v<T, cl_float2>, std::complex<float>,
+                       std::conditional_t<std::is_same_v<T, cl_double2>, std::complex<double>, T>>;
 
 template <typename T>
 constexpr Precision precision_of() {
@@ -129,8 +129,22 @@ StatusCode plain(const char*, Layout layout, Transpose ta, Transpose tb, size_t 
                  size_t k, T alpha, cl_mem a, size_t a_offset, size_t lda, cl_mem b,
                  size_t b_offset, size_t ldb, T beta, cl_mem c, size_t c_offset, size_t ldc,
                  cl_command_queue* queue, cl_event* event, Buffer... temporary) {
-  const Call<T> call{layout, ta, tb, m, n, k, 1, {a, &a_offset, lda, 1}, {b, &b_offset, ldb, 1},
-                     {c, &c_offset, ldc, 1}, &alpha, &beta, queue, event, false, temporary...};
+  const Call<T> call{layout,
+                     ta,
+                     tb,
+                     m,
+                     n,
+                     k,
+                     1,
+                     {a, &a_offset, lda, 1},
+                     {b, &b_offset, ldb, 1},
+                     {c, &c_offset, ldc, 1},
+                     &alpha,
+                     &beta,
+                     queue,
+                     event,
+                     false,
+                     temporary...};
   return multiply("gemm", call, [&] {
     return call_original<Own>(layout, ta, tb, m, n, k, alpha, a, a_offset, lda, b, b_offset, ldb,
                               beta, c, c_offset, ldc, queue, event, temporary...);
@@ -143,8 +157,20 @@ StatusCode strided(const char* routine, Layout layout, Transpose ta, Transpose t
                    size_t a_stride, cl_mem b, size_t b_offset, size_t ldb, size_t b_stride, T beta,
                    cl_mem c, size_t c_offset, size_t ldc, size_t c_stride, size_t batch,
                    cl_command_queue* queue, cl_event* event) {
-  const Call<T> call{layout, ta, tb, m, n, k, batch, {a, &a_offset, lda, a_stride},
-                     {b, &b_offset, ldb, b_stride}, {c, &c_offset, ldc, c_stride}, &alpha, &beta, queue, event};
+  const Call<T> call{layout,
+                     ta,
+                     tb,
+                     m,
+                     n,
+                     k,
+                     batch,
+                     {a, &a_offset, lda, a_stride},
+                     {b, &b_offset, ldb, b_stride},
+                     {c, &c_offset, ldc, c_stride},
+                     &alpha,
+                     &beta,
+                     queue,
+                     event};
   return multiply(routine, call, [&] {
     return call_original<Own>(layout, ta, tb, m, n, k, alpha, a, a_offset, lda, a_stride, b,
                               b_offset, ldb, b_stride, beta, c, c_offset, ldc, c_stride, batch,
@@ -158,8 +184,21 @@ StatusCode listed(const char* routine, Layout layout, Transpose ta, Transpose tb
                   size_t lda, cl_mem b, const size_t* b_offsets, size_t ldb, const T* betas,
                   cl_mem c, const size_t* c_offsets, size_t ldc, size_t batch,
                   cl_command_queue* queue, cl_event* event) {
-  const Call<T> call{layout, ta, tb, m, n, k, batch, {a, a_offsets, lda, 0}, {b, b_offsets, ldb, 0},
-                     {c, c_offsets, ldc, 0}, alphas, betas, queue, event, true};
+  const Call<T> call{layout,
+                     ta,
+                     tb,
+                     m,
+                     n,
+                     k,
+                     batch,
+                     {a, a_offsets, lda, 0},
+                     {b, b_offsets, ldb, 0},
+                     {c, c_offsets, ldc, 0},
+                     alphas,
+                     betas,
+                     queue,
+                     event,
+                     true};
   return multiply(routine, call, [&] {
     return call_original<Own>(layout, ta, tb, m, n, k, alphas, a, a_offsets, lda, b, b_offsets, ldb,
                               betas, c, c_offsets, ldc, batch, queue, event);

@@ -121,7 +121,8 @@ class ProductServer final : public Server {
     const Servings& servings = devices_.at(queue.device);
     // A measured product runs with the row that was timed, or not at all.
     const NamedValues* row = serves_all_ ? nullptr : &servings.products.at(product.shape);
-    const Key key(queue.context, queue.device, serves_all_ ? Shape{product.shape.precision} : product.shape);
+    const Key key(queue.context, queue.device,
+                  serves_all_ ? Shape{product.shape.precision} : product.shape);
     if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
     runtime::Options options;
     if (row != nullptr) {
@@ -136,7 +137,8 @@ class ProductServer final : public Server {
 
   void give_up(const Product& product, const std::string& why) {
     const Shape& shape = product.shape;
-    warn(fmt::format("the product {}x{}x{} is left to CLBlast: {}", shape.m, shape.n, shape.k, why));
+    warn(
+        fmt::format("the product {}x{}x{} is left to CLBlast: {}", shape.m, shape.n, shape.k, why));
     const std::lock_guard lock(mutex_);
     devices_[device_of(product.queue)].products.erase(shape);
   }

@@ -27,7 +27,8 @@ void require_program(const ApplicationOptions& options, const char* command) {
 
 std::string shell_word(const std::string& text) {
   const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 || std::string_view("/._-+:").find(static_cast<char>(c)) != std::string_view::npos;
+    return std::isalnum(c) != 0 ||
+           std::string_view("/._-+:").find(static_cast<char>(c)) != std::string_view::npos;
   };
   return std::ranges::all_of(text, is_plain) ? text : "'" + join(split(text, '\''), "'\\''") + "'";
 }
@@ -41,12 +42,15 @@ void write_record(const Watched& program, const fs::path& out) {
   std::string text = fmt::format("hone: the program made {} calls of CLBlast\n{}\n", program.calls,
                                  call_tables(program.tallies, false));
   if (unlisted > 0) {
-    text += fmt::format("{} calls are not listed: there were too many different shapes.\n", unlisted);
+    text +=
+        fmt::format("{} calls are not listed: there were too many different shapes.\n", unlisted);
   }
   const std::string file = printable(shell_word(out.string()));
   if (products.empty()) {
-    text += fmt::format("No call computed a matrix product, so {} was not written. To tune the "
-                        "library's own kernels:\n  hone tune --clblast CHECKOUT\n", file);
+    text += fmt::format(
+        "No call computed a matrix product, so {} was not written. To tune the "
+        "library's own kernels:\n  hone tune --clblast CHECKOUT\n",
+        file);
   } else {
     text += fmt::format("Wrote {} product{} to {}. Next:\n  hone tune gemm --problems {}\n",
                         products.size(), products.size() == 1 ? "" : "s", file, file);
@@ -57,8 +61,8 @@ void write_record(const Watched& program, const fs::path& out) {
 void report_served(const Watched& program) {
   std::uint64_t served = 0;
   for (const preload::Tally& tally : program.tallies) served += tally.served;
-  fmt::print(stderr, "hone: served {} of {} calls, and gave CLBlast {} winners for the rest\n{}", served,
-             program.calls, program.winners_applied, call_tables(program.tallies, true));
+  fmt::print(stderr, "hone: served {} of {} calls, and gave CLBlast {} winners for the rest\n{}",
+             served, program.calls, program.winners_applied, call_tables(program.tallies, true));
 }
 
 }  // namespace
@@ -71,9 +75,7 @@ int record_application(const ApplicationOptions& options) {
   if (fs::exists(options.out) && !fs::is_regular_file(options.out)) {
     throw UsageError("--out: {} is not a file", options.out.string());
   }
-  {
-    const StagedFile never_committed(options.out, "");
-  }
+  { const StagedFile never_committed(options.out, ""); }
 
   const Watched program = watch_program(options.command, variables, false);
   if (program.calls > 0) {

@@ -51,7 +51,8 @@ TextRows routine_rows(const std::vector<Tally>& tallies) {
   std::ranges::stable_sort(routines, std::greater(), &Tally::calls);
   TextRows rows = {{"routine", "calls", "served"}};
   for (const Tally& tally : routines) {
-    rows.push_back({tally.routine.data(), std::to_string(tally.calls), std::to_string(tally.served)});
+    rows.push_back(
+        {tally.routine.data(), std::to_string(tally.calls), std::to_string(tally.served)});
   }
   return rows;
 }

@@ -28,7 +28,8 @@ using preload::CallLog;
 
 fs::path preloaded_library() {
   const fs::path programs = fs::canonical(os::own_program()).parent_path();
-  const fs::path installed = (programs / HONE_PRELOAD_FOLDER / HONE_PRELOAD_FILE).lexically_normal();
+  const fs::path installed =
+      (programs / HONE_PRELOAD_FOLDER / HONE_PRELOAD_FILE).lexically_normal();
   for (const fs::path& file : {programs / HONE_PRELOAD_FILE, installed}) {
     if (fs::exists(file)) return file;
   }
@@ -67,7 +68,8 @@ pid_t start_program(const std::vector<std::string>& command, const Variables& va
   for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
   words.push_back(nullptr);
   std::array<int, 2> errors{};
-  if (pipe2(errors.data(), O_CLOEXEC) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
+  if (pipe2(errors.data(), O_CLOEXEC) != 0)
+    throw Error("cannot make a pipe: {}", std::strerror(errno));
 
   const sigset_t signals = passed_signals();
   sigset_t mask;
@@ -122,7 +124,8 @@ Variables preloading_variables() {
           {"LD_LIBRARY_PATH", in_front_of("LD_LIBRARY_PATH", library.parent_path().string())}};
 }
 
-Watched watch_program(const std::vector<std::string>& command, Variables variables, bool has_warned) {
+Watched watch_program(const std::vector<std::string>& command, Variables variables,
+                      bool has_warned) {
   const int file = make_log_file();
   void* memory = mmap(nullptr, sizeof(CallLog), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (memory == MAP_FAILED) throw Error("cannot map the log of calls: {}", std::strerror(errno));
@@ -141,7 +144,8 @@ Watched watch_program(const std::vector<std::string>& command, Variables variabl
   program.has_started = error == 0;
   program.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   program.status = WIFSIGNALED(status) ? 128 + program.signal : WEXITSTATUS(status);
-  if (log.calls > 0) log.for_each([&](const preload::Tally& tally) { program.tallies.push_back(tally); });
+  if (log.calls > 0)
+    log.for_each([&](const preload::Tally& tally) { program.tallies.push_back(tally); });
   program.calls = log.calls;
   program.winners_applied = log.winners_applied;
   program.has_warned = log.has_warned;

@@ -28,7 +28,8 @@ struct Watched {
 
 // Runs the program on this process's streams, and passes signals on to it. They stay blocked
 // afterwards, so that a second Ctrl-C cannot cut the record short.
-Watched watch_program(const std::vector<std::string>& command, Variables variables, bool has_warned);
+Watched watch_program(const std::vector<std::string>& command, Variables variables,
+                      bool has_warned);
 
 // Dies by the program's signal, or returns its exit status.
 int end_like(const Watched& program);
