@@ -1,0 +1,123 @@
+// How a and b reach local memory. A group needs TILE_M rows of a and TILE_N columns of b, and takes
+// them in slabs that are DEPTH long in k. `fetch` loads an item's share of a slab into registers,
+// and `stage` stores that share. A staged slab has one line for each k, whatever the transposition.
+#define ITEMS_M (TILE_M / WORK_M)
+#define ITEMS_N (TILE_N / WORK_N)
+#define ITEMS (ITEMS_M * ITEMS_N * SLICES)
+
+#define LEAST(a, b) ((a) < (b) ? (a) : (b))
+#define MOST(a, b) ((a) > (b) ? (a) : (b))
+
+// The elements in 16 bytes, the most that a graphics processor moves at once.
+#if NUMBER_BYTES == 4
+#define WIDEST 4
+#elif NUMBER_BYTES == 8
+#define WIDEST 2
+#else
+#define WIDEST 1
+#endif
+
+// The elements in one load from a or b.
+#if VECTORS
+#define VECTOR WIDEST
+#else
+#define VECTOR 1
+#endif
+
+// The vectors in an item's share of the larger slab.
+#define SHARE MOST(1, MOST(TILE_M, TILE_N) * DEPTH / VECTOR / ITEMS)
+
+// Where line `l` of a staged slab starts. A gap after every VECTOR lines spreads the stores of a
+// slab that is being transposed over the banks of local memory.
+#define GAP (WIDEST * MOST(1, 8 * VECTOR / DEPTH))
+#define LINE(tile, l) ((l) * (tile) + (l) / VECTOR * GAP)
+
+// One group's view of a or b. `tile` and `runs_along_k` are constants once all is inlined.
+typedef struct {
+  int tile;
+  bool runs_along_k;  // whether neighbours in memory differ in k
+  int ld;
+  int extent;  // the rows or columns from the tile's first to the matrix's end
+  bool has_vectors;
+  const __global stored* next;  // this item's first element of the next slab
+} operand;
+
+// The place of a slab's vector number `index`: x counts elements in memory, and y counts in `ld`.
+// All sizes are powers of two, so the place of `item + i * ITEMS` is the sum of the two places.
+INLINE int2 place_in_slab(const operand* matrix, const uint index) {
+  const uint run = matrix->runs_along_k ? DEPTH : matrix->tile;
+  return (int2)(index * VECTOR % run, index * VECTOR / run);
+}
+
+// Whether vectors of `width` may be used in every column that follows `start`.
+INLINE bool is_aligned(const __global stored* start, const int ld, const int width) {
+  return ld % width == 0 && (size_t)start % (width * (PRECISION == 16 ? 2 : NUMBER_BYTES)) == 0;
+}
+
+// The tile starts at `first` of the matrix's `size` rows or columns, and at `first_k`.
+INLINE void open_operand(operand* matrix, const int tile, const bool runs_along_k,
+                         const __global stored* start, const int ld, const int first,
+                         const int size, const int first_k, const uint item) {
+  start = advance(start, runs_along_k ? (long)first * ld + first_k : (long)first_k * ld + first);
+  matrix->tile = tile;
+  matrix->runs_along_k = runs_along_k;
+  matrix->ld = ld;
+  matrix->extent = size - first;
+  matrix->has_vectors = is_aligned(start, ld, VECTOR);
+  const int2 place = place_in_slab(matrix, item);
+  matrix->next = advance(start, (long)place.y * ld + place.x);
+}
+
+// The first element of this item's vector number `i` in the next slab.
+INLINE const __global stored* source_of(const operand* matrix, const int i) {
+  const int2 place = place_in_slab(matrix, i * ITEMS);
+  return advance(matrix->next, (long)place.y * matrix->ld + place.x);
+}
+
+// A small slab has no vector for some items.
+#define FOR_SHARE(i) \
+  UNROLL for (int i = 0; i < SHARE; ++i) if (item + i * ITEMS < matrix->tile * DEPTH / VECTOR)
+
+// `left` is what remains of k. Whatever lies outside the matrix is not read, and counts as zero.
+INLINE void fetch(vector(VECTOR) share[SHARE], operand* matrix, const int left, const uint item) {
+  const bool is_whole = matrix->extent >= matrix->tile && left >= DEPTH;
+  if (is_whole && matrix->has_vectors) {
+    FOR_SHARE(i) load_vector(VECTOR, share[i], source_of(matrix, i), 0);
+  } else if (is_whole) {
+    FOR_SHARE(i) {
+      UNROLL for (int e = 0; e < VECTOR; ++e) share[i].at[e] = load(source_of(matrix, i), e);
+    }
+  } else {
+    const int2 end =
+        matrix->runs_along_k ? (int2)(left, matrix->extent) : (int2)(matrix->extent, left);
+    const int2 room = end - place_in_slab(matrix, item);
+    FOR_SHARE(i) {
+      const int2 place = place_in_slab(matrix, i * ITEMS);
+      const int inside = place.y < room.y ? room.x : 0;
+      UNROLL for (int e = 0; e < VECTOR; ++e) {
+        share[i].at[e] = place.x + e < inside ? load(source_of(matrix, i), e) : ZERO;
+      }
+    }
+  }
+  matrix->next = advance(matrix->next, matrix->runs_along_k ? DEPTH : (long)DEPTH * matrix->ld);
+}
+
+INLINE void stage(__local number* slab, const vector(VECTOR) share[SHARE], const operand* matrix,
+                  const bool conjugated, const uint item) {
+  const int2 first = place_in_slab(matrix, item);
+  slab += matrix->runs_along_k ? LINE(matrix->tile, first.x) + first.y
+                               : LINE(matrix->tile, first.y) + first.x;
+  FOR_SHARE(i) {
+    const int2 place = place_in_slab(matrix, i * ITEMS);
+    vector(VECTOR) value;
+    UNROLL for (int e = 0; e < VECTOR; ++e) value.at[e] = conjugate_if(conjugated, share[i].at[e]);
+    if (matrix->runs_along_k) {
+      UNROLL for (int e = 0; e < VECTOR; ++e) {
+        slab[LINE(matrix->tile, place.x + e) + place.y] = value.at[e];
+      }
+    } else {
+      __local number* to = slab + LINE(matrix->tile, place.y) + place.x;
+      ((__local vector(VECTOR)*)to)->whole = value.whole;
+    }
+  }
+}
