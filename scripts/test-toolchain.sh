@@ -36,8 +36,8 @@ case $toolchain in
   libc++)
     export CC=clang-22 CXX=clang++-22
     # Linked statically, since the shared libc++ may be another clang's.
-    flags+=(-DCMAKE_CXX_FLAGS=-stdlib=libc++ -DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++
-      -DCMAKE_PREFIX_PATH="$root")
+    flags+=(-DCMAKE_CXX_FLAGS="-stdlib=libc++ -isystem '$root/include'"
+      -DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++ -DCMAKE_PREFIX_PATH="$root")
     ;;
   aarch64)
     export CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++
@@ -53,6 +53,14 @@ esac
 
 scripts/install-packages.sh build "$toolchain"
 make_header_libraries "$root"
+if [[ $toolchain == libc++ && ! -d $root/include/bits ]]; then
+  # On macOS, int64_t is long long, and so is never the same type as size_t or ptrdiff_t.
+  mkdir "$root/include/bits"
+  for header in /usr/include/"$(g++ -print-multiarch)"/bits/stdint-*intn.h; do
+    sed 's/__int64_t/long long/; s/__uint64_t/unsigned long long/' "$header" \
+      >"$root/include/bits/${header##*/}"
+  done
+fi
 if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.so ]]; then
   # A loader that finds no platform, which is all that these suites need of one.
   opencl_functions | sed 's/.*/int &(void) { return -1001; }/' |

@@ -19,7 +19,18 @@ target_include_directories(hone_base PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_D
 target_compile_definitions(hone_base PUBLIC HONE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hone_base PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS}
                                        $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-if(WIN32)
+# Since version 12.2, fmt/core.h declares fmt::format only on request.
+target_compile_definitions(hone_base PUBLIC FMT_DEPRECATED_HEAVY_CORE)
+if(APPLE)
+  # The system's OpenCL framework lacks Khronos's headers, and Homebrew has them in two places.
+  find_path(HONE_OPENCL_HEADERS CL/cl_half.h REQUIRED)
+  find_path(HONE_OPENCL_BINDINGS CL/opencl.hpp REQUIRED)
+  target_include_directories(hone_base SYSTEM PUBLIC $<BUILD_INTERFACE:${HONE_OPENCL_HEADERS}>
+                                                     $<BUILD_INTERFACE:${HONE_OPENCL_BINDINGS}>)
+elseif(ANDROID)
+  # Termux has posix_spawn in a library of its own.
+  target_link_libraries(hone_base PUBLIC android-spawn)
+elseif(WIN32)
   # Every program that links the library gets the manifest that makes its narrow strings UTF-8.
   set(manifest ${PROJECT_SOURCE_DIR}/cmake/windows.$<IF:$<BOOL:${MSVC}>,manifest,rc>)
   set(is_program $<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>)
