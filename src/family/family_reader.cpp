@@ -6,6 +6,7 @@
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "family/reading/description_reader.hpp"
+#include "family/t1/t1.hpp"
 
 namespace hone {
 namespace {
@@ -90,7 +91,16 @@ void DescriptionReader::read_kernel_sets(const JsonValue& json) {
 
 Family parse_family(std::string_view text, const std::string& origin,
                     const std::filesystem::path& file) {
-  Family family = DescriptionReader().read(JsonValue::parse(text, origin), file);
+  JsonValue json = JsonValue::parse(text, origin);
+  T1Translation t1;
+  if (is_t1(json)) {
+    t1 = translate_t1(json);
+    json = JsonValue::parse(t1.description, origin + ", as a Hone description");
+  }
+  Family family = DescriptionReader().read(json, file);
+  family.budget_s = t1.budget_s;
+  family.budget_evaluations = t1.budget_evaluations;
+  family.notes = t1.notes;
   family.text = text;
   return family;
 }

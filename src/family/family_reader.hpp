@@ -9,8 +9,8 @@
 
 namespace hone {
 
-// Errors name `origin`, the place in it and the cause. `file` is where the text came from, if it
-// has files beside it.
+// Takes a description or a T1 file. Errors name `origin`, the place in it and the cause. `file` is
+// where the text came from, if it has files beside it.
 Family parse_family(std::string_view text, const std::string& origin,
                     const std::filesystem::path& file = {});
 

@@ -21,7 +21,14 @@ bool is_round(std::int64_t value) {
 // A value that is not in the list lies halfway between its neighbours, or one past the end.
 float rank_in(const Dimension& dimension, std::int64_t value) {
   const std::size_t index = dimension.index_of(value);
-  const auto rank = static_cast<float>(index);
+  auto rank = static_cast<float>(index);
+  if (value == dimension.values[index] &&
+      kind_of(dimension.values.back()) == ValueKind::kFraction) {
+    // The codes of fractions stand after all whole numbers, which is not their place by size.
+    rank = static_cast<float>(std::ranges::count_if(dimension.values, [&](std::int64_t other) {
+      return std::pair(value_number(other), other) < std::pair(value_number(value), value);
+    }));
+  }
   if (value == dimension.values[index]) return rank;
   if (value > dimension.values[index]) return rank + 1;
   return index == 0 ? -1.0F : rank - 0.5F;

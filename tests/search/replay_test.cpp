@@ -26,6 +26,49 @@ TEST(RecordedSpace, ReadsTheSameHoweverItWasSaved) {
   EXPECT_EQ(saved.time_ms, plain.time_ms);
 }
 
+TEST(RecordedSpace, ReadsSemicolonsAndDecimalCommas) {
+  const RecordedSpace plain = parse_recorded_space("A,time_ms\n0.5,2.5\n2,\n", "s.csv");
+  const RecordedSpace saved = parse_recorded_space("A;TIME_MS;\r0,5;2,5;\r2;;\r", "s.csv");
+  EXPECT_EQ(saved.labels, plain.labels);
+  EXPECT_EQ(saved.time_ms, plain.time_ms);
+}
+
+constexpr std::string_view kT4 = R"({"metadata": {"timeunit": "microseconds"}, "results": [
+  {"configuration": {"T": "a", "N": 1}, "invalidity": "correct", "correctness": 1, "times": {},
+   "measurements": [{"name": "time", "value": 2, "unit": "ms"}]},
+  {"configuration": {"T": true, "N": 0.5}, "invalidity": "correct", "correctness": 1,
+   "times": {"runtimes": [400, 600]}},
+  {"configuration": {"T": "a", "N": 3}, "invalidity": "compile", "correctness": 0, "times": {}},
+  {"configuration": {"T": "a", "N": 4}, "invalidity": "constraints", "correctness": 0}]})";
+
+TEST(RecordedSpace, ReadsT4AndAnUnfinishedCacheFileAlike) {
+  const RecordedSpace t4 = parse_recorded_json(kT4, "t4.json");
+  EXPECT_THAT(t4.names, ElementsAre("N", "T"));
+  EXPECT_THAT(
+      t4.time_ms,
+      ElementsAre(testing::Pair(Configuration{1, text_value("a")}, 2),
+                  testing::Pair(Configuration{3, text_value("a")}, std::nullopt),
+                  testing::Pair(Configuration{number_value(0.5), boolean_value(true)}, 0.5)));
+  const RecordedSpace cache = parse_recorded_json(R"({"tune_params_keys": ["T", "N"], "cache": {
+      "a,1": {"T": "a", "N": 1, "time": 2}, "True,0.5": {"T": true, "N": 0.5, "time": 0.5},
+      "a,3": {"T": "a", "N": 3, "time": "CompilationFailedConfig"},
+      )",
+                                                  "cache.json");
+  EXPECT_EQ(cache.time_ms, t4.time_ms);
+}
+
+TEST(RecordedSpace, DamagedT4IsReadOrRefusedByName) {
+  const std::string_view letters = "\"[]{}.-e09x";
+  Random random(1);
+  for (int run = 0; run < 500; ++run) {
+    std::string text(kT4);
+    text[random.below(text.size())] = letters[random.below(letters.size())];
+    ASSERT_THAT(test::error_of([&] { parse_recorded_json(text, "t4.json"); }),
+                testing::AnyOf("no error", testing::StartsWith("t4.json:")))
+        << text;
+  }
+}
+
 TEST(RecordedSpace, OrdersOtherValuesByNumberThenByText) {
   const RecordedSpace recorded =
       parse_recorded_space("A,B,time_ms\n10.5,b,1\n9,\"a,\"\"\",2\n", "s.csv");
@@ -37,7 +80,7 @@ TEST(RecordedSpace, NamesTheLineAndTheCause) {
   const std::map<std::string, std::string> cases = {
       {"", "s.csv: the file is empty"},
       {"A,time_ms\n", "s.csv: there are no rows"},
-      {"A;time_ms\n1;2\n", "s.csv:1: expected the parameters' names and one time_ms"},
+      {"A,B\n1,2\n", "s.csv:1: expected the parameters' names and one time_ms"},
       {"A,A,time_ms\n", "s.csv:1: two columns are named 'A'"},
       {"A,time_ms\n\n1\n", "s.csv:3: expected 2 values, found 1"},
       {"A,time_ms\n1,0\n", "s.csv:2: time_ms is '0'"},
@@ -45,7 +88,7 @@ TEST(RecordedSpace, NamesTheLineAndTheCause) {
       {"A,time_ms\n,1\n", "s.csv:2: 'A' has no value"},
       {"A,time_ms\n\"1,1\n", "s.csv:2: a quotation mark"},
       {"A,time_ms\n1,1\n1,2\n", "s.csv:3: an earlier row"},
-      {"A" + std::string(kMaxRecordedColumns, ','), "s.csv:1: over the limit of 64 columns"}};
+      {"A" + std::string(kMaxCsvColumns, ','), "s.csv:1: over the limit of 64 columns"}};
   for (const auto& [text, message] : cases)
     EXPECT_THAT(csv_error(text), testing::StartsWith(message));
 }

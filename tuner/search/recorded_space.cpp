@@ -13,58 +13,6 @@ namespace {
 
 constexpr std::string_view kTimeColumn = "time_ms";
 
-std::string shown_cell(std::string_view cell) {
-  return printable(cell.substr(0, 40));
-}
-
-class CsvLines {
- public:
-  CsvLines(std::string_view text, const std::string& origin) : rest_(text), origin_(origin) {}
-
-  // The cells of the next line that has anything in them.
-  std::optional<std::vector<std::string>> next() {
-    while (!rest_.empty()) {
-      const std::string_view line = rest_.substr(0, rest_.find('\n'));
-      rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
-      ++line_;
-      if (line.find_first_not_of(" \t\r,") != std::string_view::npos) return cells_of(line);
-    }
-    return std::nullopt;
-  }
-
-  std::size_t line() const { return line_; }
-  [[noreturn]] void fail(std::string_view cause) const { fail_at(line_, cause); }
-  [[noreturn]] void fail_at(std::size_t line, std::string_view cause) const {
-    throw Error("{}:{}: {}", origin_, line, cause);
-  }
-
- private:
-  std::vector<std::string> cells_of(std::string_view line) const {
-    std::vector<std::string> cells(1);
-    bool quoted = false;
-    for (std::size_t i = 0; i < line.size(); ++i) {
-      if (quoted && line.substr(i).starts_with("\"\"")) {
-        cells.back() += line[++i];
-      } else if (line[i] == '"') {
-        quoted = !quoted;
-      } else if (line[i] != ',' || quoted) {
-        cells.back() += line[i];
-      } else if (cells.size() == kMaxRecordedColumns) {
-        fail(fmt::format("over the limit of {} columns", kMaxRecordedColumns));
-      } else {
-        cells.emplace_back();
-      }
-    }
-    if (quoted) fail("a quotation mark is not closed");
-    for (std::string& cell : cells) cell = std::string(trim(cell));
-    return cells;
-  }
-
-  std::string_view rest_;
-  const std::string& origin_;
-  std::size_t line_ = 0;
-};
-
 // One parameter's cells. Each distinct text is kept once.
 class RecordedColumn {
  public:
@@ -120,14 +68,13 @@ struct RecordedRow {
   std::optional<double> time_ms;
 };
 
-RecordedHeader header_of(const std::vector<std::string>& cells, const CsvLines& lines) {
+RecordedHeader header_of(const std::vector<std::string>& cells, const CsvReader& lines) {
   const auto is_time = [](const std::string& cell) { return lower_case(cell) == kTimeColumn; };
   if (std::ranges::count_if(cells, is_time) != 1 || cells.size() < 2) {
-    lines.fail("expected the parameters' names and one time_ms, separated by commas");
+    lines.fail("expected the parameters' names and one time_ms");
   }
   RecordedHeader header;
   for (std::size_t place = 0; place < cells.size(); ++place) {
-    if (cells[place].empty()) lines.fail(fmt::format("column {} has no name", place + 1));
     if (is_time(cells[place])) {
       header.time_place = place;
     } else if (!header.parameters.try_emplace(cells[place], place).second) {
@@ -138,13 +85,9 @@ RecordedHeader header_of(const std::vector<std::string>& cells, const CsvLines& 
 }
 
 RecordedRow row_of(const std::vector<std::string>& cells, RecordedHeader& header,
-                   const CsvLines& lines) {
-  if (cells.size() != header.parameters.size() + 1) {
-    lines.fail(
-        fmt::format("expected {} values, found {}", header.parameters.size() + 1, cells.size()));
-  }
+                   const CsvReader& lines) {
   const std::string& time = cells[header.time_place];
-  RecordedRow row{lines.line(), {}, parse_real(time)};
+  RecordedRow row{lines.line(), {}, lines.number(time)};
   if (!time.empty() && row.time_ms.value_or(0) <= 0) {
     lines.fail(fmt::format("time_ms is '{}'; expected a positive number, or nothing for a failure",
                            shown_cell(time)));
@@ -152,7 +95,8 @@ RecordedRow row_of(const std::vector<std::string>& cells, RecordedHeader& header
   for (auto& [name, column] : header.parameters) {
     const std::string& cell = cells[column.place()];
     if (cell.empty()) lines.fail(fmt::format("'{}' has no value", shown_cell(name)));
-    row.values.push_back(column.id_of(cell));
+    const bool has_decimal_comma = cell.find(',') != std::string::npos && lines.number(cell);
+    row.values.push_back(column.id_of(has_decimal_comma ? join(split(cell, ','), ".") : cell));
   }
   return row;
 }
@@ -175,14 +119,8 @@ std::optional<double> RecordedSpace::best_time_ms() const {
 }
 
 RecordedSpace parse_recorded_space(std::string_view text, const std::string& origin) {
-  // Counted first, so that a refusal does not wait for a million rows to be read.
-  if (static_cast<std::size_t>(std::ranges::count(trim(text), '\n')) > kMaxRecordedRows) {
-    throw Error("{}: over the limit of {} rows", origin, kMaxRecordedRows);
-  }
-  CsvLines lines(text, origin);
-  const std::optional<std::vector<std::string>> names = lines.next();
-  if (!names) throw Error("{}: the file is empty", origin);
-  RecordedHeader header = header_of(*names, lines);
+  CsvReader lines(text, origin, kMaxRecordedRows);
+  RecordedHeader header = header_of(lines.names(), lines);
   std::vector<RecordedRow> rows;
   while (const std::optional<std::vector<std::string>> cells = lines.next()) {
     rows.push_back(row_of(*cells, header, lines));
@@ -201,14 +139,17 @@ RecordedSpace parse_recorded_space(std::string_view text, const std::string& ori
   for (RecordedRow& row : rows) {
     if (recorded.time_ms.try_emplace(std::move(row.values), row.time_ms).first->second !=
         row.time_ms) {
-      lines.fail_at(row.line, "an earlier row gives this configuration another time");
+      throw Error("{}:{}: an earlier row gives this configuration another time", origin, row.line);
     }
   }
   return recorded;
 }
 
 RecordedSpace read_recorded_space(const std::filesystem::path& path) {
-  return parse_recorded_space(read_text(path, kMaxRecordedBytes), path.string());
+  const std::string text = read_text(path, kMaxRecordedBytes);
+  if (text.starts_with("\x1f\x8b")) throw Error("{}: unpack it with gunzip first", path.string());
+  return trim(text).starts_with('{') ? parse_recorded_json(text, path.string())
+                                     : parse_recorded_space(text, path.string());
 }
 
 }  // namespace hone

@@ -24,7 +24,7 @@ void note_outcome(Replayed& replayed, const Configuration& values, const Observa
 
 std::string recorded_text(const RecordedSpace& recorded, std::size_t index, std::int64_t value) {
   const std::vector<std::string>& labels = recorded.labels[index];
-  return labels.empty() ? std::to_string(value) : labels[static_cast<std::size_t>(value)];
+  return labels.empty() ? value_text(value) : labels[static_cast<std::size_t>(value)];
 }
 
 Json recorded_json(const std::string& text) {
@@ -36,7 +36,10 @@ Json recorded_json(const std::string& text) {
 void print_replay_json(const RecordedSpace& recorded, const Replayed& replayed) {
   Json parameters = Json::object();
   for (std::size_t i = 0; i < recorded.names.size(); ++i) {
-    parameters.set(recorded.names[i], recorded_json(recorded_text(recorded, i, replayed.best[i])));
+    const std::int64_t value = replayed.best[i];
+    parameters.set(recorded.names[i], recorded.labels[i].empty()
+                                          ? Json::value(value)
+                                          : recorded_json(recorded_text(recorded, i, value)));
   }
   const double optimum_ms = *recorded.best_time_ms();
   const Json document = Json::object({{"evaluations", replayed.evaluations},

@@ -42,8 +42,10 @@ void fill_each(std::span<char> bytes, ElementType type, const Expression& each,
                Expression::Variables given) {
   std::vector<std::int64_t> variables(given.begin(), given.end());
   std::int64_t& index = variables.emplace_back();
+  const bool uses_index = std::ranges::count(each.variables_used(), given.size()) > 0;
+  Expression::Value value;
   for (std::size_t i = 0; i < bytes.size() / type.component_bytes(); ++i, ++index) {
-    const Expression::Value value = each.evaluate_number(variables);
+    if (i == 0 || uses_index) value = each.evaluate_number(variables);
     if (!set_component(bytes, type, i, value)) {
       each.fail(fmt::format("for i={} it is {}, which the type {} cannot hold", i, value.text(),
                             type.name()));

@@ -17,16 +17,18 @@ constexpr std::size_t kMaxExpressions = 2000;
 constexpr std::size_t kMaxTermsInAll = 100'000;
 
 Parameter parameter_from(const std::string& name, const JsonValue& json) {
-  if (!json.is_list()) json.allow_keys({"values", "default"});
+  if (!json.is_list()) json.allow_keys({"values", "default", "fractional"});
   const JsonValue list = json.is_list() ? json : json["values"];
   Parameter parameter{name, value_list(list), list.items()[0].value()};
   if (const auto given = json.is_list() ? std::nullopt : json.find("default")) {
     parameter.fallback = given->value();
   }
   // Other programs write 8 as 8.0, so a point only counts beside a true fraction.
-  if (kind_of(parameter.values.back()) != ValueKind::kFraction) return parameter;
+  const bool has_fraction = kind_of(parameter.values.back()) == ValueKind::kFraction;
+  const bool is_fractional = !json.is_list() && flag_of(json, "fractional");
   for (const JsonValue& item : list.items()) {
-    if (item.is_real() && kind_of(item.value()) == ValueKind::kWhole) {
+    if (kind_of(item.value()) == ValueKind::kWhole &&
+        (is_fractional || (has_fraction && item.is_real()))) {
       parameter.with_point.push_back(item.value());
     }
   }
