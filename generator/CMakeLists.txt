@@ -11,10 +11,11 @@ file(CONFIGURE OUTPUT lookup_sources.inc @ONLY CONTENT "@lookup_entries@")
 
 hone_layer(hone_db_defaults defaults USES hone_tables)
 hone_layer(hone_db_fold fold USES hone_db_defaults)
-hone_layer(hone_db_inputs inputs USES hone_clblast)
+hone_layer(hone_db_inputs inputs USES hone_inputs)
 hone_layer(hone_db_clblast clblast USES hone_db_fold hone_db_inputs)
 hone_layer(hone_db_report report USES hone_db_inputs)
-hone_layer(hone_db_submit submit USES hone_db_clblast)
+hone_layer(hone_db_review review USES hone_db_clblast)
+hone_layer(hone_db_submit submit USES hone_db_review)
 hone_layer(hone_db_commands commands USES hone_db_submit hone_db_report)
 target_include_directories(hone_db_fold PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 

@@ -2,17 +2,18 @@
 
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
-#include "generator/clblast/export.hpp"
 #include "generator/commands/commands.hpp"
 #include "generator/commands/embed.hpp"
+#include "generator/commands/export.hpp"
 #include "generator/report/report.hpp"
+#include "generator/review/review.hpp"
 #include "generator/submit/submit.hpp"
 
 namespace hone {
 namespace {
 
 constexpr const char* kResultsHelp =
-    "Result files or folders, of Hone or CLBlast (default: results)";
+    "Result files, folders or archives, of Hone or CLBlast (default: results)";
 
 void define_generate(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<GenerateArguments>();
@@ -108,9 +109,13 @@ void define_architecture(CLI::App& app, int& status) {
 
 void define_export(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<ExportArguments>();
-  CLI::App* command = app.add_subcommand("export", "Write results as CLBlast's tuners do");
+  CLI::App* command = app.add_subcommand("export", "Write results for other programs");
   command->add_option("results", arguments->results, kResultsHelp);
-  command->add_option("--format", arguments->format, "Only clblast")->capture_default_str();
+  command
+      ->add_option("--format", arguments->format,
+                   "clblast (its tuners' files), overrides (a C header that applies the winners to "
+                   "an installed CLBlast) or t4")
+      ->capture_default_str();
   command->add_option("--out", arguments->out, "The folder to write")->type_name("DIR")->required();
   command->add_flag("--mix-kernel-sets", arguments->mix_kernel_sets,
                     "Also export results that were measured with the built-in kernels");
@@ -152,6 +157,17 @@ void define_submit(CLI::App& app, int& status) {
   command->callback([arguments, &status] { status = submit_command(*arguments); });
 }
 
+void define_review(CLI::App& app, int& status) {
+  const auto base = std::make_shared<std::string>();
+  CLI::App* command = app.add_subcommand(
+      "review", "Print as Markdown what this branch changes in results and rows");
+  command
+      ->add_option("--base", *base,
+                   "What to compare with (default: origin's main branch, else main)")
+      ->type_name("REVISION");
+  command->callback([base, &status] { status = review_command(*base); });
+}
+
 void define_database_commands(CLI::App& app, int& status) {
   app.set_version_flag("--version", "hone-db " HONE_VERSION);
   app.require_subcommand(0, 1);
@@ -163,6 +179,7 @@ void define_database_commands(CLI::App& app, int& status) {
   define_export(app, status);
   define_report(app, status);
   define_submit(app, status);
+  define_review(app, status);
 }
 
 }  // namespace

@@ -63,3 +63,7 @@ add_custom_command(
   VERBATIM)
 set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_sources(hone_family PRIVATE embedded.cpp)
+
+if(HONE_BUILD_PROGRAMS)
+  add_subdirectory(inputs)
+endif()

@@ -7,28 +7,27 @@
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
 #include "clblast/naming.hpp"
-#include "family/family_reader.hpp"
 #include "generator/clblast/export_lists.hpp"
 
 namespace hone {
 namespace {
 
-namespace fs = std::filesystem;
-
-// Null, with a note, if CLBlast has no tuner for the result.
-const Family* tuned_by_clblast(const ResultFile& file, Remarks& remarks) {
-  const Result& result = *file.result;
-  const Family* family = find_builtin_family(result.family);
-  if (family == nullptr || !family->clblast_tuner ||
-      !family->kernel_sets.contains(result.kernel_set)) {
-    remarks.note("skipped {}: CLBlast has no such kernel", file.run.origin);
-    return nullptr;
+// CLBlast's script stops at files of other sizes, or asks to delete other devices' results.
+void warn_of_unusual_problem(const ResultFile& file, Remarks& remarks) {
+  const Run& run = file.run;
+  if (file.description == nullptr || file.description->is_threshold) return;
+  const NamedValues& usual = file.description->sizes;
+  const bool has_other_size = std::ranges::any_of(run.sizes, [&](const auto& size) {
+    return usual.contains(size.first) && usual.at(size.first) != size.second;
+  });
+  if (has_other_size || !run.scalars.empty()) {
+    remarks.warn("{} is for {}; CLBlast's script will not mix it with other devices' {}",
+                 table_name(run), printable(to_text(run.sizes) + run.scalars), to_text(usual));
   }
-  if (result.parameter_names != family->parameter_names() ||
-      !have_same_names(result.sizes, family->sizes)) {
-    throw Error("{}: its parameters or sizes are not those of {}", file.run.origin, family->name);
+  if (!run.problems.empty()) {
+    remarks.warn("{} was tuned for a list of problems, so its times are means over them",
+                 run.origin);
   }
-  return family;
 }
 
 class Exporter {
@@ -36,14 +35,15 @@ class Exporter {
   explicit Exporter(Remarks& remarks) : remarks_(remarks) {}
 
   void add(const ResultFile& file, const std::string& folder) {
-    if (!file.result) {
-      put(folder + file.path.filename().string(), read_text(file.path, kMaxResultBytes), file);
+    if (file.run.device.type == "default") {
+      remarks_.warn("left out {}: CLBlast's script breaks on a device of the type 'default'",
+                    printable(file.run.device.name));
       return;
     }
-    const Family* family = tuned_by_clblast(file, remarks_);
-    if (family == nullptr) return;
+    warn_of_unusual_problem(file, remarks_);
+    if (!file.result) return add_copy(file, folder);
     try {
-      add_result(file, *family, folder);
+      add_result(file, *file.description, folder);
     } catch (const Error& error) {
       throw Error("{}: {}", file.run.origin, error.what());
     }
@@ -67,25 +67,26 @@ class Exporter {
   }
 
  private:
-  void put(const std::string& name, std::string text, const ResultFile& file) {
-    const auto [source, is_new] = sources_.emplace(name, file.run.origin);
-    if (!is_new && texts_[name] != text) {
-      throw Error("{} is also made from {}; name one of them", printable(name), source->second);
+  // The stages of one run may come under one name, from different folders.
+  void add_copy(const ResultFile& file, const std::string& folder) {
+    const std::string text = file.document.text();
+    std::string name = folder + file.document.json_name();
+    if (texts_.contains(name) && texts_[name] != text) {
+      name.insert(name.rfind('.'), "_" + fingerprint(text).substr(8));
     }
-    texts_[name] = std::move(text);
+    texts_[name] = text;
   }
 
   void add_result(const ResultFile& file, const Family& family, const std::string& folder) {
     const Result& result = *file.result;
+    if (result.parameter_names != family.parameter_names() ||
+        !have_same_names(result.sizes, family.sizes)) {
+      throw Error("its parameters or sizes are not those of {}", family.name);
+    }
     ClblastExport exported = export_for_clblast(result, family);
-    for (ClblastFile& stage : exported.files) put(folder + stage.name, std::move(stage.text), file);
+    for (ClblastFile& stage : exported.files) texts_[folder + stage.name] = std::move(stage.text);
     if (exported.left_out > 0) {
       left_out_.push_back(fmt::format("{} ({})", table_name(file.run), exported.left_out));
-    }
-    if (!result.complete) remarks_.warn("{} is from a run that was stopped early", file.run.origin);
-    if (result.sizes != family.sizes && !family.is_threshold) {
-      remarks_.warn("{} is for {}; CLBlast's script will not mix it with other devices' {}",
-                    table_name(file.run), printable(to_text(result.sizes)), to_text(family.sizes));
     }
     if (const std::size_t untried = untried_in_fixed_lists(result, family); untried > 0) {
       gaps_.push_back(fmt::format("{} ({} untried)", table_name(file.run), untried));
@@ -97,7 +98,6 @@ class Exporter {
 
   Remarks& remarks_;
   std::map<std::string, std::string> texts_;
-  std::map<std::string, std::string> sources_;
   std::vector<std::string> left_out_;
   std::vector<std::string> gaps_;
   std::set<std::string> families_;
@@ -105,60 +105,45 @@ class Exporter {
   bool needs_checkout_ = false;
 };
 
-void keep_clblast_kernels(std::vector<ResultFile>& files, Remarks& remarks) {
-  const std::size_t others = std::erase_if(
-      files, [](const ResultFile& file) { return file.run.kernel_set != kClblastSet; });
-  if (others == 0) return;
-  const std::string cause = fmt::format(
-      "{} result{} for other kernels than CLBlast's; tune with --clblast, or insist with "
-      "--mix-kernel-sets",
-      others, others == 1 ? "" : "s");
-  if (files.empty()) throw Error("refused {}", cause);
-  remarks.note("skipped {}", cause);
-}
-
 }  // namespace
+
+std::vector<LeadingRow> rows_for_clblast(const std::vector<ResultFile>& files, Remarks& remarks) {
+  std::vector<LeadingRow> rows = leading_rows(files, remarks);
+  std::erase_if(rows, [&](const LeadingRow& row) {
+    const ResultFile& file = *row.files[0];
+    if (file.result && (file.description == nullptr || !file.description->clblast_tuner)) {
+      remarks.note("skipped {}: CLBlast has no such kernel", file.run.origin);
+      return true;
+    }
+    // With --mix-kernel-sets, a row that was measured with CLBlast's own kernels goes first.
+    return file.run.kernel_set != kClblastSet &&
+           std::ranges::any_of(files, [&](const ResultFile& other) {
+             return other.run.kernel_set == kClblastSet && other.run.device == file.run.device &&
+                    table_name(other.run) == table_name(file.run);
+           });
+  });
+  for (const LeadingRow& row : rows) {
+    const Run& run = row.run();
+    if (!run.complete) remarks.warn("{} is from a run that was stopped early", run.origin);
+    if (run.thoroughness.is_slight()) {
+      remarks.warn("{} is from a slight run: {}", run.origin, run.thoroughness.why);
+    }
+  }
+  return rows;
+}
 
 std::map<std::string, std::string> clblast_files(const std::vector<ResultFile>& files,
                                                  Remarks& remarks) {
   Exporter exporter(remarks);
   const bool has_one_device = std::ranges::all_of(
       files, [&](const ResultFile& file) { return file.run.device == files[0].run.device; });
-  for (const ResultFile& file : files) {
-    const DeviceIdentity& device = file.run.device;
-    exporter.add(
-        file, has_one_device ? "" : file_name_for(device.name + " " + device.architecture) + "/");
+  for (const LeadingRow& row : rows_for_clblast(files, remarks)) {
+    const DeviceIdentity& device = row.run().device;
+    const std::string folder =
+        has_one_device ? "" : file_name_for(device.name + " " + device.architecture) + "/";
+    for (const ResultFile* file : row.files) exporter.add(*file, folder);
   }
   return exporter.finish();
-}
-
-int export_command(const ExportArguments& arguments) {
-  if (lower_case(arguments.format) != "clblast") {
-    throw UsageError("{}", unknown_name("format", arguments.format, {"clblast"}));
-  }
-  if (arguments.out.empty()) throw UsageError("--out: the path is empty");
-  Remarks remarks;
-  std::vector<ResultFile> files = load_result_files(arguments.results, remarks);
-  if (!arguments.mix_kernel_sets) keep_clblast_kernels(files, remarks);
-  keep_leading_results(files, remarks);
-
-  std::vector<StagedFile> staged;
-  for (const auto& [name, text] : clblast_files(files, remarks)) {
-    const fs::path file = fs::path(arguments.out) / name;
-    if (!text.empty()) {
-      make_folders(file.parent_path());
-      staged.emplace_back(file, text);
-    } else if (fs::exists(file)) {
-      remarks.warn("{} is from an earlier run, and CLBlast's script will read it too",
-                   file.string());
-    }
-  }
-  print_remarks(remarks);
-  if (staged.empty()) throw Error("none of the results is for a kernel that CLBlast has");
-  for (StagedFile& file : staged) file.commit();
-  fmt::print("Wrote {} file{} to {}.\n", staged.size(), staged.size() == 1 ? "" : "s",
-             arguments.out);
-  return 0;
 }
 
 }  // namespace hone

@@ -44,7 +44,7 @@ std::vector<Entry> entries_of(const std::vector<ResultFile>& files) {
   for (const ResultFile& file : files) {
     const Run& run = file.run;
     if (file.result) {
-      entries.push_back({run.family, *file.result, false});
+      entries.push_back({run.family, *file.result, false, run.thoroughness.why});
     } else {
       add_imported_run(
           run, merged[{run.device, run.family, run.precision, run.parameter_names, run.sizes}]);

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "generator/inputs/result_files.hpp"
+#include "inputs/result_files.hpp"
 
 // What the page says about a result, whichever format it came in.
 namespace hone {
@@ -13,6 +13,7 @@ struct Entry {
   std::string label;  // the family, and the parameters where it is one part of it
   Result result;
   bool has_scores = false;  // in place of times
+  std::string why_slight;
 };
 
 // The stages of one run of CLBlast's tuner make one entry. Sorted by precision and label.

@@ -8,6 +8,8 @@
 #include "base/text.hpp"
 #include "generator/report/charts.hpp"
 #include "generator/report/style.hpp"
+#include "inputs/leading.hpp"
+#include "results/problem_rows.hpp"
 
 namespace hone {
 namespace {
@@ -176,19 +178,46 @@ std::string entry_charts(const Result& result) {
                          : bar_chart("Which parameters matter (variance explained)", effects, 1));
 }
 
+std::string row_code(const NamedValues& row) {
+  std::string html = "<code>";
+  for (const auto& value : row)
+    html += fmt::format("<span>{}</span> ", html_text(to_text({value})));
+  return html + "</code>";
+}
+
+std::string problems_table(const Result& result) {
+  const ProblemRows table = problem_rows(result);
+  std::string html = "<h4>Rows by problem</h4><div class=\"wide\"><table>";
+  for (const std::vector<std::string>& line : table.cells) {
+    html += "<tr>";
+    for (const std::string& cell : line) {
+      html += (&line == table.cells.data() ? "<th>" : "<td>") + html_text(cell);
+    }
+    html += '\n';
+  }
+  html += "</table></div>\n";
+  for (std::size_t i = 0; i < table.rows.size(); ++i) {
+    html += fmt::format("<p>Row {}: {}</p>\n", i + 1, row_code(table.rows[i]));
+  }
+  return html;
+}
+
 std::string entry_card(const Entry& entry) {
   const Result& result = entry.result;
   std::vector<std::string> facts;
-  if (!entry.has_scores) facts.push_back(format_time(result.winner_measurement().time_ms));
-  if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
-  if (!is_threshold(entry)) facts.push_back(to_text(result.sizes));
-  if (!result.complete) facts.emplace_back("stopped early");
-  std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p><code>",
-                                 html_text(entry.label), html_text(join(facts, " · ")));
-  for (const auto& [name, value] : name_values(result.parameter_names, result.winner)) {
-    html += fmt::format("<span>{}={}</span> ", html_text(name), value);
+  if (result.problems.empty()) {
+    if (!entry.has_scores) facts.push_back(format_time(result.winner_measurement().time_ms));
+    if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
+    if (!is_threshold(entry)) facts.push_back(to_text(result.sizes));
+  } else {
+    facts.emplace_back("the overall row; the charts show means over the problems");
   }
-  html += "</code></p>\n";
+  if (!result.complete) facts.emplace_back("stopped early");
+  if (!entry.why_slight.empty()) facts.push_back("slight: " + entry.why_slight);
+  std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p>{}</p>\n",
+                                 html_text(entry.label), html_text(join(facts, " · ")),
+                                 row_code(name_values(result.parameter_names, result.winner)));
+  if (!result.problems.empty()) html += problems_table(result);
   if (!entry.has_scores) html += entry_charts(result);
   if (!result.verified.empty())
     html += fmt::format("<p>Verified in {}.</p>\n", html_text(join(result.verified, ", ")));
@@ -257,7 +286,7 @@ int report_command(const std::vector<std::string>& results, const std::string& o
     throw UsageError("--out: the report is an HTML page, not {}", out);
   Remarks remarks;
   std::vector<ResultFile> files = load_result_files(results, remarks);
-  keep_leading_results(files, remarks);
+  keep_best_answers(files, remarks);
   print_remarks(remarks);
   const std::string page = report_page(entries_of(files));
   if (out == "-") {

@@ -15,6 +15,7 @@ body { margin: 0 auto; padding: 16px; max-width: 1160px; background: var(--page)
 h1 { font-size: 1.5em; margin: 0; }
 h2 { font-size: 1.25em; margin: 28px 0 2px; }
 h3 { font-size: 1.05em; margin: 0; }
+h4 { font-size: .87em; margin: 10px 0 0; }
 h3 span { font-weight: normal; margin-left: 8px; }
 p, ul { margin: 2px 0 6px; color: var(--soft); font-size: .93em; }
 a { color: var(--ink); }

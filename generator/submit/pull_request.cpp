@@ -7,78 +7,13 @@
 
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
-#include "family/family_reader.hpp"
 #include "generator/fold/summary.hpp"
+#include "generator/review/markdown.hpp"
 
 namespace hone {
 namespace {
 
-using Cells = std::vector<std::vector<std::string>>;
-using DeviceFiles = std::vector<const ResultFile*>;
-
-// Foreign text stays text: no markup, no table cell ended, nobody mentioned.
-std::string markdown(std::string_view text) {
-  std::string safe;
-  for (const char c : printable(text)) {
-    if (std::string_view("\\`*[]<>|&#~$").find(c) != std::string_view::npos) safe += '\\';
-    safe += c;
-    if (c == '@') safe += "&#8203;";
-  }
-  return safe;
-}
-
-std::string markdown_table(const Cells& rows) {
-  std::string text;
-  for (const std::vector<std::string>& row : rows) {
-    const bool is_head = text.empty();
-    for (const std::string& cell : row) text += fmt::format("| {} ", markdown(cell));
-    text += "|\n";
-    if (is_head) text += "|" + join(std::vector<std::string>(row.size(), "---"), "|") + "|\n";
-  }
-  return text + '\n';
-}
-
-// Short enough for GitHub, which takes 65,536 characters in all.
-std::string markdown_list(const std::vector<std::string>& items) {
-  constexpr std::size_t kLongestList = 12000;
-  constexpr std::size_t kLongestItem = 3000;
-  std::string text;
-  std::size_t listed = 0;
-  for (; listed < items.size() && text.size() < kLongestList; ++listed) {
-    text += fmt::format("- {}\n", markdown(items[listed].substr(0, kLongestItem)));
-  }
-  if (listed < items.size()) text += fmt::format("- and {} more\n", items.size() - listed);
-  return text + '\n';
-}
-
-// Says each thing once, with the tables that it holds for.
-class Statements {
- public:
-  void add(const std::string& statement, const Run& run) {
-    tables_[statement][run.family].insert(number_of(run.precision));
-  }
-
-  std::vector<std::string> lines() const {
-    std::vector<std::string> lines;
-    for (const auto& [statement, families] : tables_) {
-      std::map<std::set<int>, std::vector<std::string>> by_precisions;
-      for (const auto& [family, precisions] : families) by_precisions[precisions].push_back(family);
-      std::vector<std::string> groups;
-      for (const auto& [precisions, names] : by_precisions) {
-        std::vector<std::string> numbers;
-        for (const int precision : precisions) numbers.push_back(std::to_string(precision));
-        groups.push_back(fmt::format("{} in {}", join(names, ", "), join(numbers, ", ")));
-      }
-      lines.push_back(fmt::format("{} ({})", statement, join(groups, "; ")));
-    }
-    return lines;
-  }
-
- private:
-  std::map<std::string, std::map<std::string, std::set<int>>> tables_;
-};
-
-std::string device_facts(const DeviceIdentity& device, const DeviceFiles& files) {
+std::string device_facts(const DeviceIdentity& device, const FileList& files) {
   std::map<std::string, std::set<std::string>> facts;
   for (const ResultFile* file : files) {
     facts["Platform"].insert(file->result ? file->result->details.platform_version
@@ -118,7 +53,7 @@ std::string speedup_cell(const ResultFile& file) {
   return baseline->speedup ? fmt::format("{:.2f}x", *baseline->speedup) : "old row failed";
 }
 
-std::string speedup_text(const DeviceFiles& files) {
+std::string speedup_text(const FileList& files) {
   std::map<std::string, std::map<Precision, std::string>> cells;
   std::set<Precision> precisions;
   std::set<std::string> levels;
@@ -149,25 +84,18 @@ std::string speedup_text(const DeviceFiles& files) {
   return text + markdown_table(rows);
 }
 
-std::string verified_text(const DeviceFiles& files) {
+std::string verified_text(const FileList& files) {
   Statements checks;
   Statements notes;
   std::size_t passed = 0;
   std::map<std::string_view, std::size_t> failures;
   for (const ResultFile* file : files) {
-    if (!file->result) {
-      checks.add("Measured by CLBlast's tuner, and not checked by Hone", file->run);
-      continue;
-    }
+    if (!file->result) continue;
     const Result& result = *file->result;
     for (const Measurement& one : result.measurements)
       ++(one.ok() ? passed : failures[name_of(one.status)]);
     if (!result.verified.empty())
       checks.add("Right in the library's " + join(result.verified, ", "), file->run);
-    const Family* family = find_builtin_family(result.family);
-    if (family != nullptr && result.sizes != family->sizes) {
-      notes.add("tuned at the unusual size " + to_text(result.sizes), file->run);
-    }
     for (const std::string& note : result.notes) notes.add(note, file->run);
   }
   std::vector<std::string> lines = checks.lines();
@@ -180,12 +108,9 @@ std::string verified_text(const DeviceFiles& files) {
         fmt::format("{} candidates matched the reference, every winner among them. Rejected: {}",
                     passed, causes.empty() ? "none" : join(causes, ", ")));
   }
-  std::string text = "### Verified\n\n" + markdown_list(lines);
-  if (const std::vector<std::string> said = notes.lines(); !said.empty()) {
-    text +=
-        "<details><summary>Notes of the run</summary>\n\n" + markdown_list(said) + "</details>\n\n";
-  }
-  return text;
+  std::string text = lines.empty() ? "" : "### Verified\n\n" + markdown_list(lines);
+  const std::vector<std::string> said = notes.lines();
+  return said.empty() ? text : text + folded("Notes of the run", markdown_list(said));
 }
 
 std::string defaults_text(const UpdatePlan& plan) {
@@ -210,11 +135,10 @@ std::string defaults_text(const UpdatePlan& plan) {
 
 }  // namespace
 
-PullRequest describe_submission(const std::vector<ResultFile>& files, const UpdatePlan& plan,
-
+PullRequest describe_submission(const FileList& files, const UpdatePlan& plan,
                                 const std::vector<std::string>& warnings) {
-  std::map<DeviceIdentity, DeviceFiles> devices;
-  for (const ResultFile& file : files) devices[file.run.device].push_back(&file);
+  std::map<DeviceIdentity, FileList> devices;
+  for (const ResultFile* file : files) devices[file->run.device].push_back(file);
   std::size_t added = 0;
   std::size_t changed = 0;
   for (const RowChange& change : plan.rows) {
@@ -231,8 +155,9 @@ PullRequest describe_submission(const std::vector<ResultFile>& files, const Upda
   if (!warnings.empty()) request.body += "## Warnings\n\n" + markdown_list(warnings);
   for (const auto& [device, its_files] : devices) {
     request.body +=
-        fmt::format("## {}\n\n{}{}{}{}", markdown(device.name), device_facts(device, its_files),
-                    coverage_text(device, plan), speedup_text(its_files), verified_text(its_files));
+        fmt::format("## {}\n\n{}{}{}{}{}", markdown(device.name), device_facts(device, its_files),
+                    coverage_text(device, plan), speedup_text(its_files),
+                    problem_rows_text(its_files), verified_text(its_files));
   }
   request.body += defaults_text(plan);
   request.body.pop_back();

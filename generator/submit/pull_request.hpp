@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "generator/fold/plan.hpp"
-#include "generator/inputs/result_files.hpp"
+#include "generator/review/doubts.hpp"
 
 namespace hone {
 
@@ -14,8 +14,7 @@ struct PullRequest {
   std::string body;     // Markdown
 };
 
-PullRequest describe_submission(const std::vector<ResultFile>& files, const UpdatePlan& plan,
-
+PullRequest describe_submission(const FileList& files, const UpdatePlan& plan,
                                 const std::vector<std::string>& warnings);
 
 }  // namespace hone

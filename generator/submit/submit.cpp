@@ -2,18 +2,18 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "clblast/naming.hpp"
-#include "generator/clblast/export.hpp"
-#include "generator/clblast/tree_options.hpp"
+#include "generator/fold/summary.hpp"
 #include "generator/inputs/inputs.hpp"
+#include "generator/review/branch_changes.hpp"
+#include "generator/review/privacy.hpp"
+#include "generator/review/repository_check.hpp"
 #include "generator/submit/branch.hpp"
-#include "generator/submit/privacy.hpp"
+#include "generator/submit/contribution.hpp"
+#include "generator/submit/destination.hpp"
 #include "generator/submit/pull_request.hpp"
-#include "generator/submit/review.hpp"
 
 namespace hone {
 namespace {
@@ -25,155 +25,82 @@ std::optional<std::string> text_if_any(const fs::path& file) {
   return read_text(file, kMaxResultBytes);
 }
 
-// A clone's results/ also holds other people's devices, which are not the user's to send elsewhere.
-void prefer_uncommitted(std::vector<ResultFile>& files) {
-  const Git here(".");
-  if (!here.ask({"rev-parse", "--verify", "HEAD"})) return;
-  std::set<fs::path> committed;
-  for (const std::string& name : here.list({"ls-files", "-z", "results"})) committed.emplace(name);
-  for (const std::string& name :
-       here.list({"diff", "--name-only", "--relative", "-z", "HEAD", "--", "results"})) {
-    committed.erase(name);
-  }
-  const auto is_committed = [&](const ResultFile& file) { return committed.contains(file.path); };
-  if (!std::ranges::all_of(files, is_committed)) std::erase_if(files, is_committed);
-}
-
-// For results that the user has committed without their headers.
-std::vector<ResultFile> behind_changed_rows(std::vector<ResultFile> files, const UpdatePlan& plan) {
-  std::set<std::string> names;
-  for (const RowChange& change : plan.rows) names.insert(change.key.device.name);
-  std::erase_if(files,
-                [&](const ResultFile& file) { return !names.contains(file.run.device.name); });
-  return files;
-}
-
-Git repository_for(const SubmitArguments& arguments) {
-  if (arguments.clblast.empty()) return Git::around(fs::current_path());
-  clblast_database_folder(arguments.clblast);
-  Git git = Git::around(arguments.clblast);
-  if (!fs::equivalent(git.folder(), arguments.clblast)) {
-    throw Error("{} is not a clone of its own, but part of {}", arguments.clblast,
-                git.folder().string());
-  }
-  return git;
-}
-
 // The commit is made in a clean checkout. The user's own changes only once it exists.
 class Submission {
  public:
   explicit Submission(const SubmitArguments& arguments)
       : arguments_(arguments),
-        is_clblast_(!arguments.clblast.empty()),
-        repository_(repository_for(arguments)) {}
+        destination_(destination_for(arguments)),
+        repository_(destination_->repository()) {}
 
   int run() {
-    choose_results();
-    const CleanCheckout clean(repository_);
-    std::vector<ResultFile> committed;
-    if (!is_clblast_) committed = copy_results(clean.folder());
-    const Review review = review_results(files_, arguments_.clblast);
-    refuse_faults(review.faults);
-    const UpdatePlan plan = regenerate(clean.folder());
-    if (files_.empty() && !before_.empty())
-      files_ = behind_changed_rows(std::move(committed), plan);
-    if (files_.empty()) {
+    require_idle(repository_);
+    std::vector<ResultFile> files = load_results();
+    open_ = open_submission(repository_);
+    const CleanCheckout clean(repository_, "HEAD");
+    Contribution contribution = earlier_contribution(clean);
+    contribution.add(std::move(files), names_, remarks_);
+    UpdatePlan plan = update(clean.folder(), contribution);
+    if (open_) {
+      // One text for the whole branch, as if it had been submitted at once.
+      const CleanCheckout base(repository_, open_->base);
+      plan = plan_generation(inputs_of(contribution.all()), destination_->tree(base.folder()));
+    }
+    if (contribution.contributed().empty()) {
+      // The user may have committed results without their headers.
+      std::set<std::string> devices;
+      for (const RowChange& change : plan.rows) devices.insert(change.key.device.name);
+      contribution.adopt(devices);
+    }
+    if (contribution.contributed().empty() ||
+        (before_.empty() && destination_->commits_results())) {
       print_remarks(remarks_);
-      fmt::print("Nothing to submit: these results are committed already.\n");
+      fmt::print("Nothing to submit: these results, or better ones, are committed already.\n");
     } else {
-      submit(clean, plan, review.stale);
+      submit(clean, contribution, plan);
     }
     offer_current_branch(repository_, arguments_);
     return 0;
   }
 
  private:
-  void submit(const CleanCheckout& clean, const UpdatePlan& plan,
-              const std::vector<std::string>& stale) {
-    std::map<std::string, std::string> exported;
-    if (is_clblast_) exported = clblast_files(files_, remarks_);
-    if (!stale.empty()) {
-      remarks_.warn("measured with other kernel sources than today's: {}", join(stale, ", "));
+  std::vector<ResultFile> load_results() {
+    std::vector<ResultFile> files = load_result_files(arguments_.results, remarks_);
+    destination_->keep_own_results(files, remarks_);
+    std::vector<std::string> faults;
+    for (const ResultFile& file : files) {
+      const auto why = file.result ? why_foreign(file) : std::nullopt;
+      if (why) faults.push_back(fmt::format("{}: {}", file.run.origin, *why));
     }
-    const PullRequest request = describe_submission(files_, plan, public_warnings());
-    const std::string branch =
-        before_.empty() ? ""
-                        : choose_branch(repository_, arguments_.branch, files_[0].run.device.name);
-    const std::string commit = branch.empty() ? "" : commit_changes(clean.git(), request);
-    const std::string zip = is_clblast_ ? write_zip(clean.git(), exported) : "";
-    if (!branch.empty()) {
-      note_unpushed_commits();
-      replace_file(pull_request_file(repository_, branch), request.body);
-      switch_to(branch, commit, clean.folder());
-    }
-    print_remarks(remarks_);
-    fmt::print("{}\n", request.body);
-    if (is_clblast_) fmt::print("Attach {} to CLBlast's issue for tuning results.\n", zip);
-    if (branch.empty()) return fmt::print("No row changes, so there is nothing to commit.\n");
-    fmt::print("Committed {} file{} on the new branch {}.\n", before_.size(),
-               before_.size() == 1 ? "" : "s", branch);
+    refuse_faults(faults);
+    return files;
   }
 
-  void choose_results() {
-    files_ = load_result_files(arguments_.results, remarks_);
-    const std::size_t others = std::erase_if(files_, [&](const ResultFile& file) {
-      return (file.run.kernel_set == kClblastSet) != is_clblast_;
-    });
-    const char* advice = is_clblast_ ? "are not for CLBlast's kernels; tune with --clblast first"
-                                     : "are for CLBlast's kernels; submit them with --clblast";
-    if (files_.empty()) throw Error("the results {}", advice);
-    if (others > 0 && !is_clblast_)
-      remarks_.note("skipped {} of the results, which {}", others, advice);
-    if (is_clblast_ && arguments_.results.empty()) prefer_uncommitted(files_);
-    keep_leading_results(files_, remarks_);
-    for (ResultFile& file : files_) {
-      if (file.result) remove_private_text(*file.result, names_);
-    }
+  // Results that are not committed are kept beside the pull request's text, for the next time.
+  fs::path kept_results(const std::string& branch) const {
+    return pull_request_file(repository_, branch).replace_extension(".results");
   }
 
-  // Keeps the results that are new to the repository, and returns the others.
-  std::vector<ResultFile> copy_results(const fs::path& root) {
-    std::vector<ResultFile> others;
-    for (ResultFile& file : std::exchange(files_, {})) {
-      (copy_if_new(file, root) ? files_ : others).push_back(std::move(file));
+  Contribution earlier_contribution(const CleanCheckout& clean) const {
+    if (!destination_->commits_results()) {
+      return {open_ ? kept_results(open_->branch) : clean.folder() / "no results",
+              [](const fs::path& /*file*/) { return true; }};
     }
-    return others;
+    const std::set<std::string> names = changed_names(clean.git(), open_ ? open_->base : "HEAD");
+    return {clean.folder() / kResultsFolder, [&](const fs::path& file) {
+              return names.contains(file.lexically_relative(clean.folder()).generic_string());
+            }};
   }
 
-  bool copy_if_new(const ResultFile& file, const fs::path& root) {
-    const fs::path name = "results" / result_path(*file.result);
-    const std::optional<std::string> old = text_if_any(root / name);
-    const std::string text = to_text(*file.result);
-    if (old == text) return false;
-    if (old) {
-      const JsonValue json = JsonValue::parse(*old, name.generic_string());
-      if (old == text_if_any(file.path) && !find_private_text(json, {})) return false;
-      const Result committed = result_from(json);
-      if (std::tie(committed.complete, committed.finished) >
-          std::tie(file.run.complete, file.run.finished)) {
-        remarks_.note("skipped {}: the committed result is newer or more complete",
-                      file.run.origin);
-        return false;
-      }
+  // Writes the results and headers into the checkout at `root`.
+  UpdatePlan update(const fs::path& root, const Contribution& contribution) {
+    for (const auto& [name, text] : contribution.new_texts()) {
+      if (!destination_->commits_results()) break;
+      const fs::path file = kResultsFolder / name;
+      before_[file.generic_string()] = text_if_any(root / file);
+      replace_file(root / file, text);
     }
-    if (const auto place = find_private_text(JsonValue::parse(text, file.run.origin), names_)) {
-      throw Error("{}: it seems to name a local path, user or host", printable(*place));
-    }
-    replace_file(root / name, text);
-    before_[name.generic_string()] = old;
-    return true;
-  }
-
-  UpdatePlan regenerate(const fs::path& root) {
-    const GenerateOptions options =
-        is_clblast_ ? checkout_options(root) : tree_options(root / "src" / "database");
-    Inputs inputs;
-    if (is_clblast_) {
-      for (const ResultFile& file : files_) inputs.runs.push_back(file.run);
-    } else {
-      inputs = load_inputs({root / "results"});
-    }
-    UpdatePlan plan = plan_generation(inputs, options);
+    UpdatePlan plan = plan_generation(inputs_of(contribution.all()), destination_->tree(root));
     apply(plan);
     for (const FileChange& change : plan.files) {
       std::optional<std::string> old = change.before;
@@ -189,11 +116,53 @@ class Submission {
     return plan;
   }
 
-  std::vector<std::string> public_warnings() const {
-    std::vector<std::string> warnings;
-    warnings.reserve(remarks_.warnings.size());
-    for (const std::string& warning : remarks_.warnings)
-      warnings.push_back(without_private_text(warning, names_));
+  void submit(const CleanCheckout& clean, const Contribution& contribution,
+              const UpdatePlan& plan) {
+    const FileList files = contribution.contributed();
+    const bool continues =
+        open_ && (arguments_.branch.empty() || arguments_.branch == open_->branch);
+    std::string branch = continues ? open_->branch : "";
+    if (!continues && !before_.empty()) {
+      branch = choose_branch(repository_, arguments_.branch, files[0]->run.device.name);
+    }
+    const std::optional<Attachment> attachment =
+        destination_->attachment(files, clean.git(), remarks_);
+    const PullRequest request = describe_submission(files, plan, public_warnings(contribution));
+    const std::string commit = before_.empty() ? "" : commit_changes(clean.git(), request);
+
+    std::vector<StagedFile> staged;
+    if (attachment) staged.emplace_back(attachment->path, attachment->bytes);
+    if (!branch.empty()) staged.emplace_back(pull_request_file(repository_, branch), request.body);
+    if (!commit.empty()) {
+      if (!open_) note_unpushed_commits();
+      switch_to(branch, commit, clean.folder(), contribution.sources());
+    }
+    for (StagedFile& file : staged) file.commit();
+    if (!branch.empty() && !destination_->commits_results()) keep_results(files, branch);
+
+    print_remarks(remarks_);
+    fmt::print("{}\n", request.body);
+    if (attachment) fmt::print("{}\n", attachment->advice);
+    if (commit.empty()) return fmt::print("No row changes, so there is nothing to commit.\n");
+    fmt::print("Committed {} on the {}branch {}.\n", counted(before_.size(), "file"),
+               continues ? "" : "new ", branch);
+  }
+
+  void keep_results(const FileList& files, const std::string& branch) const {
+    std::map<fs::path, std::string> texts;
+    for (const ResultFile* file : files) {
+      const std::string text = file->document.text();
+      texts[fs::path(fingerprint(text)) / file->document.json_name()] = text;
+    }
+    fs::remove_all(kept_results(branch));
+    for (const auto& [name, text] : texts) replace_file(kept_results(branch) / name, text);
+  }
+
+  std::vector<std::string> public_warnings(const Contribution& contribution) const {
+    std::vector<std::string> warnings =
+        doubts_about(contribution.contributed(), contribution.all(), destination_->sources());
+    warnings.insert(warnings.end(), remarks_.warnings.begin(), remarks_.warnings.end());
+    for (std::string& warning : warnings) warning = without_private_text(warning, names_);
     return warnings;
   }
 
@@ -205,6 +174,7 @@ class Submission {
   }
 
   std::string commit_changes(const Git& git, const PullRequest& request) const {
+    git.run({"reset", "--quiet"});
     // Forced, since the user's own ignore rules may cover *.json.
     std::vector<std::string> add = {"add", "--force", "--"};
     for (const auto& file : before_) add.push_back(file.first);
@@ -213,32 +183,12 @@ class Submission {
     return git.ask({"rev-parse", "HEAD"}).value();
   }
 
-  // git makes the archive, from a tree that no commit holds.
-  std::string write_zip(const Git& git, const std::map<std::string, std::string>& exported) {
-    const std::string folder = "hone-export";
-    for (const auto& [name, text] : exported) {
-      if (!text.empty()) replace_file(git.folder() / folder / name, text);
-    }
-    git.run({"add", "--force", folder});
-    const std::string tree = git.ask({"write-tree", "--prefix=" + folder + "/"}).value();
-    const fs::path made = git.folder() / "hone-export.zip";
-    git.run({"archive", "--format=zip", "--output=" + made.string(), tree});
-    std::string zip = !arguments_.zip.empty()
-                          ? arguments_.zip
-                          : fmt::format("clblast-{}.zip", file_name_for(files_[0].run.device.name));
-    replace_file(zip, read_file(made, kMaxDatabaseBytes));
-    return zip;
-  }
-
-  // Unlike git switch, this works when the files are there already, and overwrites no edit.
-  void switch_to(const std::string& branch, const std::string& commit, const fs::path& clean) {
+  void switch_to(const std::string& branch, const std::string& commit, const fs::path& clean,
+                 const std::set<fs::path>& inputs) {
     const std::vector<std::string> staged =
         repository_.list({"diff", "--cached", "--name-only", "-z"});
-    std::set<fs::path> inputs;
-    for (const ResultFile& file : files_) inputs.insert(fs::weakly_canonical(file.path));
     std::vector<FileChange> changes;
-    std::vector<std::string> reset = {"reset", "--quiet", commit, "--"};
-    const std::size_t words = reset.size();
+    std::vector<std::string> to_reset;
     for (const auto& [name, before] : before_) {
       const fs::path file = repository_.folder() / name;
       const std::optional<std::string> now = text_if_any(file);
@@ -249,19 +199,18 @@ class Submission {
       } else if (now != after) {
         remarks_.note("{} has changes of yours, which are kept but not committed", name);
       }
-      if (is_input || std::ranges::count(staged, name) == 0) reset.push_back(name);
+      if (is_input || std::ranges::count(staged, name) == 0) to_reset.push_back(name);
     }
-    repository_.run({"branch", branch, commit});
-    repository_.run({"symbolic-ref", "-m", "hone-db submit", "HEAD", "refs/heads/" + branch});
-    if (reset.size() > words) repository_.run(reset);
+    require_idle(repository_);
+    move_to(repository_, branch, commit, to_reset);
     apply_changes(repository_.folder(), changes);
   }
 
   const SubmitArguments& arguments_;
-  bool is_clblast_;
+  std::unique_ptr<Destination> destination_;
   Git repository_;
+  std::optional<OpenSubmission> open_;
   std::vector<std::string> names_ = local_names();
-  std::vector<ResultFile> files_;
   // The files to commit, by their name in the repository, as HEAD has them.
   std::map<std::string, std::optional<std::string>> before_;
   Remarks remarks_;
@@ -270,7 +219,7 @@ class Submission {
 }  // namespace
 
 int submit_command(const SubmitArguments& arguments) {
-  return arguments.check ? check_submitted_results() : Submission(arguments).run();
+  return arguments.check ? check_repository() : Submission(arguments).run();
 }
 
 }  // namespace hone

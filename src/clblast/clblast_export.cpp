@@ -14,10 +14,9 @@ struct Timing {
   double time = 0;
 };
 
-// A configuration's times, the more trustworthy first.
 struct Timed {
   Configuration values;
-  std::vector<double> times;
+  double time = 0;
 };
 
 using Fields = std::vector<std::pair<std::string, std::string>>;
@@ -43,6 +42,18 @@ Fields argument_fields(const Result& result, const Family& family) {
   return fields;
 }
 
+// The arg_* keys must have CLBlast's usual scalars, or its script refuses to mix the file in.
+Fields origin_fields(const Result& result, const Family& family) {
+  std::vector<std::string> scalars;
+  for (const auto& [name, value] : family.scalars) {
+    scalars.push_back(is_complex(result.precision)
+                          ? fmt::format("{}={}{:+}i", name, value.real(), value.imag())
+                          : fmt::format("{}={}", name, value.real()));
+  }
+  return {{"tuner", "Hone " HONE_VERSION},
+          {"tuner_scalars", scalars.empty() ? "none" : join(scalars, " ")}};
+}
+
 Fields device_fields(const Result& result) {
   const DeviceIdentity& device = result.device;
   const DeviceDetails& details = result.details;
@@ -64,13 +75,14 @@ Fields device_fields(const Result& result) {
 }
 
 // CLBlast's routine tuner reads by line, so the layout is part of the format.
-std::string file_text(const Result& result, const std::string& kernel_family,
+std::string file_text(const Result& result, const Family& family, const std::string& kernel_family,
                       const std::string& kernel, const Fields& middle,
                       const std::vector<Timing>& timings) {
   const int precision = number_of(result.precision);
   const Fields head = {{"kernel_family", kernel_family}, {"precision", std::to_string(precision)}};
   std::string text = "{\n";
-  for (const Fields& fields : {head, middle, device_fields(result)}) {
+  for (const Fields& fields :
+       {head, middle, device_fields(result), origin_fields(result, family)}) {
     for (const auto& [key, value] : fields) {
       text += fmt::format("  \"{}\": {},\n", key, Json(value).line());
     }
@@ -106,7 +118,7 @@ ClblastFile stage_file(const Result& result, const Family& family, const Stage& 
                    {"best_parameters", to_text(best.parameters)}};
   const Fields arguments = argument_fields(result, family);
   fields.insert(is_routine ? fields.begin() : fields.end(), arguments.begin(), arguments.end());
-  return {name, file_text(result, stage.name, stage.kernel, fields, timings)};
+  return {name, file_text(result, family, stage.name, stage.kernel, fields, timings)};
 }
 
 // CLBlast's score: it grows with the sizes at which the threshold picks the slower method.
@@ -128,32 +140,51 @@ double threshold_score(const Result& result, const Family& family, std::int64_t 
   return parse_real(fmt::format("{:.3f}", score)).value();
 }
 
+// The factor by which the device ran slower in the race than in the search, as the finalists show.
+// 1 where that is within noise, so that times stay as they were measured.
+double drift_of(std::vector<double> ratios) {
+  constexpr double kNoise = 1.1;
+  if (ratios.empty()) return 1;
+  std::ranges::sort(ratios);
+  // Of two middle ones the milder, since one finalist's time in the search may be an outlier.
+  const double drift = std::clamp(1.0, ratios[(ratios.size() - 1) / 2], ratios[ratios.size() / 2]);
+  return drift < kNoise && drift > 1 / kNoise ? 1 : drift;
+}
+
+// Finalists have their times from the race, and the others theirs from the search, on that scale.
 std::vector<Timed> timed_configurations(const Result& result, const Family& family,
                                         std::optional<std::size_t> launch) {
-  std::map<Configuration, const Measurement*> raced;
+  const auto time_of = [&](const Measurement& one) {
+    if (!one.ok()) return 0.0;
+    if (family.is_threshold) return threshold_score(result, family, one.values[0]);
+    if (!launch) return one.time_ms;
+    return *launch < one.launch_ms.size() ? one.launch_ms[*launch] : 0;
+  };
+  std::map<Configuration, double> raced;
   for (const Race& race : result.races) {
+    if (race.sizes != result.sizes || family.is_threshold || !result.problems.empty()) continue;
     for (const Measurement& finalist : race.measurements) {
-      if (race.sizes == result.sizes && finalist.ok()) raced[finalist.values] = &finalist;
+      if (time_of(finalist) > 0) raced[finalist.values] = time_of(finalist);
     }
   }
+  if (!raced.contains(result.winner)) raced.clear();
   std::vector<Timed> all;
+  std::vector<double> ratios;
   for (const Measurement& searched : result.measurements) {
-    if (!searched.ok()) continue;
-    Timed timed{searched.values, {}};
-    const auto add = [&](const Measurement& measurement) {
-      if (!launch) return timed.times.push_back(measurement.time_ms);
-      // A time of zero would make CLBlast's script divide by it.
-      if (*launch < measurement.launch_ms.size() && measurement.launch_ms[*launch] > 0) {
-        timed.times.push_back(measurement.launch_ms[*launch]);
-      }
-    };
-    if (family.is_threshold) {
-      timed.times = {threshold_score(result, family, searched.values[0])};
-    } else {
-      if (raced.contains(searched.values)) add(*raced.at(searched.values));
-      add(searched);
+    const double time = time_of(searched);
+    const auto finalist = raced.find(searched.values);
+    if (time > 0 && finalist != raced.end()) ratios.push_back(finalist->second / time);
+    // A time of zero would make CLBlast's script divide by it.
+    if (time > 0 || (searched.ok() && finalist != raced.end()))
+      all.push_back({searched.values, time});
+  }
+  const double drift = drift_of(ratios);
+  for (Timed& timed : all) {
+    if (raced.contains(timed.values)) {
+      timed.time = raced.at(timed.values);
+    } else if (drift != 1) {
+      timed.time = rounded(timed.time * drift, 5);
     }
-    if (!timed.times.empty()) all.push_back(std::move(timed));
   }
   return all;
 }
@@ -178,17 +209,14 @@ void keep_one_for_each_report(std::vector<Timed>& all, const Result& result, con
   all.erase(std::unique(all.begin(), all.end(), same), all.end());
 }
 
-// Measured times only, among which the winner's is the least.
+// Without those that are as fast as the winner here, which CLBlast's script would pick instead.
 std::vector<Timing> led_by_winner(const std::vector<Timed>& all, const Result& result,
                                   const Stage& stage, std::size_t& left_out) {
   const auto winner = std::ranges::find(all, result.winner, &Timed::values);
   if (winner == all.end()) throw Error("the winner has no time for the stage {}", stage.name);
-  const double best = std::ranges::min(winner->times);
   std::vector<Timing> timings;
   for (const Timed& timed : all) {
-    const auto slower = std::ranges::find_if(timed.times, [&](double time) { return time > best; });
-    const bool is_winner = timed.values == result.winner;
-    if (!is_winner && slower == timed.times.end()) {
+    if (timed.values != result.winner && timed.time <= winner->time) {
       ++left_out;
       continue;
     }
@@ -196,7 +224,7 @@ std::vector<Timing> led_by_winner(const std::vector<Timed>& all, const Result& r
     std::erase_if(parameters, [&](const auto& named) {
       return std::ranges::count(stage.reported, named.first) == 0;
     });
-    timings.push_back({std::move(parameters), is_winner ? best : *slower});
+    timings.push_back({std::move(parameters), timed.time});
   }
   return timings;
 }
@@ -262,7 +290,7 @@ ClblastFile export_single_size(const Result& result, const Family& family) {
   }
   const std::string name = stage.name + "_single_size";
   return {fmt::format("clblast_{}_{}.json", name, number_of(result.precision)),
-          file_text(result, name, stage.kernel + "_single_size", fields, timings)};
+          file_text(result, family, name, stage.kernel + "_single_size", fields, timings)};
 }
 
 }  // namespace hone

@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "generator/inputs/inputs.hpp"
+#include "inputs/documents.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {
@@ -7,6 +7,13 @@ namespace {
 
 namespace fs = std::filesystem;
 using testing::HasSubstr;
+
+std::vector<fs::path> result_files_in(const fs::path& folder) {
+  Remarks remarks;
+  std::vector<fs::path> files;
+  for (const Document& found : find_documents({folder}, remarks)) files.push_back(found.path);
+  return files;
+}
 
 class ClblastTunerName : public testing::Test {
  protected:
@@ -20,7 +27,7 @@ class ClblastTunerName : public testing::Test {
     return run_in(folder_.path(), command, environment);
   }
 
-  Result own_result() const { return read_result(find_result_files({folder_ / ".hone"}).at(0)); }
+  Result own_result() const { return read_result(result_files_in(folder_ / ".hone").at(0)); }
 
   TempFolder links_;
   TempFolder folder_;
@@ -33,7 +40,7 @@ TEST_F(ClblastTunerName, ParsesAsClblastDoesAndLeavesItsFiles) {
   EXPECT_THAT(outcome.err,
               testing::AllOf(HasSubstr("built-in kernels"), HasSubstr("-colour is ignored"),
                              HasSubstr("-max_l2_norm has no effect")));
-  EXPECT_EQ(find_result_files({folder_.path()}),
+  EXPECT_EQ(result_files_in(folder_.path()),
             (std::vector{folder_ / "clblast_xdot_1_32.json", folder_ / "clblast_xdot_2_32.json"}));
   const Result result = own_result();
   for (const Measurement& measurement : result.measurements) EXPECT_GE(measurement.samples, 14);

@@ -24,16 +24,9 @@ std::vector<hone::Run> exported_runs(const Result& result) {
   return runs;
 }
 
-bool was_measured(double time, const Result& result) {
-  std::vector<Measurement> all = result.measurements;
-  all.insert(all.end(), result.races[0].measurements.begin(), result.races[0].measurements.end());
-  return std::ranges::any_of(all, [&](const Measurement& one) {
-    return one.time_ms == time || std::ranges::count(one.launch_ms, time) > 0;
-  });
-}
-
-TEST(Export, OnlyTheWinnerIsFastestAndNoTimeIsInvented) {
+TEST(Export, OnlyTheWinnerIsFastest) {
   for (const Family& family : builtin_families()) {
+    if (!family.clblast_tuner) continue;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
       const Result result = sample_result(family.name, kClblastSet, seed);
       const NamedValues winner = name_values(result.parameter_names, result.winner);
@@ -42,7 +35,6 @@ TEST(Export, OnlyTheWinnerIsFastestAndNoTimeIsInvented) {
         for (std::size_t i = 0; i < run.times.size(); ++i) {
           sections[run.parameter_names].emplace(
               run.times[i], name_values(run.parameter_names, run.configuration(i)));
-          EXPECT_TRUE(family.is_threshold || was_measured(run.times[i], result)) << family.name;
         }
       }
       NamedValues picked;
@@ -54,6 +46,87 @@ TEST(Export, OnlyTheWinnerIsFastestAndNoTimeIsInvented) {
       EXPECT_EQ(picked, winner) << family.name << " seed " << seed;
     }
   }
+}
+
+// The exported times of the winner, a finalist and a candidate that did not race.
+std::vector<double> exported_times(const std::vector<double>& searched,
+                                   const std::vector<double>& raced) {
+  Result result = sample_result("pad", kClblastSet);
+  result.measurements.resize(3);
+  result.winner = result.measurements[0].values;
+  for (std::size_t i = 0; i < 3; ++i) result.measurements[i].time_ms = searched[i];
+  result.races = {{result.sizes, {result.measurements[0], result.measurements[1]}}};
+  for (std::size_t i = 0; i < 2; ++i) result.races[0].measurements[i].time_ms = raced[i];
+  return exported_runs(result).at(0).times;
+}
+
+TEST(Export, ComparesLikeWithLike) {
+  using testing::ElementsAre;
+  EXPECT_THAT(exported_times({1.01, 1.2, 2}, {1, 1.19}), ElementsAre(1, 1.19, 2));
+  // The winner was lucky in the search.
+  EXPECT_THAT(exported_times({0.347, 1.2, 2}, {1, 1.19}), ElementsAre(1, 1.19, 2));
+  // The device was three times as slow during the race.
+  EXPECT_THAT(exported_times({1, 1.19, 2}, {3, 3.57}), ElementsAre(3, 3.57, 6));
+}
+
+TEST(Export, SaysThatHoneMadeTheFileAndWithWhichScalars) {
+  const auto text = [](Precision precision) {
+    const Result result = sample_result("xgemv", kClblastSet, 1, precision);
+    return export_for_clblast(result, *find_builtin_family("xgemv")).files.at(0).text;
+  };
+  EXPECT_THAT(text(Precision::kSingle),
+              testing::AllOf(HasSubstr(R"("tuner": "Hone )"), HasSubstr(R"("alpha=2 beta=0.5")")));
+  EXPECT_THAT(text(Precision::kComplexSingle), HasSubstr("alpha=2+0.5i beta=0.5+0.25i"));
+}
+
+TEST(Export, OfTwoSizesInClblastsFormatOneCounts) {
+  const TempFolder folder;
+  const std::vector<NamedValues> rows = {{{"VW", 1}, {"WGS", 256}, {"WPT", 1}}};
+  replace_file(folder / "results/small.json", clblast_text("xaxpy", {{"n", 4096}}, rows));
+  EXPECT_THAT(hone_db(folder.path(), {"export", "--out", "alone"}).err, HasSubstr("is for n=4096"));
+
+  replace_file(folder / "results/clblast_xaxpy_32.json.txt",
+               clblast_text("xaxpy", {{"n", 4194304}}, rows));
+  const Outcome outcome = hone_db(folder.path(), {"export", "--out", "out"});
+  EXPECT_THAT(outcome.err, HasSubstr("small.json is passed over"));
+  EXPECT_THAT(outcome.out, HasSubstr("Wrote 1 file"));
+  EXPECT_TRUE(fs::exists(folder / "out/clblast_xaxpy_32.json"));
+}
+
+TEST(Export, LeavesOutADeviceThatWouldBreakClblastsScript) {
+  const TempFolder folder;
+  Result result = sample_result("pad", kClblastSet);
+  result.device.type = "default";
+  save(result, folder / "results");
+  const Outcome outcome = hone_db(folder.path(), {"export", "--out", "out"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, HasSubstr("the type 'default'"));
+  EXPECT_FALSE(fs::exists(folder / "out"));
+}
+
+TEST(Export, WritesT4WithEveryOutcomeAndTypedValues) {
+  const TempFolder folder;
+  Result result = sample_result("pad", kBuiltinSet);
+  result.family = "mine";
+  const Configuration odd = {text_value("float4"), number_value(0.5), boolean_value(true), -1};
+  result.measurements.push_back({odd, Status::kWrongResult, 0, 0, 0, {}, "", 0, 0});
+  save(result, folder / "results");
+  ASSERT_EQ(hone_db(folder.path(), {"export", "--format", "t4", "--out", "out"}).status, 0);
+
+  const JsonValue json = JsonValue::parse(content_of(folder / "out/mine_32_T4.json"), "T4");
+  const std::vector<JsonValue> entries = json["results"].items();
+  ASSERT_EQ(entries.size(), result.measurements.size());
+  EXPECT_EQ(entries[0]["invalidity"].text(), "correct");
+  EXPECT_EQ(entries[0]["measurements"].items().at(0)["value"].real(),
+            result.measurements[0].time_ms);
+  EXPECT_EQ(entries.back()["invalidity"].text(), "correctness");
+  EXPECT_EQ(entries.back()["correctness"].integer(), 0);
+  EXPECT_TRUE(entries.back()["times"].is_object());
+  EXPECT_EQ(entries.back()["configuration"].line(),
+            R"({"PAD_DIMX":"float4","PAD_DIMY":0.5,"PAD_WPTX":true,"PAD_WPTY":-1})");
+  const Outcome replayed = run(
+      {program("hone"), "replay", (folder / "out/mine_32_T4.json").string(), "--evaluations", "5"});
+  EXPECT_EQ(replayed.status, 0) << replayed.err;
 }
 
 TEST(Export, ScoresThresholdsAsClblastDoes) {
@@ -124,6 +197,7 @@ TEST(Export, ClblastsScriptPicksTheRowsThatGenerateDoes) {
   const TempFolder folder;
   std::vector<Result> results;
   for (const Family& family : builtin_families()) {
+    if (!family.clblast_tuner) continue;
     for (const Precision precision : family.precisions) {
       save(results.emplace_back(sample_result(family.name, kClblastSet, results.size(), precision)),
            folder / "results");

@@ -13,7 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 Measurement timed(const Configuration& values, double time_ms) {
-  return {values, Status::kOk, time_ms, 0.01, 5, {time_ms * 0.75, time_ms * 0.25}, "", 0.1, 0};
+  return {values, Status::kOk, time_ms, 0.08, 5, {time_ms * 0.75, time_ms * 0.25}, "", 0.1, 0};
 }
 
 }  // namespace
@@ -33,6 +33,7 @@ Result sample_result(const std::string& family, const std::string& kernel_set, s
   result.source_hash = read_kernel_source(described, kBuiltinSet).hash;
   result.sizes = described.sizes;
   result.search = "auto";
+  result.search_finished = true;
   result.parameter_names = described.parameter_names();
 
   Random random(seed);
@@ -61,6 +62,36 @@ Result sample_result(const std::string& family, const std::string& kernel_set, s
                             {timed({0}, any_time()), timed({1985}, any_time())}});
   }
   return result;
+}
+
+Result sample_with_problems(const std::string& family, const std::string& kernel_set) {
+  Result result = sample_result(family, kernel_set);
+  NamedValues small = result.sizes;
+  small.begin()->second /= 4;
+  const Configuration other = result.baseline->values;
+  result.problems = {{result.sizes, 3, result.winner, 0.01, 0, 0},
+                     {small, 40, other, 0.002, 0.004, 0.01}};
+  result.races = {{result.sizes, {timed(result.winner, 0.01), timed(other, 0.02)}},
+                  {small, {timed(result.winner, 0.003), timed(other, 0.002)}}};
+  return result;
+}
+
+std::string clblast_text(const std::string& kernel_family, const NamedValues& sizes,
+                         const std::vector<NamedValues>& configurations) {
+  Json json = Json::object({{"kernel_family", kernel_family},
+                            {"precision", "32"},
+                            {"clblast_device_type", "GPU"},
+                            {"clblast_device_vendor", "NVIDIA"},
+                            {"clblast_device_architecture", "SM8.6"},
+                            {"clblast_device_name", "Test Card 1"}});
+  for (const auto& [name, size] : sizes) json.set("arg_" + name, std::to_string(size));
+  Json list = Json::list();
+  double time = 0;
+  for (const NamedValues& parameters : configurations) {
+    list.add(Json::object({{"kernel", "Kernel"}, {"time", ++time}, {"parameters", parameters}}));
+  }
+  json.set("results", list);
+  return json.pretty();
 }
 
 fs::path save(const Result& result, const fs::path& folder) {

@@ -12,6 +12,13 @@ inline constexpr const char* kHostileName = R"(<script>alert(1)</script> "A" & B
 Result sample_result(const std::string& family, const std::string& kernel_set,
                      std::uint64_t seed = 1, Precision precision = Precision::kSingle);
 
+// The same, tuned for the family's sizes and for smaller ones, which have another winner.
+Result sample_with_problems(const std::string& family, const std::string& kernel_set);
+
+// A file of CLBlast's tuner for the same device. The first configuration is the fastest.
+std::string clblast_text(const std::string& kernel_family, const NamedValues& sizes,
+                         const std::vector<NamedValues>& configurations);
+
 // At its proper place below `folder`.
 std::filesystem::path save(const Result& result, const std::filesystem::path& folder);
 

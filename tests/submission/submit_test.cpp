@@ -2,10 +2,9 @@
 
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
-#include "family/family.hpp"
-#include "generator/submit/git.hpp"
-#include "generator/submit/privacy.hpp"
-#include "tests/submission/samples.hpp"
+#include "generator/review/git.hpp"
+#include "generator/review/privacy.hpp"
+#include "tests/submission/repository.hpp"
 
 namespace hone::test {
 namespace {
@@ -13,38 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 using testing::HasSubstr;
 using testing::Not;
-
-constexpr const char* kNewResult = "results/hone/test-card-1-sm8-6/pad_32.json";
-constexpr const char* kPadHeader = "src/database/kernels/pad/pad_32.hpp";
-
-// A clone, with a blank in its path, of a bare repository that has one device.
-class Submit : public testing::Test {
- protected:
-  void SetUp() override {
-    git(folder_.path(), {"init", "-q", "--bare", "-b", "main", "origin.git"});
-    git(folder_.path(), {"clone", "-q", "origin.git", "my clone"});
-    Result old = sample_result("pad", kBuiltinSet, 7);
-    old.device.name = "Old Card";
-    save(old, clone_ / "results");
-    replace_file(clone_ / "README", "first\n");
-    ASSERT_EQ(hone_db(clone_, {"generate"}).status, 0);
-    git(clone_, {"add", "."});
-    git(clone_, {"commit", "-qm", "Start"});
-    git(clone_, {"push", "-qu", "origin", "HEAD"});
-  }
-
-  std::string committed_files() const { return git(clone_, {"show", "--name-only", "--format="}); }
-
-  // As CI sees the branch.
-  Outcome check_of(const std::string& branch) const {
-    git(folder_.path(), {"clone", "-q", "-b", branch, "origin.git", "ci"});
-    return hone_db(folder_ / "ci", {"submit", "--check"});
-  }
-
-  TempFolder folder_;
-  fs::path clone_ = folder_ / "my clone";
-  Result result_ = sample_result("pad", kBuiltinSet);
-};
 
 TEST_F(Submit, CommitsOnlyItsFilesOnABranchThatPassesTheCheck) {
   save(result_, clone_ / "results");
@@ -61,7 +28,7 @@ TEST_F(Submit, CommitsOnlyItsFilesOnABranchThatPassesTheCheck) {
   EXPECT_EQ(git(clone_, {"show", ":README"}), "staged\n");
   EXPECT_EQ(split(trim(git(clone_, {"worktree", "list"})), '\n').size(), 1U);
   for (const char* part :
-       {"555.1", "| 32 | 1 of 16 | no result: copy,", "| pad | 1.25x |", "## Defaults",
+       {"555.1", "| 32 | 1 of 17 | no result: copy,", "| pad | 1.25x |", "## Defaults",
         "matched the reference", "git push -u origin results-test-card-1\n",
         "gh pr create --title 'Add tuning results for Test Card 1'"}) {
     EXPECT_THAT(outcome.out, HasSubstr(part));
@@ -141,6 +108,127 @@ TEST_F(Submit, ChangesNothingWhenItFails) {
   fails_with({"submit"}, "pad_32.json");
 }
 
+TEST_F(Submit, RefusesWhileGitIsBusy) {
+  git(clone_, {"switch", "-qc", "other"});
+  replace_file(clone_ / "README", "other\n");
+  git(clone_, {"commit", "-qam", "Other"});
+  git(clone_, {"switch", "-q", "main"});
+  replace_file(clone_ / "README", "main\n");
+  git(clone_, {"commit", "-qam", "Main"});
+  save(result_, clone_ / "results");
+  const auto state = [&] {
+    return content_of(clone_ / ".git/HEAD") + content_of(clone_ / ".git/index") +
+           git(clone_, {"show-ref"}) + content_of(clone_ / kPadHeader);
+  };
+  const auto is_refused_with = [&](const std::string& cause) {
+    const std::string before = state();
+    const Outcome outcome = hone_db(clone_, {"submit"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+    EXPECT_TRUE(state() == before) << cause;
+  };
+  for (const char* operation : {"merge", "rebase", "cherry-pick"}) {
+    ASSERT_NE(run_in(clone_, {"git", operation, "other"}).status, 0);
+    is_refused_with(std::string("a ") + operation + " is in progress");
+    git(clone_, {operation, "--abort"});
+  }
+  replace_file(clone_ / ".git/index.lock", "");
+  is_refused_with("index.lock");
+  fs::remove(clone_ / ".git/index.lock");
+
+  // The lock appears while the commit is being made.
+  replace_file(clone_ / ".git/hooks/pre-commit",
+               "#!/bin/sh\ntouch " + shell_word((clone_ / ".git/index.lock").string()) + "\n");
+  fs::permissions(clone_ / ".git/hooks/pre-commit", fs::perms::owner_all);
+  is_refused_with("index.lock");
+}
+
+// As tuning goes on after a submission: the first winner is the row to beat, and is beaten.
+Result tuned_further(Result result, double speedup) {
+  const Configuration first = result.winner;
+  std::vector<Measurement>& race = result.races[0].measurements;
+  for (const Measurement& one : result.measurements) {
+    if (one.values != first && one.values != result.baseline->values) race[1] = one;
+  }
+  race[1].time_ms = race[0].time_ms / speedup;
+  result.winner = race[1].values;
+  result.baseline = {first, "device", speedup};
+  result.finished = "2026-02-01T12:00:00Z";
+  return result;
+}
+
+TEST_F(Submit, AgainKeepsTheFirstBaselineAndGivesOneText) {
+  save(result_, clone_ / "results");
+  save(sample_result("copy", kBuiltinSet), clone_ / "results");
+  ASSERT_EQ(hone_db(clone_, {"submit", "--push"}).status, 0);
+  save(tuned_further(result_, 1.2), clone_ / "results");
+  save(sample_result("xger", kBuiltinSet), clone_ / "results");
+
+  const Outcome again = hone_db(clone_, {"submit", "--push"});
+  ASSERT_EQ(again.status, 0) << again.err;
+  const std::string text = content_of(clone_ / ".git/hone/results-test-card-1.md");
+  for (const char* part : {"3 added, 0 changed", "from 3 results", "(level: global)",
+                           "| copy | 1.25x |", "| pad | 1.50x |", "| 32 | 3 of 17 |"}) {
+    EXPECT_THAT(text, HasSubstr(part));
+  }
+  EXPECT_THAT(again.out, testing::StartsWith(text));
+  EXPECT_THAT(again.out, HasSubstr("--title 'Add tuning results for Test Card 1'"));
+  EXPECT_EQ(git(clone_, {"branch", "--format=%(refname:short)"}), "main\nresults-test-card-1\n");
+  EXPECT_EQ(git(clone_, {"status", "--porcelain"}), "");
+  EXPECT_EQ(read_result(clone_ / kNewResult).baseline->values, result_.baseline->values);
+  EXPECT_THAT(hone_db(clone_, {"submit"}).out, HasSubstr("Nothing to submit"));
+  EXPECT_EQ(check_of("results-test-card-1").status, 0);
+}
+
+TEST_F(Submit, AToyRunDisplacesNoRealOne) {
+  Result toy = result_;
+  toy.device.name = "Old Card";
+  toy.finished = "2026-02-01T12:00:00Z";
+  toy.search_finished = false;
+  toy.measurements = toy.races[0].measurements;
+  Result small = result_;
+  small.device = toy.device;
+  small.sizes = small.races[0].sizes = {{"m", 32}, {"n", 32}};
+  for (const Result& slight : {toy, small}) {
+    save(slight, folder_ / "toy");
+    const Outcome outcome = hone_db(clone_, {"submit", "../toy"});
+    EXPECT_THAT(outcome.out, HasSubstr("Nothing to submit"));
+    EXPECT_THAT(outcome.err, HasSubstr("slight run"));
+  }
+  EXPECT_EQ(git(clone_, {"status", "--porcelain", "--branch"}), "## main...origin/main\n");
+}
+
+TEST_F(Submit, PutsWarningsFirstAndKeepsResultsForOtherProblems) {
+  result_.search_finished = false;
+  result_.measurements = result_.races[0].measurements;
+  result_.notes = {"times vary by 24%, so the device may be busy"};
+  save(result_, folder_ / "new");
+  Result listed = sample_with_problems("pad", kBuiltinSet);
+  listed.device.name = "Old Card";
+  save(listed, folder_ / "new");
+
+  const Outcome outcome = hone_db(clone_, {"submit", "../new", "--push", "--branch", "b"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const std::string top = outcome.out.substr(0, outcome.out.find("## Old Card"));
+  EXPECT_THAT(top, testing::AllOf(HasSubstr("## Warnings"), HasSubstr("only 2 configurations"),
+                                  HasSubstr("noise")));
+  EXPECT_THAT(outcome.out, HasSubstr("| m=256 n=1024 | 40 | 2 | 2.00 us | 1.50x | 2.50x |"));
+  EXPECT_THAT(committed_files(), HasSubstr(tagged_result_path(listed).generic_string()));
+  EXPECT_THAT(committed_files(), Not(HasSubstr(result_path(listed).generic_string())));
+  EXPECT_EQ(check_of("b").status, 0);
+}
+
+TEST_F(Submit, TheCheckRefusesRowsWithoutAResult) {
+  for (const char* family : {"pad", "copy"}) {
+    save(sample_result(family, kBuiltinSet), folder_ / family);
+    ASSERT_EQ(hone_db(clone_, {"generate", "results", (folder_ / family).string()}).status, 0);
+    const Outcome outcome = hone_db(clone_, {"submit", "--check"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err,
+                testing::AllOf(HasSubstr(std::string(family) + "_32.hpp"), HasSubstr("no result")));
+  }
+}
+
 TEST_F(Submit, TheCheckNamesEachFault) {
   const auto fault = [&] {
     const Outcome outcome = hone_db(clone_, {"submit", "--check"});
@@ -188,6 +276,16 @@ TEST_F(Submit, GivesClblastHeadersAndAZipFile) {
   EXPECT_EQ(git(folder_ / "clblast", {"status", "--porcelain"}), "");
   EXPECT_EQ(run_in(clone_, {"cmake", "-E", "tar", "tf", "clblast-test-card-1.zip"}).out,
             "clblast_xdot_1_32.json\nclblast_xdot_2_32.json\n");
+
+  save(tuned_further(sample_result("xdot", kClblastSet), 1.2), clone_ / "results");
+  save(sample_result("pad", kClblastSet), folder_ / "more");
+  ASSERT_EQ(hone_db(clone_, {"submit", "--clblast", "../clblast"}).status, 0);
+  const Outcome again = hone_db(clone_, {"submit", "../more", "--clblast", "../clblast"});
+  EXPECT_THAT(again.out, testing::AllOf(HasSubstr("2 added, 0 changed"),
+                                        HasSubstr("| xdot | 1.50x |"), HasSubstr("unverified"),
+                                        HasSubstr("on the branch results-test-card-1.")));
+  EXPECT_EQ(run_in(clone_, {"cmake", "-E", "tar", "tf", "clblast-test-card-1.zip"}).out,
+            "clblast_pad_32.json\nclblast_xdot_1_32.json\nclblast_xdot_2_32.json\n");
 }
 
 TEST(Privacy, RemovesPathsAndNamesOnly) {

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
-#include "results/result.hpp"
+#include "inputs/leading.hpp"
 #include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/commands/commands.hpp"
@@ -13,19 +13,20 @@
 namespace hone {
 namespace {
 
-namespace fs = std::filesystem;
-
 struct RowToVerify {
   const Family* family = nullptr;
   Precision precision = Precision::kSingle;
   Configuration values;
   std::string skipped;                          // why, if it was
   std::map<std::string, std::string> failures;  // for each routine; empty if it passed
+
+  bool operator==(const RowToVerify&) const = default;
 };
 
 const Family& family_named(std::string_view name) {
   std::vector<std::string> names;
   for (const Family& family : builtin_families()) {
+    if (!family.kernel_sets.contains(kClblastSet)) continue;
     if (family.name == lower_case(name)) return family;
     names.push_back(family.name);
   }
@@ -68,51 +69,29 @@ RowToVerify row_from_set(const std::string& text, Precision precision) {
   return {&family, precision, family.configuration_from(values), "", {}};
 }
 
-// CLBlast's own files name a stage, and may hold only some of a family's parameters.
-std::optional<RowToVerify> row_from_file(const fs::path& file) {
-  const JsonValue json = JsonValue::parse(read_text(file, kMaxResultBytes), file.string());
-  if (is_result(json)) {
-    const Result result = result_from(json);
-    const Family* family = find_builtin_family(result.family);
-    if (family == nullptr) return std::nullopt;
-    return RowToVerify{
-        family,
-        result.precision,
-        family->configuration_from(name_values(result.parameter_names, result.winner)),
-        "",
-        {}};
-  }
-  if (!json.is_object() || !json.find("kernel_family") || !json.find("best_parameters"))
-    return std::nullopt;
-  for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
-    const std::vector<Stage>& stages = family.clblast_tuner->stages;
-    const std::string name = json.text_or("kernel_family");
-    if (name != family.name && std::ranges::find(stages, name, &Stage::name) == stages.end())
-      continue;
-    const auto precision = find_precision(json["precision"].text());
-    if (!precision) json["precision"].fail("expected 16, 32, 64, 3232 or 6464");
-    return RowToVerify{&family,
-                       *precision,
-                       family.configuration_from(parse_assignments(json["best_parameters"].text())),
-                       "",
-                       {}};
-  }
-  return std::nullopt;
-}
-
-std::set<fs::path> json_files_in(const std::vector<std::string>& paths) {
-  std::set<fs::path> files;
-  for (const std::string& path : paths) {
-    if (!fs::is_directory(path)) {
-      files.insert(path);
+// The rows that `hone-db generate` makes of the results, each once.
+std::vector<RowToVerify> rows_from_results(const std::vector<std::string>& paths,
+                                           const std::vector<Precision>& precisions) {
+  Remarks remarks;
+  const std::vector<ResultFile> files = load_result_files(paths, remarks);
+  std::vector<RowToVerify> rows;
+  for (const LeadingRow& leading : leading_rows(files, remarks)) {
+    const Run& run = leading.run();
+    const Family* family = leading.files[0]->description;
+    if (family == nullptr || !family->kernel_sets.contains(kClblastSet)) {
+      remarks.note("skipped {}: it is no result for one of CLBlast's families", run.origin);
       continue;
     }
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
-      if (lower_case(entry.path().extension().string()) == ".json") files.insert(entry.path());
+    if (std::ranges::count(precisions, run.precision) == 0) continue;
+    const RowToVerify row{
+        family, run.precision, family->configuration_from(leading.values), "", {}};
+    if (leading.values.size() < row.values.size()) {
+      remarks.warn("{} lacks parameters, so they are verified with their defaults", run.origin);
     }
+    if (std::ranges::count(rows, row) == 0) rows.push_back(row);
   }
-  return files;
+  print_remarks(remarks);
+  return rows;
 }
 
 std::vector<RowToVerify> rows_to_verify(const VerifyOptions& options) {
@@ -124,16 +103,7 @@ std::vector<RowToVerify> rows_to_verify(const VerifyOptions& options) {
     for (const Precision precision : precisions) rows.push_back(row_from_set(text, precision));
   }
   if (!options.sets.empty()) return rows;
-  for (const fs::path& file : json_files_in(
-           options.results.empty() ? std::vector<std::string>{"results"} : options.results)) {
-    const auto row = row_from_file(file);
-    if (!row) {
-      fmt::print(stderr, "skipping {}: it is no result for one of CLBlast's families\n",
-                 file.string());
-    } else if (std::ranges::find(precisions, row->precision) != precisions.end()) {
-      rows.push_back(*row);
-    }
-  }
+  rows = rows_from_results(options.results, precisions);
   if (rows.empty()) throw Error("found no result to verify");
   return rows;
 }
@@ -204,11 +174,12 @@ int run_verify(const VerifyOptions& options) {
   const std::vector<DeviceGroup> groups =
       choose_devices(list_devices(options.devices.compile_timeout_s), options.devices);
   if (groups.size() > 1) throw UsageError("verify takes one model of device at a time");
-  const DeviceClaim claim(
-      groups, [](const std::string& message) { fmt::print(stderr, "{}\n", message); },
-      [] { return false; });
+  const auto tell = [](const std::string& message) { fmt::print(stderr, "{}\n", message); };
+  const DeviceClaim claim(groups, tell, [] { return false; });
   const std::unique_ptr<Workers> workers = make_worker_processes();
-  Pool pool(*workers, groups, pool_options(groups, options.devices, 0));
+  PoolOptions settings = pool_options(groups, options.devices, 0);
+  settings.tell = tell;
+  Pool pool(*workers, groups, settings);
   for (RowToVerify& row : rows) submit_checks(row, options, groups[0][0], pool);
   while (!pool.is_idle()) pool.advance();
 

@@ -17,6 +17,9 @@ class Git {
 
   const std::filesystem::path& folder() const { return folder_; }
 
+  // A file that git keeps for this working tree, such as "index.lock".
+  std::filesystem::path own_file(const std::string& name) const;
+
   // For a change. Throws an Error with git's own message.
   void run(const std::vector<std::string>& arguments) const;
   // For a question: the output without its line end, or nothing if git fails.
@@ -30,10 +33,10 @@ class Git {
   std::filesystem::path folder_;
 };
 
-// A checkout of HEAD in a temporary folder, where the user's uncommitted work plays no part.
+// A checkout of a commit in a temporary folder, where the user's uncommitted work plays no part.
 class CleanCheckout {
  public:
-  explicit CleanCheckout(const Git& repository);
+  CleanCheckout(const Git& repository, const std::string& commit);
   CleanCheckout(const CleanCheckout&) = delete;
   CleanCheckout& operator=(const CleanCheckout&) = delete;
   ~CleanCheckout();

@@ -1,4 +1,4 @@
-#include "generator/submit/privacy.hpp"
+#include "generator/review/privacy.hpp"
 
 #include <algorithm>
 #include <cctype>

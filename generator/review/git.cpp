@@ -1,9 +1,10 @@
-#include "generator/submit/git.hpp"
+#include "generator/review/git.hpp"
 
 #include <random>
 
 #include "base/error.hpp"
 #include "base/os/process.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 
 namespace hone {
@@ -22,6 +23,10 @@ std::vector<std::string> Git::command(const std::vector<std::string>& arguments)
   std::vector<std::string> words = {"git", "--literal-pathspecs", "-C", folder_.string()};
   words.insert(words.end(), arguments.begin(), arguments.end());
   return words;
+}
+
+fs::path Git::own_file(const std::string& name) const {
+  return folder_ / ask({"rev-parse", "--git-path", name}).value();
 }
 
 void Git::run(const std::vector<std::string>& arguments) const {
@@ -44,11 +49,11 @@ std::vector<std::string> Git::list(const std::vector<std::string>& arguments) co
   return names;
 }
 
-CleanCheckout::CleanCheckout(const Git& repository)
+CleanCheckout::CleanCheckout(const Git& repository, const std::string& commit)
     : repository_(repository),
-      git_(fs::absolute(fs::temp_directory_path()) /
+      git_(fs::absolute(os::temporary_folder()) /
            fmt::format("hone-submit-{:x}", std::random_device()())) {
-  repository_.run({"worktree", "add", "--quiet", "--detach", folder().string(), "HEAD"});
+  repository_.run({"worktree", "add", "--quiet", "--detach", folder().string(), commit});
 }
 
 CleanCheckout::~CleanCheckout() {

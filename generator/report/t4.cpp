@@ -1,0 +1,103 @@
+#include "generator/report/t4.hpp"
+
+#include <algorithm>
+
+#include "base/text.hpp"
+#include "generator/report/entries.hpp"
+#include "inputs/leading.hpp"
+
+namespace hone {
+namespace {
+
+const char* invalidity_of(Status status) {
+  switch (status) {
+    case Status::kOk:
+      return "correct";
+    case Status::kCompileError:
+      return "compile";
+    case Status::kCompileTimeout:
+    case Status::kRunTimeout:
+    case Status::kAbandoned:
+      return "timeout";
+    case Status::kDeviceLimit:
+      return "constraints";
+    case Status::kWrongResult:
+    case Status::kOutOfBounds:
+    case Status::kWrongInLibrary:
+      return "correctness";
+    default:
+      return "runtime";
+  }
+}
+
+Json t4_entry(const Measurement& measurement, const Result& result) {
+  Json runtimes = Json::list();
+  Json measured = Json::list();
+  if (measurement.ok()) {
+    runtimes.add(measurement.time_ms);
+    measured.add(Json::object({{"name", "time"}, {"value", measurement.time_ms}, {"unit", "ms"}}));
+  }
+  return Json::object({{"configuration", name_values(result.parameter_names, measurement.values)},
+                       {"times", Json::object({{"runtimes", runtimes}})},
+                       {"invalidity", invalidity_of(measurement.status)},
+                       {"correctness", measurement.ok() ? 1 : 0},
+                       {"measurements", measured},
+                       {"objectives", std::vector<std::string>{"time"}}});
+}
+
+std::string t4_text(const Result& result, const NamedValues& sizes, const Configuration& winner,
+                    const std::vector<Measurement>& measurements) {
+  Json entries = Json::list();
+  for (const Measurement& measurement : measurements) entries.add(t4_entry(measurement, result));
+  const Json metadata = Json::object({{"timeunit", "milliseconds"},
+                                      {"exporter", "Hone " HONE_VERSION},
+                                      {"device", result.device.name},
+                                      {"kernel", result.family},
+                                      {"precision", number_of(result.precision)},
+                                      {"sizes", sizes},
+                                      {"winner", name_values(result.parameter_names, winner)}});
+  return Json::object({{"schema_version", "1.0.0"}, {"metadata", metadata}, {"results", entries}})
+      .pretty();
+}
+
+std::vector<Measurement> measurements_at(std::size_t problem, const Result& result) {
+  const auto race = std::ranges::find(result.races, result.problems[problem].sizes, &Race::sizes);
+  return race == result.races.end() ? std::vector<Measurement>() : race->measurements;
+}
+
+}  // namespace
+
+std::map<std::string, std::string> t4_files(const std::vector<ResultFile>& files,
+                                            Remarks& remarks) {
+  std::vector<ResultFile> best = files;
+  keep_best_answers(best, remarks);
+  const bool has_one_subject = std::ranges::all_of(files, [&](const ResultFile& file) {
+    return file.run.device == files[0].run.device && file.run.kernel_set == files[0].run.kernel_set;
+  });
+  std::map<std::string, std::string> texts;
+  for (const Entry& entry : entries_of(best)) {
+    const Result& result = entry.result;
+    if (entry.has_scores) {
+      remarks.note("skipped {}: its file has scores, not times", entry.label);
+      continue;
+    }
+    std::filesystem::path stem = result_path(result).replace_extension();
+    if (has_one_subject) stem = stem.filename();
+    const auto add = [&](std::string text) {
+      std::string name = stem.generic_string() + "_T4.json";
+      for (int number = 2; texts.contains(name); ++number) {
+        name = fmt::format("{}_T4.{}.json", stem.generic_string(), number);
+      }
+      texts[name] = std::move(text);
+    };
+    if (result.problems.empty())
+      add(t4_text(result, result.sizes, result.winner, result.measurements));
+    for (std::size_t i = 0; i < result.problems.size(); ++i) {
+      const TunedProblem& problem = result.problems[i];
+      add(t4_text(result, problem.sizes, problem.winner, measurements_at(i, result)));
+    }
+  }
+  return texts;
+}
+
+}  // namespace hone

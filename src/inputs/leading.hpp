@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "inputs/result_files.hpp"
+
+// Which of a device's results for one table count.
+namespace hone {
+
+// The row that `generate` gives a device.
+struct LeadingRow {
+  NamedValues values;                    // fewer than the family has, if the results lack some
+  std::vector<const ResultFile*> files;  // that make it: one, or the stages of a tuner
+
+  const Run& run() const { return files.front()->run; }
+};
+
+// Sorted by kernel set, device, family and precision. A note names each result that is passed over.
+std::vector<LeadingRow> leading_rows(const std::vector<ResultFile>& files, Remarks& remarks);
+
+// Whether both are for one device's row of one table.
+bool is_same_row(const Run& a, const Run& b);
+
+// Whether both are also for the same problems. Both are in Hone's format.
+bool answer_the_same(const ResultFile& a, const ResultFile& b);
+
+// Complete where the other is partial, else more thorough, else newer.
+bool is_better_run(const Run& a, const Run& b);
+
+// Of Hone's results that answer the same, keeps the best. Sorts all as the rows are.
+void keep_best_answers(std::vector<ResultFile>& files, Remarks& remarks);
+
+}  // namespace hone

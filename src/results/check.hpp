@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "family/family.hpp"
+#include "results/result.hpp"
+
+// Whether a result can be believed. Every command that reads results asks here, and
+// docs/submitting.md lists the rules.
+namespace hone {
+
+// The description that a result of this family was tuned with, among those given or built in. Null
+// if there is none, or it is of another family that only has the same name.
+const Family* description_for(const std::string& family, const std::string& kernel_set,
+                              const std::vector<std::string>& parameter_names,
+                              const std::vector<Family>& given = {});
+
+// Whether the parameter could have this value. Its list is no bound, since a winner may be a row of
+// another device or of an older description.
+bool is_possible_value(const Parameter& parameter, std::int64_t value);
+
+// Throws an Error with the cause unless the family's kernels can run with the row. The row may
+// lack parameters, and the problem may lack sizes.
+void check_row(const NamedValues& row, const Family& family, const std::string& kernel_set,
+               Problem problem);
+
+// Throws an Error with the cause if the result contradicts itself, the calendar or its description.
+void check_result(const Result& result, const Family* description);
+
+// How many times as long as the winner the configuration took, as a geometric mean of the races
+// that both were in, else in the search. Nothing if it has no time.
+std::optional<double> slowdown_of(const Configuration& values, const Result& result);
+
+}  // namespace hone
