@@ -8,6 +8,7 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 # hone's device locks are kept there, so these runs wait for no others.
 export TMPDIR=$work
+export HONE_CACHE_DIR=$work/cache
 
 fail() {
   echo "FAILED: $*" >&2
@@ -62,6 +63,17 @@ check_consumer() {
   quietly cmake --build "$build"
   quietly "$build/consumer"
   expect "$1 gives the lookup alone" "" "$(ldd "$build/consumer" | grep -iE 'opencl|fmt' || true)"
+}
+
+# Builds a C++17 project that multiplies through Hone::runtime, and runs it.
+# usage: check_runtime_consumer WHAT CMAKE_FLAG...
+check_runtime_consumer() {
+  local build
+  build=$(mktemp -d)
+  quietly cmake -S "$source_folder/tests/packaging/consumer" -B "$build" -DWITH_RUNTIME=ON \
+    -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 "${@:2}"
+  quietly cmake --build "$build" --target multiply
+  expect "$1 gives the run-time library" "642 1308" "$("$build/multiply")"
 }
 
 # usage: check_each_measured_once RESULTS_FOLDER RESULT_COUNT EVALUATIONS

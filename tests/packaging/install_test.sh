@@ -19,6 +19,15 @@ expect "vcpkg.json has the version" "$(hone --version)" \
 check_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 # From the folder as it is, committed or not. scripts/test-package.sh fetches through git.
 check_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_HONE="$source_folder"
+check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
+check_runtime_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_HONE="$source_folder"
+
+if [[ -x $1/preload_application ]]; then
+  # A sanitizer's library insists on being the first that is loaded.
+  export ASAN_OPTIONS=verify_asan_link_order=0
+  expect_part "the installed hone run serves a product" "served 1 of 1 calls" \
+    "$(hone run --serve-all --report -- "$1/preload_application" plain 2>&1)"
+fi
 
 tables_after_building() {
   quietly cmake --build regenerating --target tuning

@@ -14,6 +14,12 @@ endif()
 add_executable(consumer consumer.cpp)
 target_link_libraries(consumer PRIVATE Hone::database)
 
+if(WITH_RUNTIME)
+  add_executable(multiply multiply.cpp)
+  target_compile_definitions(multiply PRIVATE CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(multiply PRIVATE Hone::runtime)
+endif()
+
 if(RESULTS)
   hone_generate_database(tuning NAMESPACE app RESULTS ${RESULTS})
 endif()

@@ -1,0 +1,32 @@
+# hone record and hone run, around an application of the installed CLBlast.
+find_library(CLBLAST_LIBRARY clblast)
+find_path(CLBLAST_HEADERS clblast.h)
+if(NOT LINUX OR NOT CLBLAST_LIBRARY OR NOT CLBLAST_HEADERS)
+  return()
+endif()
+
+# The same calls as a program, and as a plug-in of a host that does not know CLBlast.
+add_library(preload_calls OBJECT application/calls.cpp)
+target_include_directories(preload_calls SYSTEM PRIVATE ${CLBLAST_HEADERS})
+target_compile_definitions(preload_calls PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_link_libraries(preload_calls PUBLIC ${CLBLAST_LIBRARY} OpenCL::OpenCL Threads::Threads
+                                           ${CMAKE_DL_LIBS})
+add_executable(preload_application $<TARGET_OBJECTS:preload_calls>)
+add_library(preload_plugin MODULE $<TARGET_OBJECTS:preload_calls>)
+target_link_libraries(preload_application PRIVATE preload_calls)
+target_link_libraries(preload_plugin PRIVATE preload_calls)
+set_target_properties(preload_calls PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(preload_plugin PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_executable(preload_host application/host.cpp)
+target_link_libraries(preload_host PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(preload_tests preload_test.cpp)
+target_link_libraries(preload_tests PRIVATE test_support GTest::gtest_main)
+target_compile_definitions(preload_tests PRIVATE CLBLAST_LIBRARY="${CLBLAST_LIBRARY}")
+add_dependencies(preload_tests hone preload_application preload_plugin preload_host)
+foreach(target preload_calls preload_host preload_tests)
+  hone_warnings(${target})
+  target_compile_options(${target} PRIVATE -O0)
+endforeach()
+add_test(NAME preload COMMAND preload_tests)
+set_tests_properties(preload PROPERTIES TIMEOUT 600)

@@ -1,0 +1,213 @@
+#include <algorithm>
+#include <csignal>
+
+#include "base/files.hpp"
+#include "base/json.hpp"
+#include "base/os/process.hpp"
+#include "base/text.hpp"
+#include "family/family_reader.hpp"
+#include "family/kernel_source.hpp"
+#include "results/result.hpp"
+#include "tests/support/support.hpp"
+
+namespace hone::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::StartsWith;
+using Words = std::vector<std::string>;
+
+Words joined(Words first, const Words& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Words application(const std::string& calls) {
+  return joined({program("preload_application")}, split(calls, ' '));
+}
+
+class Preload : public testing::Test {
+ protected:
+  Outcome start(const Words& command) const {
+    // A sanitizer's library insists on being loaded first, and the application frees nothing.
+    return run(command, {{"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"},
+                         {"TMPDIR", folder_.path().string()},
+                         {"CLBLAST_BUILD_OPTIONS", "-cl-opt-disable "},
+                         {"HONE_CACHE_DIR", ""}});
+  }
+
+  Outcome record(const Words& command) const {
+    return start(joined({program("hone"), "record", "--out", calls_.string(), "--"}, command));
+  }
+
+  Outcome serve(const Words& flags, const Words& command) const {
+    const Words hone = {program("hone"), "run", "--results", results_.string()};
+    return start(joined(joined(hone, flags), joined({"--"}, command)));
+  }
+
+  // With the family's default row as its winner, on the first device.
+  Result result_of(const std::string& name, const std::string& kernel_set) const {
+    static const JsonValue device =
+        JsonValue::parse(start({program("hone"), "devices", "--json"}).out, "devices").items().at(0);
+    const Family& family = *find_builtin_family(name);
+    Result result;
+    result.family = name;
+    result.kernel_set = kernel_set;
+    result.complete = true;
+    result.finished = "2026-01-31T12:00:00Z";
+    result.device = {device["vendor"].text(), device["type"].text(), device["architecture"].text(),
+                     device["name"].text()};
+    result.source_hash = read_kernel_source(family, kBuiltinSet).hash;
+    result.sizes = family.sizes;
+    result.parameter_names = family.parameter_names();
+    result.winner = family.fallback();
+    Measurement& measured = result.measurements.emplace_back();
+    measured.values = result.winner;
+    measured.time_ms = 1;
+    measured.samples = 1;
+    return result;
+  }
+
+  // Serving gains at the application's plain and batched products, but too little at "other-size".
+  Result gemm_result() const {
+    Result result = result_of("gemm", kBuiltinSet);
+    const auto add = [&](std::int64_t m, std::int64_t batch, double library_ms) {
+      const NamedValues sizes = find_builtin_family("gemm")->sizes_with({{"m", m}, {"n", 3}, {"k", 4}, {"batch", batch}});
+      result.problems.push_back({sizes, 1, result.winner, 1, 1, library_ms});
+    };
+    add(5, 1, 2);
+    add(5, 3, 2);
+    add(4, 1, 1.02);
+    result.sizes = result.problems[0].sizes;
+    return result;
+  }
+
+  void store(const Result& result) const {
+    replace_file(results_ / result_path(result), to_text(result));
+  }
+
+  TempFolder folder_;
+  fs::path calls_ = folder_ / "calls.csv";
+  fs::path results_ = folder_ / "results";
+};
+
+TEST_F(Preload, RecordsProductsInColumnMajorFormEvenIfTheProgramDies) {
+  const Outcome outcome = record(application("plain dlsym threads row-major strided axpy empty die"));
+  EXPECT_EQ(outcome.status, 128 + SIGKILL);
+  EXPECT_EQ(content_of(calls_),
+            "m,n,k,batch,transpose_a,transpose_b,lda,ldb,ldc,precision,calls\n"
+            "5,3,4,1,0,0,5,4,5,32,6\n5,3,4,3,0,0,5,4,5,32,1\n3,5,4,1,0,1,3,7,3,32,1\n");
+  EXPECT_THAT(outcome.err, AllOf(ContainsRegex("gemm +8"), ContainsRegex("axpy +1"),
+                                 HasSubstr("hone tune gemm --problems " + calls_.string())));
+}
+
+TEST_F(Preload, SeesChildProcessesAndPlugins) {
+  const Outcome outcome = record({"sh", "-c", R"("$0" "$1" plain & "$2" plain; wait $!)",
+                                  program("preload_host"), program("libpreload_plugin.so"),
+                                  program("preload_application")});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(content_of(calls_), "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,3\n");
+}
+
+TEST_F(Preload, PassesOnArgumentsStreamsAndTheStatus) {
+  const Words command = {"sh", "-c", R"(printf '<%s>' "$@"; exit 7)", "sh", "[a,b]", "", "--", "--help"};
+  replace_file(calls_, "an earlier record");
+  make_folders(results_);
+  for (const Outcome& outcome : {record(command), serve({}, command)}) {
+    EXPECT_EQ(outcome.status, 7);
+    EXPECT_EQ(outcome.out, "<[a,b]><><--><--help>");
+    EXPECT_THAT(outcome.err, HasSubstr("no call of CLBlast was seen"));
+  }
+  EXPECT_EQ(content_of(calls_), "an earlier record");
+  EXPECT_EQ(record({"no-such-program"}).status, 127);
+  EXPECT_EQ(record({}).status, 2);
+}
+
+TEST_F(Preload, PassesOnSignals) {
+  const Outcome outcome = record({"sh", "-c",
+      R"(trap 'exit 5' TERM; (kill -TERM $PPID); for i in $(seq 600); do sleep 0.1; done)"});
+  EXPECT_EQ(outcome.status, 5);
+}
+
+TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
+  store(gemm_result());
+  const Words calls = application(
+      "plain threads strided listed uneven row-major other-size empty short-lda no-buffer past-end");
+  const Outcome alone = start(calls);
+  EXPECT_THAT(alone.out, StartsWith("plain: status 0, event 1"));
+  const Outcome measured = serve({"--report"}, calls);
+  EXPECT_EQ(measured.out, alone.out);
+  EXPECT_THAT(measured.err, StartsWith("hone: served 7 of 14 calls"));
+  const Outcome all = serve({"--report", "--serve-all"}, calls);
+  EXPECT_EQ(all.out, alone.out);
+  EXPECT_THAT(all.err, StartsWith("hone: served 10 of 14 calls"));
+
+  const Words plugin = {program("preload_host"), program("libpreload_plugin.so"), "plain"};
+  EXPECT_THAT(serve({"--report"}, plugin).err, StartsWith("hone: served 2 of 2 calls"));
+  EXPECT_EQ(serve({}, application("plain")).err, "");
+}
+
+TEST_F(Preload, ABadResultCostsOneWarning) {
+  const Words twice = {"sh", "-c", R"("$0" plain && "$0" plain)", program("preload_application")};
+  const std::string right = start(twice).out;
+  const auto expect_warning = [&](const std::string& part) {
+    const Outcome outcome = serve({}, twice);
+    EXPECT_EQ(outcome.out, right);
+    EXPECT_THAT(outcome.err, HasSubstr(part));
+    EXPECT_EQ(std::ranges::count(outcome.err, '\n'), 1) << outcome.err;
+  };
+  expect_warning("there is no folder");
+
+  Result result = gemm_result();
+  const fs::path file = results_ / result_path(result);
+  replace_file(file, to_text(result).substr(0, 100));
+  expect_warning("gemm_32.json");
+  result.source_hash = "0123456789abcdef";
+  store(result);
+  expect_warning("another version of Hone");
+  result = gemm_result();
+  result.device.name = "Another device";
+  replace_file(file, to_text(result));
+  expect_warning("has no result");
+}
+
+TEST_F(Preload, AppliesThisDevicesWinnersBeneathTheApplicationsOwn) {
+  Result result = result_of("xaxpy", kClblastSet);
+  result.winner = result.measurements[0].values = {1, 17, 1};
+  store(result);
+  EXPECT_EQ(serve({}, application("print-row")).out, "WGS=17\n");
+  EXPECT_EQ(serve({}, application("set-row print-row")).out, "WGS=3\n");
+
+  fs::remove_all(results_);
+  result.device.name = "Another device";
+  store(result);
+  EXPECT_EQ(serve({}, application("print-row")).out, start(application("print-row")).out);
+}
+
+TEST_F(Preload, WorksWithoutTheWrapper) {
+  Result result = result_of("xaxpy", kClblastSet);
+  result.winner = result.measurements[0].values = {1, 17, 1};
+  store(result);
+  const std::string variables = serve({"--print-environment"}, {}).out;
+  EXPECT_EQ(start({"sh", "-c", "set -a\n" + variables + "\"$0\" print-row", program("preload_application")}).out,
+            "WGS=17\n");
+}
+
+TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
+  const auto exports_of = [](const std::string& library) {
+    Words names = split(run({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out, '\n');
+    std::ranges::sort(names);
+    return names;
+  };
+  const Words own = exports_of(program("libhone-preload.so"));
+  EXPECT_GT(own.size(), 400U);
+  EXPECT_TRUE(std::ranges::includes(exports_of(CLBLAST_LIBRARY), own));
+  EXPECT_THAT(run({"ldd", program("libhone-preload.so")}).out,
+              AllOf(HasSubstr("libc.so"), Not(HasSubstr("++")), Not(HasSubstr("OpenCL"))));
+}
+
+}  // namespace
+}  // namespace hone::test
