@@ -51,7 +51,9 @@ class Preload : public testing::Test {
   // With the family's default row as its winner, on the first device.
   Result result_of(const std::string& name, const std::string& kernel_set) const {
     static const JsonValue device =
-        JsonValue::parse(start({program("hone"), "devices", "--json"}).out, "devices").items().at(0);
+        JsonValue::parse(start({program("hone"), "devices", "--json"}).out, "devices")
+            .items()
+            .at(0);
     const Family& family = *find_builtin_family(name);
     Result result;
     result.family = name;
@@ -75,7 +77,8 @@ class Preload : public testing::Test {
   Result gemm_result() const {
     Result result = result_of("gemm", kBuiltinSet);
     const auto add = [&](std::int64_t m, std::int64_t batch, double library_ms) {
-      const NamedValues sizes = find_builtin_family("gemm")->sizes_with({{"m", m}, {"n", 3}, {"k", 4}, {"batch", batch}});
+      const NamedValues sizes =
+          find_builtin_family("gemm")->sizes_with({{"m", m}, {"n", 3}, {"k", 4}, {"batch", batch}});
       result.problems.push_back({sizes, 1, result.winner, 1, 1, library_ms});
     };
     add(5, 1, 2);
@@ -95,7 +98,8 @@ class Preload : public testing::Test {
 };
 
 TEST_F(Preload, RecordsProductsInColumnMajorFormEvenIfTheProgramDies) {
-  const Outcome outcome = record(application("plain dlsym threads row-major strided axpy empty die"));
+  const Outcome outcome =
+      record(application("plain dlsym threads row-major strided axpy empty die"));
   EXPECT_EQ(outcome.status, 128 + SIGKILL);
   EXPECT_EQ(content_of(calls_),
             "m,n,k,batch,transpose_a,transpose_b,lda,ldb,ldc,precision,calls\n"
@@ -105,15 +109,17 @@ TEST_F(Preload, RecordsProductsInColumnMajorFormEvenIfTheProgramDies) {
 }
 
 TEST_F(Preload, SeesChildProcessesAndPlugins) {
-  const Outcome outcome = record({"sh", "-c", R"("$0" "$1" plain & "$2" plain; wait $!)",
-                                  program("preload_host"), program("libpreload_plugin.so"),
-                                  program("preload_application")});
+  const Outcome outcome =
+      record({"sh", "-c", R"("$0" "$1" plain & "$2" plain; wait $!)", program("preload_host"),
+              program("libpreload_plugin.so"), program("preload_application")});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
-  EXPECT_EQ(content_of(calls_), "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,3\n");
+  EXPECT_EQ(content_of(calls_),
+            "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,3\n");
 }
 
 TEST_F(Preload, PassesOnArgumentsStreamsAndTheStatus) {
-  const Words command = {"sh", "-c", R"(printf '<%s>' "$@"; exit 7)", "sh", "[a,b]", "", "--", "--help"};
+  const Words command = {"sh", "-c",    R"(printf '<%s>' "$@"; exit 7)", "sh", "[a,b]", "",
+                         "--", "--help"};
   replace_file(calls_, "an earlier record");
   make_folders(results_);
   for (const Outcome& outcome : {record(command), serve({}, command)}) {
@@ -127,15 +133,17 @@ TEST_F(Preload, PassesOnArgumentsStreamsAndTheStatus) {
 }
 
 TEST_F(Preload, PassesOnSignals) {
-  const Outcome outcome = record({"sh", "-c",
-      R"(trap 'exit 5' TERM; (kill -TERM $PPID); for i in $(seq 600); do sleep 0.1; done)"});
+  const Outcome outcome = record(
+      {"sh", "-c",
+       R"(trap 'exit 5' TERM; (kill -TERM $PPID); for i in $(seq 600); do sleep 0.1; done)"});
   EXPECT_EQ(outcome.status, 5);
 }
 
 TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
   store(gemm_result());
   const Words calls = application(
-      "plain threads strided listed uneven row-major other-size empty short-lda no-buffer past-end");
+      "plain threads strided listed uneven row-major other-size empty short-lda no-buffer "
+      "past-end");
   const Outcome alone = start(calls);
   EXPECT_THAT(alone.out, StartsWith("plain: status 0, event 1"));
   const Outcome measured = serve({"--report"}, calls);
@@ -192,13 +200,16 @@ TEST_F(Preload, WorksWithoutTheWrapper) {
   result.winner = result.measurements[0].values = {1, 17, 1};
   store(result);
   const std::string variables = serve({"--print-environment"}, {}).out;
-  EXPECT_EQ(start({"sh", "-c", "set -a\n" + variables + "\"$0\" print-row", program("preload_application")}).out,
+  EXPECT_EQ(start({"sh", "-c", "set -a\n" + variables + "\"$0\" print-row",
+                   program("preload_application")})
+                .out,
             "WGS=17\n");
 }
 
 TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
   const auto exports_of = [](const std::string& library) {
-    Words names = split(run({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out, '\n');
+    Words names =
+        split(run({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out, '\n');
     std::ranges::sort(names);
     return names;
   };

@@ -23,8 +23,16 @@ int main() {
   cl_mem c = buffer({7, 7});
 
   hone::runtime::Kernel gemm(queue, "gemm", hone::database::Precision::kSingle);
-  gemm.run({{"m", m}, {"n", n}, {"k", k}, {"transpose_a", 1}, {"transpose_b", 0},
-            {"alpha", 2.0}, {"beta", 0.0}, {"a", a}, {"b", b}, {"c", c}});
+  gemm.run({{"m", m},
+            {"n", n},
+            {"k", k},
+            {"transpose_a", 1},
+            {"transpose_b", 0},
+            {"alpha", 2.0},
+            {"beta", 0.0},
+            {"a", a},
+            {"b", b},
+            {"c", c}});
 
   std::vector<float> product(2);
   clEnqueueReadBuffer(queue, c, CL_TRUE, 0, 2 * sizeof(float), product.data(), 0, nullptr, nullptr);

@@ -62,12 +62,12 @@ class Calls {
     const CLBlastTranspose no = CLBlastTransposeNo;
     if (word == "row-major") {
       return static_cast<int>(clblast::Gemm<float>(
-          clblast::Layout::kRowMajor, clblast::Transpose::kConjugate, clblast::Transpose::kNo, kM, kN,
-          kK, 2, in, 1, kM + 2, in, 2, kN, 3, c, 3, kN, queue, event));
+          clblast::Layout::kRowMajor, clblast::Transpose::kConjugate, clblast::Transpose::kNo, kM,
+          kN, kK, 2, in, 1, kM + 2, in, 2, kN, 3, c, 3, kN, queue, event));
     }
     if (word == "strided") {
-      return CLBlastSgemmStridedBatched(columns, no, no, kM, kN, kK, 2, in, 0, kM, kStride, in, 1, kK,
-                                        0, 3, c, 0, kM, kStride, 3, queue, event);
+      return CLBlastSgemmStridedBatched(columns, no, no, kM, kN, kK, 2, in, 0, kM, kStride, in, 1,
+                                        kK, 0, 3, c, 0, kM, kStride, 3, queue, event);
     }
     if (word == "listed" || word == "uneven") {
       const std::vector<size_t> at = {0, kStride, 2 * kStride - (word == "uneven" ? 1 : 0)};
@@ -78,11 +78,13 @@ class Calls {
     if (word == "axpy") return CLBlastSaxpy(kM, 2, in, 0, 1, c, 0, 1, queue, event);
     auto* gemm = &CLBlastSgemm;
     if (word == "dlsym") {
-      gemm = reinterpret_cast<decltype(gemm)>(dlsym(dlopen("libclblast.so.1", RTLD_NOW), "CLBlastSgemm"));
+      gemm = reinterpret_cast<decltype(gemm)>(
+          dlsym(dlopen("libclblast.so.1", RTLD_NOW), "CLBlastSgemm"));
     }
     const size_t m = word == "empty" ? 0 : word == "other-size" ? kM - 1 : kM;
     return gemm(columns, no, no, m, kN, kK, 2, in, 0, word == "short-lda" ? m - 1 : m,
-                word == "no-buffer" ? nullptr : in, 0, kK, 3, c, word == "past-end" ? 90 : 0, m, queue, event);
+                word == "no-buffer" ? nullptr : in, 0, kK, 3, c, word == "past-end" ? 90 : 0, m,
+                queue, event);
   }
 
   cl_device_id device_ = nullptr;

@@ -1,6 +1,7 @@
 #include "tuner/commands/application/call_summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
