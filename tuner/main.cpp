@@ -122,7 +122,7 @@ void add_sizes(CLI::App& command, NamedValues& sizes) {
                           const std::vector<std::string> sides = split(assignment, '=');
                           if (sides.size() != 2)
                             throw UsageError("expected NAME=N, not '{}'", printable(assignment));
-                          sizes[sides[0]] = whole_number(sides[1], 1);
+                          sizes[sides[0]] = whole_number(sides[1], 0);
                         }
                       })
       ->multi_option_policy(CLI::MultiOptionPolicy::Join)
@@ -148,6 +148,10 @@ void add_tune(CLI::App& app, Arguments& arguments) {
   add_path(command, "--tree", "DIR",
            "The database that has the current rows, if not the kernel set's own", tune.tree);
   add_sizes(command, options.sizes);
+  add_path(command, "--problems", "FILE",
+           "Tune for each problem of this CSV file, which has a column for each size",
+           options.problems)
+      ->excludes("-m", "-n", "-k", "--size");
   add_search(command, SearchMode::kListed, options.search);
   add_duration(command, "--budget", "Limit for the whole run, such as 90s", options.budget_s);
   add_count(command, "--evaluations", "Configurations to try for each family and precision",
@@ -156,8 +160,7 @@ void add_tune(CLI::App& app, Arguments& arguments) {
             INT64_MAX);
   command.add_flag("--fresh", options.fresh, "Start again instead of resuming");
   add_path(command, "--library", "FILE", "The CLBlast library (default: the system's)",
-           tune.clblast.library)
-      ->needs(clblast);
+           tune.clblast.library);
   command.add_flag("--gemm-only", tune.clblast.gemm_only,
                    "Allow winners that break routines other than GEMM");
   command.add_flag("--no-verify", tune.clblast.no_verify,

@@ -4,7 +4,6 @@
 #include <map>
 
 #include "base/error.hpp"
-#include "family/program_text.hpp"
 #include "tuner/clblast/library_runner.hpp"
 
 namespace hone::bench {
@@ -19,9 +18,7 @@ std::unique_ptr<Runner> runner_for(const OpenDevice& device, const Contender& co
     static const std::unique_ptr<RowLibrary> library = make_clblast_library();
     return library->make_runner(device, workload, buffers, contender.values, plan);
   }
-  NamedValues defines = name_values(workload.family.parameter_names(), contender.values);
-  defines.insert(workload.borrowed.begin(), workload.borrowed.end());
-  const std::string source = workload.preamble + define_lines(defines) + workload.body;
+  const std::string source = workload.candidate_text(contender.values, sizes);
   // Never released, since the driver may be gone by the time that statics are.
   static auto& programs = *new std::map<std::string, Program>;
   if (!programs.contains(source))
@@ -39,7 +36,7 @@ std::vector<double> retime(const OpenDevice& device, const std::vector<Contender
   const int kernel_rounds = device.info.is_host ? 41 : 11;
   const int rounds = contenders.at(0).workload->family.is_threshold ? 3 : kernel_rounds;
   Buffers buffers(device, *contenders[0].workload, sizes);
-  buffers.restore_all();
+  buffers.restore_all(contenders[0].values);
   std::vector<std::unique_ptr<Runner>> runners;
   std::vector<std::size_t> bursts;
   std::vector<std::vector<double>> times(contenders.size());
@@ -51,7 +48,7 @@ std::vector<double> retime(const OpenDevice& device, const std::vector<Contender
     }
     for (int round = 0; round < rounds; ++round) {
       for (std::size_t i = 0; i < runners.size(); ++i) {
-        buffers.restore_outputs();
+        buffers.restore_outputs(contenders[i].values);
         const std::vector<RunTime> runs = runners[i]->run(bursts[i]);
         for (const RunTime& run : std::span(runs).last(runs.size() / 2)) times[i].push_back(run.ms);
       }

@@ -52,11 +52,13 @@ Json to_json(const Measurement& measurement) {
     json.set("samples", measurement.samples);
     if (measurement.further_ms > 0) json.set("further_ms", rounded(measurement.further_ms, 5));
   }
-  if (!measurement.launch_ms.empty()) {
+  const auto set_times = [&](std::string_view key, const std::vector<double>& times_ms) {
     Json times = Json::list();
-    for (const double time : measurement.launch_ms) times.add(rounded(time, 5));
-    json.set("launch_ms", times);
-  }
+    for (const double time : times_ms) times.add(time == 0 ? Json(0) : Json(rounded(time, 5)));
+    if (!times_ms.empty()) json.set(key, std::move(times));
+  };
+  set_times("launch_ms", measurement.launch_ms);
+  set_times("problem_ms", measurement.problem_ms);
   if (!measurement.detail.empty()) json.set("detail", measurement.detail);
   if (measurement.cost_s > 0) json.set("cost_s", rounded(measurement.cost_s, 2));
   if (measurement.at_s > 0) json.set("at_s", rounded(measurement.at_s, 4));
@@ -65,7 +67,7 @@ Json to_json(const Measurement& measurement) {
 
 Measurement measurement_from(const JsonValue& json, std::size_t parameter_count) {
   Measurement measurement;
-  measurement.values = json["values"].integers();
+  measurement.values = json["values"].values();
   if (measurement.values.size() != parameter_count) {
     json["values"].fail(fmt::format("expected {} values, one for each parameter", parameter_count));
   }
@@ -83,6 +85,9 @@ Measurement measurement_from(const JsonValue& json, std::size_t parameter_count)
   }
   for (const JsonValue& time : json.items_of("launch_ms")) {
     measurement.launch_ms.push_back(figure(time));
+  }
+  for (const JsonValue& time : json.items_of("problem_ms")) {
+    measurement.problem_ms.push_back(figure(time));
   }
   measurement.detail = json.text_or("detail");
   if (const auto cost = json.find("cost_s")) measurement.cost_s = figure(*cost);

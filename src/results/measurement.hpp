@@ -41,6 +41,7 @@ struct Measurement {
   double cost_s = 0;              // to compile, check and time it
   double at_s = 0;                // how long its family had been tuned by then
   double further_ms = 0;          // at the first of the family's race sizes, if it was timed there
+  std::vector<double> problem_ms = {};  // at each of a list of problems; 0 where it was not timed
 
   bool ok() const { return status == Status::kOk; }
   bool operator==(const Measurement&) const = default;

@@ -39,7 +39,7 @@ const std::string& identifier_from(const JsonValue& json) {
 
 Configuration configuration_from(const JsonValue& json, const std::vector<std::string>& names) {
   Configuration values;
-  for (const std::string& name : names) values.push_back(json[name].integer());
+  for (const std::string& name : names) values.push_back(json[name].value());
   if (json.members().size() != names.size()) json.fail("it has more than the result's parameters");
   return values;
 }
@@ -201,7 +201,7 @@ Result result_from(const JsonValue& json) {
   result.source_hash = json["source_hash"].text();
   result.build_options = json.text_or("build_options");
   result.sizes = json["sizes"].named_integers();
-  if (const auto borrowed = json.find("borrowed")) result.borrowed = borrowed->named_integers();
+  if (const auto borrowed = json.find("borrowed")) result.borrowed = borrowed->named_values();
   result.seed = json["seed"].integer();
   result.search = json.text_or("search");
   if (const auto finished = json.find("search_finished"))

@@ -39,7 +39,8 @@ std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
       if (one.borrows.contains(other.report().family)) task.wait_for(other);
     }
   }
-  Pool pool(*workers_, {{device_}}, {.workers = setting.workers});
+  Pool pool(*workers_, {{device_}},
+            {.workers = setting.workers, .compile_timeout_s = options_.compile_timeout_s});
   Console console;
   run_tasks(tasks, pool, options_, console);
   std::vector<TaskReport> reports;

@@ -71,6 +71,7 @@ void FakeWorkers::time(std::size_t worker) {
     outcome.time_ms = its.time_ms;
     outcome.samples = kSamples;
     outcome.cost_s = its.compile_s;
+    outcome.problem_ms = further_times(process.job, outcome);
     if (its.fault == Fate::Fault::kWrong) {
       outcome.status = Status::kWrongResult;
       outcome.detail = "made up to be wrong";
@@ -79,6 +80,19 @@ void FakeWorkers::time(std::size_t worker) {
     say(worker, at_s, {Kind::kOutcome, {}, {}, i, outcome, {}});
   }
   say(worker, at_s, {Kind::kDone, {}, {}, {}, {}, {}});
+}
+
+std::vector<double> FakeWorkers::further_times(const Job& job, const Measurement& own) const {
+  const auto* screen = std::get_if<ScreenRequest>(&job.request);
+  if (screen == nullptr) return {};
+  std::vector<double> times_ms = {own.time_ms};
+  for (const FurtherSizes& further : screen->further) {
+    const double judged_ms = times_ms.at(further.judged_at);
+    const Job there{job.workload, {}, ScreenRequest{further.sizes, 0, {}, true}};
+    times_ms.push_back(
+        judged_ms > 0 && judged_ms < further.below_ms ? fate(there, own.values).time_ms : 0);
+  }
+  return {times_ms.begin() + 1, times_ms.end()};
 }
 
 void FakeWorkers::say(std::size_t worker, double at_s, const Report& report) {
@@ -99,6 +113,11 @@ std::optional<WorkerLine> FakeWorkers::next_line(double patience_s) {
   auto next = lines_.extract(lines_.begin());
   now_s_ = std::max(now_s_, next.key());
   return std::move(next.mapped());
+}
+
+const NamedValues& sizes_of(const Job& job) {
+  const auto* screen = std::get_if<ScreenRequest>(&job.request);
+  return screen != nullptr ? screen->sizes : std::get<RaceRequest>(job.request).sizes;
 }
 
 DeviceInfo fake_device(bool is_host) {

@@ -52,12 +52,16 @@ class FakeWorkers : public Workers {
   void open(std::size_t worker, const DeviceInfo& device);
   void compile(std::size_t worker);
   void time(std::size_t worker);
+  std::vector<double> further_times(const Job& job, const Measurement& own) const;
   void say(std::size_t worker, double at_s, const Report& report);
 
   std::map<std::size_t, Process> processes_;
   std::multimap<double, WorkerLine> lines_;  // by when they arrive
   double now_s_ = 0;
 };
+
+// Of a job that screens or races.
+const NamedValues& sizes_of(const Job& job);
 
 DeviceInfo fake_device(bool is_host);
 

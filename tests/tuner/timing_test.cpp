@@ -1,6 +1,6 @@
 #include "tests/support/support.hpp"
 #include "tuner/measure/statistics.hpp"
-#include "tuner/tuning/phases/ranking.hpp"
+#include "tuner/tuning/finals/ranking.hpp"
 
 namespace hone {
 namespace {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <set>
 
 #include "base/text.hpp"
 
@@ -20,8 +21,14 @@ std::string speedup_text(const Result& result) {
   const auto& baseline = result.baseline;
   if (!baseline) return "-";
   if (!baseline->speedup) return fmt::format("{} row failed", baseline->level);
+  if (!result.problems.empty())
+    return fmt::format("{:.2f}x {} rows", *baseline->speedup, baseline->level);
   if (baseline->values == result.winner) return fmt::format("{} row kept", baseline->level);
   return fmt::format("{:.2f}x {} row", *baseline->speedup, baseline->level);
+}
+
+std::string rate_text(double rate, const std::string& unit) {
+  return fmt::format("{:.{}f} {}", rate, rate < 100 ? 1 : 0, unit);
 }
 
 std::vector<std::string> table_row(const TaskReport& report) {
@@ -43,14 +50,67 @@ std::vector<std::string> table_row(const TaskReport& report) {
   const Result& result = *report.result;
   const Measurement& winner = result.winner_measurement();
   row[2] = fmt::format("{} +-{:.1f}%", format_time(winner.time_ms), 100 * winner.spread);
-  if (report.rate)
-    row[3] = fmt::format("{:.{}f} {}", *report.rate, *report.rate < 100 ? 1 : 0, report.rate_unit);
+  if (report.rate) row[3] = rate_text(*report.rate, report.rate_unit);
+  if (!result.problems.empty()) row[2] = row[3] = "below";
   row[4] = speedup_text(result);
   row.push_back(
       fmt::format("{}{}{}", result.complete ? "" : "partial: ",
                   to_text(name_values(result.parameter_names, result.winner)),
                   result.ties.empty() ? "" : fmt::format(" (ties with {})", result.ties.size())));
   return row;
+}
+
+// Without the sizes that no problem sets to more than 0, such as a transposition that none has.
+std::string problem_table(const TaskReport& report) {
+  const Result& result = *report.result;
+  std::set<std::string> names;
+  for (const TunedProblem& problem : result.problems) {
+    for (const auto& [name, size] : problem.sizes) {
+      if (size != 0) names.insert(name);
+    }
+  }
+  const bool compares = std::ranges::any_of(
+      result.problems, [](const TunedProblem& problem) { return problem.library_ms > 0; });
+  std::vector<std::vector<std::string>> table = {{names.begin(), names.end()}};
+  table[0].insert(table[0].end(), {"calls", "time", "rate", "row"});
+  if (compares) table[0].insert(table[0].end(), {"whole call", "library's", "gain"});
+
+  std::vector<Configuration> rows;
+  for (std::size_t i = 0; i < result.problems.size(); ++i) {
+    const TunedProblem& problem = result.problems[i];
+    std::vector<std::string>& line = table.emplace_back();
+    for (const std::string& name : names)
+      line.push_back(problem.sizes.contains(name) ? std::to_string(problem.sizes.at(name)) : "-");
+    if (std::ranges::count(rows, problem.winner) == 0) rows.push_back(problem.winner);
+    const bool is_timed = problem.time_ms > 0;
+    line.insert(
+        line.end(),
+        {fmt::format("{:.10g}", problem.calls), is_timed ? format_time(problem.time_ms) : "-",
+         is_timed && report.rate ? rate_text(report.problem_rates[i], report.rate_unit) : "-",
+         std::to_string(std::ranges::find(rows, problem.winner) - rows.begin() + 1)});
+    if (problem.library_ms == 0 || problem.call_ms == 0) continue;
+    line.insert(line.end(), {format_time(problem.call_ms), format_time(problem.library_ms),
+                             fmt::format("{:.2f}x", problem.library_ms / problem.call_ms)});
+  }
+  std::string text = fmt::format("\n{}, by problem:\n{}", report.name(), format_table(table));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    text +=
+        fmt::format("row {}: {}\n", i + 1, to_text(name_values(result.parameter_names, rows[i])));
+  return text;
+}
+
+Json problems_json(const Result& result) {
+  Json list = Json::list();
+  for (const TunedProblem& problem : result.problems) {
+    Json entry = Json::object({{"sizes", problem.sizes},
+                               {"calls", problem.calls},
+                               {"parameters", name_values(result.parameter_names, problem.winner)},
+                               {"time_ms", problem.time_ms}});
+    if (problem.call_ms > 0) entry.set("call_ms", problem.call_ms);
+    if (problem.library_ms > 0) entry.set("library_ms", problem.library_ms);
+    list.add(std::move(entry));
+  }
+  return list;
 }
 
 std::string device_summary(const std::vector<const TaskReport*>& reports) {
@@ -73,6 +133,9 @@ std::string device_summary(const std::vector<const TaskReport*>& reports) {
   std::string text = printable(
       device.name + (device.architecture.empty() ? "" : " (" + device.architecture + ")"));
   text += "\n" + format_table(rows);
+  for (const TaskReport* report : reports) {
+    if (report->result && !report->result->problems.empty()) text += problem_table(*report);
+  }
   for (const auto& [note, tasks] : notes) {
     text += fmt::format(
         "{}: {}\n", tasks.size() > 3 ? fmt::format("{} results", tasks.size()) : join(tasks, ", "),
@@ -115,6 +178,7 @@ Json summary_json(const std::vector<TaskReport>& reports) {
         entry.set(report.rate_unit == "GFLOPS" ? "gflops" : "gb_per_s", *report.rate);
       if (result->baseline && result->baseline->speedup)
         entry.set("speedup", *result->baseline->speedup);
+      if (!result->problems.empty()) entry.set("problems", problems_json(*result));
       entry.set("ties", result->ties.size());
       entry.set("verified", result->verified);
       entry.set("notes", result->notes);

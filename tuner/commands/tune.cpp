@@ -10,6 +10,7 @@
 #include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
 #include "family/family_reader.hpp"
+#include "family/problems.hpp"
 #include "tuner/commands/summary.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/scheduler.hpp"
@@ -41,13 +42,31 @@ std::vector<Family> choose_families(const TuneCommand& command) {
 void check_sizes(const TuneOptions& options, const std::vector<Family>& families) {
   std::set<std::string> known;
   for (const Family& family : families) {
-    for (const auto& size : family.sizes) known.insert(size.first);
+    for (const std::string& name : family.size_names()) known.insert(name);
   }
   for (const auto& [name, size] : options.sizes) {
     // Scripts pass -m, -n and -k to every family alike.
     if (known.contains(name) || name == "m" || name == "n" || name == "k") continue;
     throw UsageError("{}", unknown_name("size", name, {known.begin(), known.end()}));
   }
+}
+
+// Also reads the file before anything else is done, so that its faults come first.
+std::vector<Precision> precisions_of_problems(const TuneCommand& command,
+                                              const std::vector<Family>& families,
+                                              const std::vector<Precision>& wanted) {
+  if (command.families.empty() && command.spec.empty()) {
+    throw UsageError("--problems needs a family, as in: hone tune gemm --problems FILE");
+  }
+  std::set<Precision> named;
+  for (const Family& family : families) {
+    for (const WeightedProblem& problem : read_problems(command.options.problems, family)) {
+      for (const Precision precision : wanted) {
+        if (problem.precision.value_or(precision) == precision) named.insert(precision);
+      }
+    }
+  }
+  return named.empty() ? wanted : std::vector(named.begin(), named.end());
 }
 
 std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, const Family& first,
@@ -111,6 +130,8 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   os::catch_stop_signals();
   TuneOptions options = command.options;
   options.skips_unsuited_sizes = command.families.empty() && command.spec.empty();
+  options.compile_timeout_s = command.devices.compile_timeout_s;
+  options.run_timeout_s = command.devices.run_timeout_s;
   options.waives_hazards = command.clblast.gemm_only;
   if (!options.list) list_clblast_candidates(options);
   const std::vector<Family> families = choose_families(command);
@@ -118,6 +139,11 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   if (!command.spec.empty() && precisions.size() == kPrecisions.size())
     precisions = families[0].precisions;
   check_sizes(options, families);
+  if (!options.problems.empty()) precisions = precisions_of_problems(command, families, precisions);
+  if (!options.budget_s && !options.evaluations) {
+    options.budget_s = families[0].budget_s;
+    options.evaluations = families[0].budget_evaluations;
+  }
 
   Console console;
   const std::unique_ptr<KernelProvider> provider =

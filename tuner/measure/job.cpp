@@ -5,12 +5,21 @@ namespace hone {
 Json to_json(const Job& job) {
   Json json = Json::object({{"candidates", job.candidates}});
   if (const auto* screen = std::get_if<ScreenRequest>(&job.request)) {
+    Json further = Json::list();
+    for (const FurtherSizes& at : screen->further) {
+      further.add(Json::object({{"sizes", at.sizes},
+                                {"best_ms", at.best_ms},
+                                {"judged_at", at.judged_at},
+                                {"below_ms", at.below_ms}}));
+    }
     json.set("screen", Json::object({{"sizes", screen->sizes},
                                      {"best_ms", screen->best_ms},
-                                     {"further_sizes", screen->further_sizes},
-                                     {"further_below_ms", screen->further_below_ms}}));
+                                     {"further", further},
+                                     {"keeps_buffers", screen->keeps_buffers}}));
   } else if (const auto* race = std::get_if<RaceRequest>(&job.request)) {
-    json.set("race", Json::object({{"sizes", race->sizes}, {"allowance_s", race->allowance_s}}));
+    json.set("race", Json::object({{"sizes", race->sizes},
+                                   {"allowance_s", race->allowance_s},
+                                   {"confirms", race->confirms}}));
   } else {
     json.set("verify", std::get<VerifyRequest>(job.request).routine);
   }
@@ -20,13 +29,21 @@ Json to_json(const Job& job) {
 Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
   Job job{std::move(workload), {}, {}};
   for (const JsonValue& values : json["candidates"].items())
-    job.candidates.push_back(values.integers());
+    job.candidates.push_back(values.values());
   if (const auto screen = json.find("screen")) {
-    job.request = ScreenRequest{(*screen)["sizes"].named_integers(), (*screen)["best_ms"].real(),
-                                (*screen)["further_sizes"].named_integers(),
-                                (*screen)["further_below_ms"].real()};
+    ScreenRequest request{(*screen)["sizes"].named_integers(),
+                          (*screen)["best_ms"].real(),
+                          {},
+                          (*screen)["keeps_buffers"].boolean()};
+    for (const JsonValue& at : screen->items_of("further")) {
+      request.further.push_back({at["sizes"].named_integers(), at["best_ms"].real(),
+                                 static_cast<std::size_t>(at["judged_at"].integer()),
+                                 at["below_ms"].real()});
+    }
+    job.request = std::move(request);
   } else if (const auto race = json.find("race")) {
-    job.request = RaceRequest{(*race)["sizes"].named_integers(), (*race)["allowance_s"].real()};
+    job.request = RaceRequest{(*race)["sizes"].named_integers(), (*race)["allowance_s"].real(),
+                              (*race)["confirms"].boolean()};
   } else {
     job.request = VerifyRequest{json["verify"].text()};
   }

@@ -12,19 +12,30 @@
 // What the coordinator and a worker say to each other, one JSON line at a time.
 namespace hone {
 
-// Check each candidate, and time it well enough for the search.
+// Other sizes at which a screened candidate is timed, if it has done well so far.
+struct FurtherSizes {
+  NamedValues sizes;
+  double best_ms = 0;
+  // It must have taken less than `below_ms` at these sizes: 0 for its own, 1 for the first further
+  // ones, and so on.
+  std::size_t judged_at = 0;
+  double below_ms = 0;
+};
+
+// Check each candidate, and time it well enough for the search. Its `problem_ms` will have a time
+// for each of `further`.
 struct ScreenRequest {
   NamedValues sizes;
   double best_ms = 0;  // the time to beat
-  // A candidate that takes less than `further_below_ms` is timed at these sizes too.
-  NamedValues further_sizes;
-  double further_below_ms = 0;
+  std::vector<FurtherSizes> further;
+  bool keeps_buffers = false;  // the worker has room for those of `sizes` beside the others
 };
 
-// Check each candidate, then time them in turns.
 struct RaceRequest {
   NamedValues sizes;
   double allowance_s = 0;
+  // Check each candidate. Then time them in turns, or with this run each alone and check it again.
+  bool confirms = false;
 };
 
 // Apply the one candidate to the library, and check a routine that uses it.

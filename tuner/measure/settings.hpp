@@ -22,11 +22,15 @@ struct Settings {
   std::size_t most_screening_samples;
   double noise_between_candidates;  // as a multiple of the noise between one candidate's samples
   double longest_further_run_ms;    // in the search, at a second size
+  double cheap_run_ms;  // a problem this quick is worth timing with a middling candidate
   std::size_t evaluations_per_finalist;
   std::size_t least_finalists;
   std::size_t most_finalists;
   double longest_raced_run_ms;  // at the family's race sizes
   double least_race_s;
+  double longest_checked_run_ms;  // at a race size that is too slow to time
+  std::size_t finalists_per_problem;
+  double operations_per_cycle;  // of a compute unit; a guess, to leave out problems that take long
 };
 
 inline constexpr Settings kGpuSettings = {
@@ -37,11 +41,15 @@ inline constexpr Settings kGpuSettings = {
     .most_screening_samples = 12,
     .noise_between_candidates = 1,
     .longest_further_run_ms = 15,
+    .cheap_run_ms = 0.2,
     .evaluations_per_finalist = 3,
     .least_finalists = 3,
     .most_finalists = 28,
     .longest_raced_run_ms = 60,
-    .least_race_s = 0.35};
+    .least_race_s = 0.35,
+    .longest_checked_run_ms = 500,  // Windows resets a display GPU after 2 s
+    .finalists_per_problem = 6,
+    .operations_per_cycle = 128};
 
 // A CPU computes on the cores that also compile, so timing and compiling hold each other up. Its
 // threads take milliseconds to wake, and its speed wanders over seconds.
@@ -51,10 +59,14 @@ inline constexpr Settings kCpuSettings = {.screening_burst = {6, 8, 0, 3, 8},
                                           .most_screening_samples = 4,
                                           .noise_between_candidates = 3,
                                           .longest_further_run_ms = 5,
+                                          .cheap_run_ms = 5,
                                           .evaluations_per_finalist = 8,
                                           .least_finalists = 2,
                                           .most_finalists = 8,
                                           .longest_raced_run_ms = 5,
-                                          .least_race_s = 0.7};
+                                          .least_race_s = 0.7,
+                                          .longest_checked_run_ms = 400,
+                                          .finalists_per_problem = 2,
+                                          .operations_per_cycle = 2};
 
 }  // namespace hone

@@ -71,6 +71,12 @@ bool screened_enough(const std::vector<double>& samples_ms, double best_ms,
   return error < 0.01 || (best_ms > 0 && so_far.time_ms * (1 - 3 * error) > 1.1 * best_ms);
 }
 
+bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms) {
+  if (samples_ms.size() < 3) return false;
+  const Measurement so_far = summary_of(samples_ms);
+  return so_far.time_ms * (1 - 3 * relative_error(so_far)) > 1.3 * best_ms;
+}
+
 bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,
                   double allowance_s) {
   constexpr std::size_t kMostRounds = 60;

@@ -10,13 +10,14 @@ namespace {
 // Smaller gains are hard to tell from the noise of timing, even on a quiet device.
 constexpr double kGainWorthHaving = 0.01;
 
-std::size_t least_evaluations_for(double size) {
-  const double bits = std::log2(std::max(size, 1.0));
-  const double least = std::min(8 + size / 4, 30 + std::min(std::pow(bits, 4) / 300, 36 * bits));
+}  // namespace
+
+std::size_t least_evaluations_for(double space_size) {
+  const double bits = std::log2(std::max(space_size, 1.0));
+  const double least =
+      std::min(8 + space_size / 4, 30 + std::min(std::pow(bits, 4) / 300, 36 * bits));
   return static_cast<std::size_t>(least);
 }
-
-}  // namespace
 
 SearchProgress::SearchProgress(double space_size) : least_(least_evaluations_for(space_size)) {}
 

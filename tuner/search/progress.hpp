@@ -6,6 +6,9 @@
 
 namespace hone {
 
+// No search stops sooner, or goes on past twice as many evaluations.
+std::size_t least_evaluations_for(double space_size);
+
 // Follows a search's best time, to tell when it has stopped paying.
 class SearchProgress {
  public:
@@ -26,7 +29,7 @@ class SearchProgress {
  private:
   double gain_over(std::size_t last_evaluations) const;
 
-  std::size_t least_;  // no search stops sooner, or goes on past twice as many evaluations
+  std::size_t least_;
   std::vector<double> best_ms_;  // after each evaluation
   double mean_error_ = 0;        // of the times that were near the best
   std::size_t errors_ = 0;

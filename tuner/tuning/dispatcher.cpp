@@ -43,11 +43,13 @@ bool Dispatcher::is_given_up(const std::string& work) const {
 
 void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequest request,
                         std::optional<double> compile_patience_s,
+                        const std::function<void(Measurement&)>& place_times,
                         const std::function<void(const Measurement&)>& on_outcome) {
   Order order;
   order.job = {workload_, {}, std::move(request)};
   order.compile_patience_s = compile_patience_s;
-  order.on_outcome = [this, on_outcome](Measurement measurement) {
+  order.on_outcome = [this, place_times, on_outcome](Measurement measurement) {
+    if (measurement.ok()) place_times(measurement);
     measurement.at_s = seconds();
     cost_s_ += measurement.cost_s;
     running_.erase(work_name(measurement.values));
@@ -69,24 +71,27 @@ void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequ
   });
 }
 
-void Dispatcher::race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
-                      double allowance_s) {
+void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequest& request) {
+  const NamedValues& sizes = request.sizes;
   const auto record = std::make_shared<RaceRecord>();
   record->entrants = entrants;
   record->race.sizes = sizes;
+  record->confirms = request.confirms;
   const auto end = [this, record](const std::string& error, const std::string& warning) {
     // The search has shown that the workload can run, so only this size is lost.
-    record->warning =
-        error.empty() ? warning : "no race at " + to_text(record->race.sizes) + ": " + error;
+    record->warning = error.empty()
+                          ? warning
+                          : "nothing was checked at " + to_text(record->race.sizes) + ": " + error;
     if (!error.empty()) record->race.measurements.clear();
     std::ranges::sort(record->race.measurements, {}, &Measurement::values);
     journal_.add(*record);
   };
   if (is_given_up(work_name(sizes))) return end(kTookTheRunDown, "");
   Order order;
-  order.job = {workload_, entrants, RaceRequest{sizes, allowance_s}};
+  order.job = {workload_, entrants, request};
   order.on_outcome = [this, record](Measurement measurement) {
-    cost_s_ += std::exchange(measurement.cost_s, 0);
+    cost_s_ += measurement.cost_s;
+    if (measurement.ok()) measurement.cost_s = 0;
     record->race.measurements.push_back(std::move(measurement));
   };
   submit(std::move(order), {work_name(sizes)}, end);
@@ -106,6 +111,7 @@ void Dispatcher::verify(const Configuration& values, const std::string& routine)
     record->failure = outcome.ok() || outcome.status == Status::kWrongInLibrary
                           ? first_line
                           : record->routine + ": " + first_line;
+    if (outcome.status == Status::kCompileTimeout) record->timed_out_s = outcome.cost_s;
   };
   submit(std::move(order), {work_name(values, routine)},
          [this, record](const std::string& error, const std::string& /*warning*/) {

@@ -14,11 +14,12 @@ class Dispatcher {
   Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
              Journal& journal);
 
+  // `place_times` moves a worker's times at further sizes to where the journal keeps them.
   void screen(const std::vector<Configuration>& candidates, ScreenRequest request,
               std::optional<double> compile_patience_s,
+              const std::function<void(Measurement&)>& place_times,
               const std::function<void(const Measurement&)>& on_outcome);
-  void race(const std::vector<Configuration>& entrants, const NamedValues& sizes,
-            double allowance_s);
+  void race(const std::vector<Configuration>& entrants, const RaceRequest& request);
   void verify(const Configuration& values, const std::string& routine);
 
   bool is_running(const std::string& work) const { return running_.contains(work); }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -51,8 +52,9 @@ class RecordReader {
       read_race(*raced);
     } else if (const auto verified = json.find("verified")) {
       const Verification& read = content_.verifications.emplace_back(
-          Verification{(*verified)["values"].integers(), (*verified)["routine"].text(),
-                       (*verified)["library"].text(), verified->text_or("failure")});
+          Verification{(*verified)["values"].values(), (*verified)["routine"].text(),
+                       (*verified)["library"].text(), verified->text_or("failure"),
+                       verified->find("timed_out_s") ? (*verified)["timed_out_s"].real() : 0});
       content_.unfinished.erase(work_name(read.values, read.routine));
     } else {
       content_.ended_searches.insert(json["ended_search"].text());
@@ -63,12 +65,13 @@ class RecordReader {
   void read_race(const JsonValue& json) {
     RaceRecord record;
     for (const JsonValue& entrant : json["entrants"].items())
-      record.entrants.push_back(entrant.integers());
+      record.entrants.push_back(entrant.values());
     record.race.sizes = json["sizes"].named_integers();
     for (const JsonValue& item : json["measurements"].items()) {
       record.race.measurements.push_back(measurement_from(item, parameter_count_));
     }
     record.warning = json.text_or("warning");
+    record.confirms = json.find("confirms") && json["confirms"].boolean();
     content_.unfinished.erase(work_name(record.race.sizes));
     content_.races.push_back(std::move(record));
   }
@@ -157,11 +160,49 @@ Journal::Journal(const std::filesystem::path& file, const Conditions& conditions
     std::erase_if(read,
                   [](const Measurement& failed) { return failed.status != Status::kMachineDown; });
   }
-  for (Measurement& measurement : read) {
-    const auto [known, is_new] = index_.emplace(measurement.values, content_.measurements.size());
-    if (is_new) content_.measurements.emplace_back();
-    content_.measurements[known->second] = std::move(measurement);
+  for (Measurement& measurement : read) take_in(std::move(measurement));
+}
+
+void Journal::take_in(Measurement measurement) {
+  const auto [place, is_new] = index_.emplace(measurement.values, content_.measurements.size());
+  if (is_new) content_.measurements.emplace_back();
+  Measurement& known = content_.measurements[place->second];
+  for (std::size_t i = 0; i < std::min(known.problem_ms.size(), measurement.problem_ms.size());
+       ++i) {
+    if (measurement.problem_ms[i] == 0) measurement.problem_ms[i] = known.problem_ms[i];
   }
+  known = std::move(measurement);
+}
+
+std::vector<Configuration> Journal::ignore(
+    const std::function<bool(const Measurement&)>& unwanted) {
+  std::vector<Configuration> ignored;
+  index_.clear();
+  for (Measurement& measurement : std::exchange(content_.measurements, {})) {
+    if (unwanted(measurement)) {
+      ignored.push_back(std::move(measurement.values));
+    } else {
+      take_in(std::move(measurement));
+    }
+  }
+  return ignored;
+}
+
+std::vector<Configuration> Journal::ignore_timeouts(double compile_limit_s, double run_limit_s) {
+  // A timeout's cost is the time waited, stored with two digits.
+  constexpr double kRounding = 1.1;
+  const auto has_longer_now = [&](const Measurement& tried) {
+    return (tried.status == Status::kCompileTimeout &&
+            compile_limit_s > kRounding * tried.cost_s) ||
+           (tried.status == Status::kRunTimeout && run_limit_s > kRounding * tried.cost_s);
+  };
+  std::erase_if(content_.races, [&](const RaceRecord& record) {
+    return std::ranges::any_of(record.race.measurements, has_longer_now);
+  });
+  std::erase_if(content_.verifications, [&](const Verification& tried) {
+    return tried.timed_out_s > 0 && compile_limit_s > kRounding * tried.timed_out_s;
+  });
+  return ignore(has_longer_now);
 }
 
 const Measurement* Journal::find(const Configuration& values) const {
@@ -170,12 +211,15 @@ const Measurement* Journal::find(const Configuration& values) const {
 }
 
 const RaceRecord* Journal::find_race(const NamedValues& sizes,
-                                     const std::vector<Configuration>& entrants) const {
-  for (const RaceRecord& record : content_.races) {
+                                     const std::vector<Configuration>& entrants,
+                                     bool confirms) const {
+  for (const RaceRecord& record : std::views::reverse(content_.races)) {
     const auto took_part = [&](const Configuration& values) {
       return std::ranges::find(record.entrants, values) != record.entrants.end();
     };
-    if (record.race.sizes == sizes && std::ranges::all_of(entrants, took_part)) return &record;
+    if (record.confirms == confirms && record.race.sizes == sizes &&
+        std::ranges::all_of(entrants, took_part))
+      return &record;
   }
   return nullptr;
 }
@@ -183,7 +227,7 @@ const RaceRecord* Journal::find_race(const NamedValues& sizes,
 const Verification* Journal::find_verification(const Configuration& values,
                                                const std::string& routine,
                                                const std::string& library) const {
-  for (const Verification& known : content_.verifications) {
+  for (const Verification& known : std::views::reverse(content_.verifications)) {
     if (known.values == values && known.routine == routine && known.library == library)
       return &known;
   }
@@ -212,8 +256,8 @@ void Journal::drop(const std::string& work) {
 
 void Journal::add(const Measurement& measurement) {
   append(Json::object({{"measured", to_json(measurement)}}));
-  index_[measurement.values] = content_.measurements.size();
-  content_.measurements.push_back(measurement);
+  take_in(measurement);
+  ++outcomes_;
 }
 
 void Journal::add(const RaceRecord& race) {
@@ -223,16 +267,20 @@ void Journal::add(const RaceRecord& race) {
   append(Json::object({{"raced", Json::object({{"sizes", race.race.sizes},
                                                {"entrants", race.entrants},
                                                {"measurements", measurements},
-                                               {"warning", race.warning}})}}));
+                                               {"warning", race.warning},
+                                               {"confirms", race.confirms}})}}));
   content_.races.push_back(race);
+  ++outcomes_;
 }
 
 void Journal::add(const Verification& verification) {
   append(Json::object({{"verified", Json::object({{"values", verification.values},
                                                   {"routine", verification.routine},
                                                   {"library", verification.library},
-                                                  {"failure", verification.failure}})}}));
+                                                  {"failure", verification.failure},
+                                                  {"timed_out_s", verification.timed_out_s}})}}));
   content_.verifications.push_back(verification);
+  ++outcomes_;
 }
 
 void Journal::end_search(const std::string& search) {

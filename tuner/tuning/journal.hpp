@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -22,13 +23,15 @@ struct RaceRecord {
   std::vector<Configuration> entrants;
   Race race;
   std::string warning;
+  bool confirms = false;  // as in its RaceRequest
 };
 
 struct Verification {
   Configuration values;
   std::string routine;
   std::string library;
-  std::string failure;  // empty if it passed
+  std::string failure;     // empty if it passed
+  double timed_out_s = 0;  // the limit that it ran into, if it did
 };
 
 struct JournalContent {
@@ -62,9 +65,12 @@ class Journal {
 
   const std::vector<Measurement>& measurements() const { return content_.measurements; }
   const Measurement* find(const Configuration& values) const;
-  // One in which at least these took part.
-  const RaceRecord* find_race(const NamedValues& sizes,
-                              const std::vector<Configuration>& entrants) const;
+  // The latest in which at least these took part.
+  const RaceRecord* find_race(const NamedValues& sizes, const std::vector<Configuration>& entrants,
+                              bool confirms = false) const;
+  const std::vector<RaceRecord>& races() const { return content_.races; }
+  // Grows with every outcome.
+  std::size_t outcome_count() const { return outcomes_; }
   const Verification* find_verification(const Configuration& values, const std::string& routine,
                                         const std::string& library) const;
   bool has_ended(const std::string& search) const {
@@ -74,9 +80,15 @@ class Journal {
   // How often an earlier run died during this work. A restart of the machine counts twice.
   int deaths_during(const std::string& work) const;
 
+  // Passes over these measurements from now on, and returns their configurations.
+  std::vector<Configuration> ignore(const std::function<bool(const Measurement&)>& unwanted);
+  // The same for all that timed out under limits shorter than these.
+  std::vector<Configuration> ignore_timeouts(double compile_limit_s, double run_limit_s);
+
   // On disk before it returns, since the work may take the machine down.
   void begin(const std::vector<std::string>& works);
   void drop(const std::string& work);
+  // It replaces an earlier one of that configuration, but keeps its times at other problems.
   void add(const Measurement& measurement);
   void add(const RaceRecord& race);
   void add(const Verification& verification);
@@ -84,12 +96,14 @@ class Journal {
 
  private:
   void append(const Json& record);
+  void take_in(Measurement measurement);
 
   os::FileLock lock_;
   os::File file_;
   JournalContent content_;
   std::map<Configuration, std::size_t> index_;
   std::string what_changed_;
+  std::size_t outcomes_ = 0;
 };
 
 }  // namespace hone

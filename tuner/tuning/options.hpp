@@ -15,6 +15,7 @@ namespace hone {
 // Those options of `hone tune` that say how to tune. docs/tuning.md explains them.
 struct TuneOptions {
   NamedValues sizes;
+  std::filesystem::path problems;
   bool skips_unsuited_sizes = false;  // sizes given to all families cannot suit each one
   std::filesystem::path out = "results";
   SearchMode search = SearchMode::kAuto;
@@ -25,6 +26,8 @@ struct TuneOptions {
   std::optional<std::size_t> evaluations;
   std::int64_t least_samples = 0;  // for each candidate of the search
   bool single_size = false;        // race a threshold's two methods at `sizes` alone
+  double compile_timeout_s = 60;
+  double run_timeout_s = 10;
   std::int64_t seed = 1;
   bool fresh = false;
   bool waives_hazards = false;  // those that can be waived

@@ -2,10 +2,12 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <ctime>
 #include <random>
 
 #include "base/error.hpp"
+#include "results/thoroughness.hpp"
 
 namespace hone {
 
@@ -19,26 +21,81 @@ std::optional<Result> stored_result(const fs::path& file) {
   }
 }
 
-fs::path store_result(Result& result, const fs::path& file) {
-  const fs::path beside = fs::path(file).replace_extension(".partial.json");
-  const std::optional<Result> earlier = stored_result(file);
-  if (!earlier && fs::exists(file)) fs::rename(file, fs::path(file) += ".old");
+namespace {
 
-  // Running a finished command again changes no file.
-  if (earlier) {
-    Result same = result;
-    same.finished = earlier->finished;
-    same.seconds = earlier->seconds;
-    if (to_text(same) == to_text(*earlier)) {
-      result = std::move(same);
-      return file;
-    }
+bool is_from_a_newer_hone(const fs::path& file) {
+  try {
+    const JsonValue json = JsonValue::parse(read_text(file, kMaxResultBytes), file.string());
+    return is_result(json) && json["version"].integer() > kResultVersion;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// A list answers a shorter one too, such as itself less a problem that could not be checked.
+bool answers(const Result& result, const Result& earlier) {
+  const auto is_among = [&](const TunedProblem& problem) {
+    return std::ranges::count(result.problems, problem.sizes, &TunedProblem::sizes) > 0;
+  };
+  return have_same_problems(result, earlier) ||
+         (!earlier.problems.empty() && std::ranges::all_of(earlier.problems, is_among));
+}
+
+// Running a finished command again changes no file.
+bool repeats(Result& result, const Result& earlier) {
+  Result same = result;
+  same.finished = earlier.finished;
+  same.seconds = earlier.seconds;
+  if (!earlier.search_finished) same.search_finished.reset();
+  for (std::size_t i = 0; i < std::min(same.problems.size(), earlier.problems.size()); ++i) {
+    same.problems[i].call_ms = earlier.problems[i].call_ms;
+    same.problems[i].library_ms = earlier.problems[i].library_ms;
+  }
+  if (to_text(same) != to_text(earlier)) return false;
+  result = std::move(same);
+  return true;
+}
+
+}  // namespace
+
+fs::path place_for(const Result& question, const fs::path& folder) {
+  const fs::path tagged = folder / tagged_result_path(question);
+  fs::path file = folder / result_path(question);
+  const std::optional<Result> there = stored_result(file);
+  if (fs::exists(tagged) || (there && !answers(question, *there))) file = tagged;
+  if (!stored_result(file) && is_from_a_newer_hone(file)) {
+    throw Error("{} is from a newer Hone; upgrade Hone, or choose another folder with --out",
+                file.string());
+  }
+  return file;
+}
+
+fs::path store_result(Result& result, const Family& family, const fs::path& file,
+                      const std::function<void(const std::string&)>& tell) {
+  const fs::path partial = fs::path(file).replace_extension(".partial.json");
+  const fs::path slight = fs::path(file).replace_extension(".slight.json");
+  const std::optional<Result> earlier = stored_result(file);
+  if (!earlier && fs::exists(file)) {
+    fs::rename(file, fs::path(file) += ".old");
+    tell(fmt::format("{0} could not be read, and is now {0}.old", file.string()));
+  }
+  if (earlier && repeats(result, *earlier)) return file;
+
+  fs::path target = file;
+  const Thoroughness thoroughness = thoroughness_of(result, &family);
+  if (earlier && earlier->complete && !result.complete) {
+    target = partial;
+  } else if (earlier && earlier->complete && earlier->source_hash == result.source_hash &&
+             thoroughness.shortfall > thoroughness_of(*earlier, &family).shortfall) {
+    target = slight;
+    tell(fmt::format("{} stays, as this time {}; the new result is {}", file.string(),
+                     thoroughness.why, slight.filename().string()));
   }
   result.finished = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
-  const bool goes_beside = !result.complete && earlier && earlier->complete;
-  replace_file(goes_beside ? beside : file, to_text(result));
-  if (!goes_beside) fs::remove(beside);
-  return goes_beside ? beside : file;
+  replace_file(target, to_text(result));
+  if (target != partial) fs::remove(partial);
+  if (target == file) fs::remove(slight);
+  return target;
 }
 
 void require_writable(const fs::path& folder) {

@@ -4,10 +4,10 @@
 
 #include "base/error.hpp"
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/tuning/phases/crossover.hpp"
-#include "tuner/tuning/phases/finals.hpp"
-#include "tuner/tuning/phases/screening.hpp"
+#include "tuner/tuning/finals/crossover.hpp"
+#include "tuner/tuning/finals/finals.hpp"
 #include "tuner/tuning/result_store.hpp"
+#include "tuner/tuning/screening/screening.hpp"
 
 namespace hone {
 
@@ -18,7 +18,7 @@ struct Task::Run {
       : journal(std::filesystem::path(plan.file).replace_extension(".journal"), plan.conditions(),
                 plan.options.fresh),
         dispatcher(pool, group, plan.workload, journal),
-        context{plan, *plan.workload, journal, dispatcher, workers},
+        context{plan, *plan.workload, journal, dispatcher, workers, {}},
         scratch(plan.workload->scratch) {}
 
   Journal journal;
@@ -57,6 +57,16 @@ void Task::start(Pool& pool) {
   plan_->settle(fresh);
   make_folders(plan_->file.parent_path());
   run_ = std::make_shared<Run>(*plan_, pool, group_, setting_.workers);
+  Journal& journal = run_->journal;
+  const auto strangers =
+      journal.ignore([&](const Measurement& tried) { return !plan_->is_candidate(tried.values); });
+  if (!strangers.empty()) {
+    setting_.tell(
+        fmt::format("{}: ignoring {} of the journal's configurations, which are not in the space",
+                    report_.name(), strangers.size()));
+  }
+  run_->context.retries =
+      journal.ignore_timeouts(setting_.options.compile_timeout_s, setting_.options.run_timeout_s);
   if (plan_->workload->family.is_threshold) {
     run_->decision = std::make_unique<Crossover>(run_->context);
   } else {
@@ -115,11 +125,12 @@ void Task::finish(bool complete) {
   Result result = plan_->blank_result();
   result.complete = complete;
   result.seconds = run_->dispatcher.seconds();
+  result.search_finished = run_->screening && run_->screening->has_finished_search();
   const auto why_no_winner = run_->decision->conclude(result);
   report_.count_failures(result.measurements);
   if (why_no_winner) return end(Ending::kFailed, *why_no_winner);
   if (const auto note = setting_.provider.note(result.precision)) result.notes.push_back(*note);
-  report_.file = store_result(result, plan_->file);
+  report_.file = store_result(result, plan_->workload->family, plan_->file, setting_.tell);
   report_.set_result(std::move(result), *plan_->workload);
   end(complete ? Ending::kComplete : Ending::kPartial, "");
 }
@@ -176,7 +187,11 @@ std::size_t Task::expected_evaluations() const {
 }
 
 std::int64_t Task::worker_bytes() const {
-  return done_ ? 0 : hone::worker_bytes(*plan_->workload, plan_->sizes);
+  if (done_) return 0;
+  std::int64_t most = hone::worker_bytes(*plan_->workload, plan_->sizes);
+  for (const PlannedProblem& problem : plan_->problems)
+    most = std::max(most, hone::worker_bytes(*plan_->workload, problem.sizes));
+  return most;
 }
 
 }  // namespace hone

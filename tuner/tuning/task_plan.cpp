@@ -5,9 +5,11 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
+#include "family/problems.hpp"
 #include "space/family_space.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/dispatcher.hpp"
+#include "tuner/tuning/problem_choice.hpp"
 #include "tuner/tuning/result_store.hpp"
 
 namespace hone {
@@ -31,26 +33,93 @@ void require_support(const KernelProvider& provider, const Family& family, Preci
   }
 }
 
+bool can_run(const Configuration& values, const std::vector<Rule>& rules) {
+  try {
+    return all_meet({values}, rules);
+  } catch (const Error&) {
+    return false;  // A row may hold values that the description never meant, such as 0.
+  }
+}
+
+// Whether each value is one that the description names for its parameter, in any of its lists.
+bool is_listed(const Family& family, const Configuration& values) {
+  const std::vector<Stage> no_stages;
+  const std::vector<Stage>& stages =
+      family.clblast_tuner ? family.clblast_tuner->stages : no_stages;
+  return std::ranges::equal(
+      family.parameters, values, [&](const Parameter& parameter, std::int64_t value) {
+        const auto in = [&](const std::vector<std::int64_t>& list) {
+          return std::ranges::binary_search(list, value);
+        };
+        return value == parameter.fallback || in(parameter.values) ||
+               std::ranges::any_of(
+                   stages, [&](const Stage& stage) { return in(stage.values.at(parameter.name)); });
+      });
+}
+
 }  // namespace
+
+std::optional<Configuration> KnownStart::incumbent() const {
+  if (!baseline || baseline->level == "fallback") return std::nullopt;
+  return baseline->values;
+}
+
+bool PlannedProblem::allows(const Configuration& values) const {
+  return can_run(values, rules);
+}
 
 TaskPlan::TaskPlan(const TuneOptions& given, const KernelProvider& kernels, const Family& family,
                    Precision precision, const DeviceInfo& chosen)
     : options(given), provider(kernels), device(chosen), sizes(family.sizes) {
   require_support(provider, family, precision, device);
-  for (const auto& [name, size] : options.sizes) {
-    if (!sizes.contains(name)) continue;
-    sizes[name] = size;
-    sizes_given = true;
-  }
   workload = std::make_shared<Workload>(provider.workload(family, precision, device));
   workload->seed = options.seed;
   workload->least_samples = options.least_samples;
-  file = options.out / result_path(blank_result());
-  workload->scratch = std::filesystem::path(file).replace_extension(".scratch").string();
   routines = provider.routines_to_verify(*workload);
   // Until the other families have winners, their present rows show whether the task is possible.
   borrow({});
+  choose_sizes();
   require_a_candidate();
+  for (std::string& note : workload_notes(*workload, sizes, device)) notes.push_back(std::move(note));
+  file = place_for(blank_result(), options.out);
+  workload->scratch = std::filesystem::path(file).replace_extension(".scratch").string();
+}
+
+void TaskPlan::choose_sizes() {
+  const Family& family = workload->family;
+  const std::vector<std::string> names = family.size_names();
+  NamedValues given;
+  for (const auto& [name, size] : options.sizes) {
+    if (std::ranges::count(names, name) > 0) {
+      given[name] = size;
+    } else if (!options.skips_unsuited_sizes) {
+      notes.push_back(fmt::format("the family has no size {}, so that was ignored", name));
+    }
+  }
+  if (family.is_threshold && !options.single_size) {
+    if (!options.problems.empty())
+      notes.emplace_back("a threshold is raced at sizes of its own, so the problems were ignored");
+    if (!given.empty())
+      notes.push_back(
+          fmt::format("a threshold is raced at sizes of its own, so {} was ignored except as the "
+                      "largest of them",
+                      to_text(given)));
+    return;
+  }
+  sizes = family.sizes_with(given);
+  sizes_given = !given.empty() || !options.problems.empty();
+
+  std::vector<WeightedProblem> wanted = family.problems;
+  if (!given.empty() && !wanted.empty()) wanted = {{sizes, 1, std::nullopt}};
+  if (!options.problems.empty()) wanted = read_problems(options.problems, family);
+  if (wanted.empty()) return;
+  wanted = problems_in(wanted, workload->precision);
+  if (wanted.empty()) throw Skipped{"no problem is in this precision"};
+  const ProblemChoice choice = choose_problems(std::move(wanted), !sizes_given, *workload, device);
+  for (const WeightedProblem& problem : choice.problems)
+    problems.push_back({problem.sizes, problem.calls, {}, {}});
+  notes.insert(notes.end(), choice.notes.begin(), choice.notes.end());
+  sizes = problems[0].sizes;
 }
 
 void TaskPlan::require_a_candidate() const {
@@ -95,24 +164,43 @@ NamedValues TaskPlan::borrowed_row(const std::string& family,
 
 void TaskPlan::settle(const std::vector<const Result*>& fresh) {
   borrow(fresh);
+  known = known_start(sizes_given && problems.empty() ? std::optional(sizes) : std::nullopt);
+  for (PlannedProblem& problem : problems) {
+    problem.rules = device_rules(*workload, problem.sizes, device);
+    problem.known = known_start(problem.sizes);
+  }
+}
+
+// Without sizes, the rows for all of them.
+KnownStart TaskPlan::known_start(const std::optional<NamedValues>& at) const {
   const Family& family = workload->family;
-  const std::vector<Rule> rules = device_rules(*workload, sizes, device);
-  const auto can_run = [&](const Configuration& values) {
-    try {
-      return all_meet({values}, rules);
-    } catch (const Error&) {
-      return false;  // A row may hold values that the description never meant, such as 0.
-    }
-  };
-  const auto current = provider.rows().find(family.name, workload->precision, device.identity);
+  const std::vector<Rule> rules = device_rules(*workload, at.value_or(sizes), device);
+  const KnownRows& rows = provider.rows();
+  KnownStart start;
+  const auto current = rows.find(family.name, workload->precision, device.identity /*AT*/);
   const Configuration values =
       family.configuration_from(current ? current->parameters : NamedValues());
-  if (can_run(values)) baseline = {values, current ? current->level : "fallback", std::nullopt};
+  if (can_run(values, rules))
+    start.baseline = {values, current ? current->level : "fallback", std::nullopt};
   for (const NamedValues& row :
-       provider.rows().starting_points(family.name, workload->precision, device.identity)) {
-    if (can_run(family.configuration_from(row)))
-      starting_points.push_back(family.configuration_from(row));
+       rows.starting_points(family.name, workload->precision, device.identity /*AT*/)) {
+    if (can_run(family.configuration_from(row), rules))
+      start.starting_points.push_back(family.configuration_from(row));
   }
+  return start;
+}
+
+bool TaskPlan::is_candidate(const Configuration& values) const {
+  const auto is_known = [&](const KnownStart& start) {
+    return (start.baseline && start.baseline->values == values) ||
+           std::ranges::count(start.starting_points, values) > 0;
+  };
+  if (is_known(known) || std::ranges::any_of(problems, is_known, &PlannedProblem::known))
+    return true;
+  if (!is_listed(workload->family, values)) return false;
+  if (problems.empty()) return can_run(values, device_rules(*workload, sizes, device));
+  return std::ranges::any_of(problems,
+                             [&](const PlannedProblem& problem) { return problem.allows(values); });
 }
 
 Result TaskPlan::blank_result() const {
@@ -125,6 +213,9 @@ Result TaskPlan::blank_result() const {
   result.source_hash = workload->source_hash;
   result.build_options = workload->build_options;
   result.sizes = sizes;
+  for (const PlannedProblem& problem : problems)
+    result.problems.push_back({problem.sizes, problem.calls, {}});
+  result.notes = notes;
   result.borrowed = workload->borrowed;
   result.seed = options.seed;
   result.search = name_of(options.search);
@@ -134,14 +225,18 @@ Result TaskPlan::blank_result() const {
 }
 
 Conditions TaskPlan::conditions() const {
+  std::string listed;
+  for (const PlannedProblem& problem : problems) listed += to_text(problem.sizes) + ';';
   return {{"device", device.identity.name + " " + device.identity.architecture},
           {"driver", device.details.driver_version + ", " + device.details.platform_version +
                          (device.timer == Timer::kHost ? ", timed by the host" : "")},
           {"kernel source", workload->source_hash},
-          {"description", fingerprint(workload->family.text + workload->reference_source)},
+          {"description", workload->description_hash},
           {"parameters", join(workload->family.parameter_names(), " ")},
           {"build options", workload->build_options},
-          {"sizes", to_text(sizes)},
+          {"sizes", problems.empty()
+                        ? to_text(sizes)
+                        : fmt::format("{} problems, {}", problems.size(), fingerprint(listed))},
           {"borrowed parameters", to_text(workload->borrowed)},
           {"library", workload->set().calls_library ? library_name(*workload) : ""}};
 }
@@ -149,11 +244,6 @@ Conditions TaskPlan::conditions() const {
 const Hazard* TaskPlan::hazard_of(const Configuration& values) const {
   return workload->family.find_hazard(provider.set(), values, workload->precision,
                                       options.waives_hazards);
-}
-
-std::optional<Configuration> TaskPlan::incumbent() const {
-  if (!baseline || baseline->level == "fallback") return std::nullopt;
-  return baseline->values;
 }
 
 }  // namespace hone

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "results/result.hpp"
+#include "space/space.hpp"
 #include "tuner/tuning/journal.hpp"
 #include "tuner/tuning/kernel_provider.hpp"
 #include "tuner/tuning/options.hpp"
@@ -13,6 +14,26 @@ namespace hone {
 // Ends a task without counting as a failure.
 struct Skipped {
   std::string why;
+};
+
+// What the database holds for some sizes.
+struct KnownStart {
+  // The device's current row, else the description's defaults; none if that cannot run.
+  std::optional<Baseline> baseline;
+  std::vector<Configuration> starting_points;
+
+  // The row that stays unless it is beaten beyond noise.
+  std::optional<Configuration> incumbent() const;
+};
+
+// One of a list of problems.
+struct PlannedProblem {
+  NamedValues sizes;
+  double calls = 1;
+  std::vector<Rule> rules;
+  KnownStart known;
+
+  bool allows(const Configuration& values) const;
 };
 
 // What a task is to measure, as far as that is known without the device.
@@ -30,8 +51,8 @@ struct TaskPlan {
   Conditions conditions() const;
 
   const Hazard* hazard_of(const Configuration& values) const;
-  // The row that stays unless it is beaten beyond noise.
-  std::optional<Configuration> incumbent() const;
+  // Whether it could have been proposed, unlike a line that somebody put into the journal.
+  bool is_candidate(const Configuration& values) const;
 
   const TuneOptions& options;
   const KernelProvider& provider;
@@ -41,16 +62,18 @@ struct TaskPlan {
   bool sizes_given = false;  // by the user
   std::filesystem::path file;
   std::vector<std::string> routines;  // that verify the winner
-
-  // The device's current row, else the description's defaults; none if that cannot run.
-  std::optional<Baseline> baseline;
-  std::vector<Configuration> starting_points;
+  std::vector<std::string> notes;     // for the result
+  KnownStart known;
+  // Empty unless a list is tuned. `sizes` are then the first one's.
+  std::vector<PlannedProblem> problems;
 
  private:
   void borrow(const std::vector<const Result*>& fresh);
   NamedValues borrowed_row(const std::string& family,
                            const std::vector<const Result*>& fresh) const;
+  void choose_sizes();
   void require_a_candidate() const;
+  KnownStart known_start(const std::optional<NamedValues>& at) const;
 };
 
 }  // namespace hone

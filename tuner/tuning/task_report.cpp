@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "family/run_plan.hpp"
+#include "tuner/tuning/problem_choice.hpp"
 
 namespace hone {
 
@@ -20,9 +20,12 @@ void TaskReport::count_failures(const std::vector<Measurement>& measurements) {
 void TaskReport::set_result(Result stored, const Workload& workload) {
   result = std::move(stored);
   const Family& described = workload.family;
-  if (described.is_threshold) return;
-  const auto work = evaluate_constant(described, described.work, workload.problem(result->sizes));
-  rate = static_cast<double>(work) / result->winner_measurement().time_ms / 1e6;
+  if (described.is_threshold || !described.states_work) return;
+  rate = work_at(workload, result->sizes) / result->winner_measurement().time_ms / 1e6;
+  for (const TunedProblem& problem : result->problems) {
+    problem_rates.push_back(
+        problem.time_ms > 0 ? work_at(workload, problem.sizes) / problem.time_ms / 1e6 : 0);
+  }
   rate_unit = described.work_is_flops ? "GFLOPS" : "GB/s";
 }
 

@@ -23,6 +23,7 @@ struct TaskReport {
   std::map<std::string, std::size_t> failures;  // by status
   std::string rate_unit;
   std::optional<double> rate;
+  std::vector<double> problem_rates;
   double worker_seconds = 0;
 
   // "xgemm 32"

@@ -1,18 +1,17 @@
 #include "tuner/measure/worker/evaluator.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <utility>
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
-#include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
 
 namespace hone {
 namespace {
+
+// Thrown once a kernel has gone wrong, since it may have damaged anything in this process.
+struct Spoilt {};
 
 // The time below which a device's timer is lying: no launch is shorter than 50 ns, and no device
 // comes near a petabyte a second or ten petaflops.
@@ -23,48 +22,82 @@ double shortest_possible_ms(const Workload& workload, const NamedValues& sizes) 
   return std::max(50e-6, work / (family.work_is_flops ? 1e13 : 1e12));
 }
 
-const Rejection kBadTimer{Status::kBadTimer,
-                          "the device's timer is unusable: it reported an impossible time"};
-
 }  // namespace
 
 Evaluator::Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library)
     : supervisor_(supervisor), library_(library), device_(device), compiler_(device_, supervisor) {}
 
 Evaluator::Ending Evaluator::run(const Job& job) {
-  return std::visit([&](const auto& request) { return run(job, request); }, job.request);
-}
-
-Evaluator::Ending Evaluator::run(const Job& job, const ScreenRequest& request) {
-  const Workload& workload = *job.workload;
-  std::vector<Entrant> entrants = prepare(job, request.sizes, true);
-  supervisor_.begin(Step::kSetup);
-  if (!request.further_sizes.empty() && !further_buffers_)
-    further_buffers_.emplace(device_, workload, request.further_sizes);
-  if (!check_all(workload, entrants)) return {true, ""};
-  if (!entrants.empty()) supervisor_.await(Turn::kTime);
-  for (Entrant& entrant : entrants) {
-    screen(workload, request, entrant);
-    if (!time_further(workload, request, entrant)) return {true, ""};
-    report(entrant);
+  try {
+    return {false, std::visit([&](const auto& request) { return run(job, request); }, job.request)};
+  } catch (const Spoilt&) {
+    return {true, ""};
   }
-  return {};
 }
 
-Evaluator::Ending Evaluator::run(const Job& job, const RaceRequest& request) {
-  std::vector<Entrant> entrants = prepare(job, request.sizes, false);
-  if (!check_all(*job.workload, entrants)) return {true, ""};
-  if (entrants.empty()) return {};
+std::string Evaluator::run(const Job& job, const ScreenRequest& request) {
+  // Skipping its work is the easiest way for a kernel to be fast, so a leap ahead is looked into.
+  constexpr double kLeap = 0.9;
+  constexpr double kRepeatSeconds = 0.002;
+  const Workload& workload = *job.workload;
+  const std::vector<Program> programs = compile(job, request.sizes);
+  Checker& checker = keep(workload, request.sizes, request.keeps_buffers);
+  for (const FurtherSizes& further : request.further) keep(workload, further.sizes, true);
+
+  Entrants entrants = enter(job, request.sizes, programs, checker);
+  for_each(entrants, [&](Entrant& entrant) { entrant.check(checker); });
+  if (entrants.empty()) return "";
   supervisor_.await(Turn::kTime);
-  const std::string warning = race(*job.workload, request.allowance_s, entrants);
-  // Buffers of a race's sizes may be larger than the number of workers allows for.
-  entrants.clear();
-  checker_.reset();
-  return {false, warning};
+  double best_ms = request.best_ms;
+  for_each(entrants, [&](Entrant& entrant) {
+    entrant.screen(request.best_ms, workload.least_samples, device().settings());
+    entrant.sum_up(workload.times_launches_apart());
+    const double time_ms = entrant.measurement.time_ms;
+    const bool leaps = best_ms == 0 || time_ms < kLeap * best_ms;
+    time_further(workload, request, entrant);
+    if (leaps) {
+      best_ms = time_ms;
+    } else {
+      entrant.report();
+    }
+  });
+  supervisor_.release();
+  for_each(entrants, [&](Entrant& entrant) {
+    if (!request.further.empty()) give_runner(workload, request.sizes, checker, entrant);
+    entrant.check_after_repeats(checker, entrant.measurement.time_ms < 10 ? kRepeatSeconds : 0);
+    entrant.report();
+  });
+  return "";
+}
+
+std::string Evaluator::run(const Job& job, const RaceRequest& request) {
+  const Workload& workload = *job.workload;
+  const std::vector<Program> programs = compile(job, request.sizes);
+  // Buffers of a race's sizes may be larger than the number of workers allows for, so they go
+  // again.
+  std::optional<Checker> own;
+  Checker* checker = find_kept(workload, request.sizes);
+  if (checker == nullptr) checker = &own.emplace(device_, workload, request.sizes, false);
+
+  Entrants entrants = enter(job, request.sizes, programs, *checker);
+  if (request.confirms) {
+    for_each(entrants, [&](Entrant& entrant) {
+      // Some drivers compile in the first run, which therefore has a longer time limit.
+      supervisor_.await(Turn::kCheck);
+      entrant.run_first();
+      supervisor_.release();
+      entrant.check_after_repeats(*checker, request.allowance_s);
+      entrant.sum_up(false);
+      entrant.report();
+    });
+    return join({checker->notes().begin(), checker->notes().end()}, "\n");
+  }
+  for_each(entrants, [&](Entrant& entrant) { entrant.check(*checker); });
+  return entrants.empty() ? "" : race(workload, request.allowance_s, entrants);
 }
 
 // It takes no turn: nearly all of its time is the library compiling, and its launches are tiny.
-Evaluator::Ending Evaluator::run(const Job& job, const VerifyRequest& request) {
+std::string Evaluator::run(const Job& job, const VerifyRequest& request) {
   const Stopwatch verifying;
   const std::vector<std::string> failures =
       library_.verify(device_, *job.workload, job.candidates[0], request.routine,
@@ -76,226 +109,151 @@ Evaluator::Ending Evaluator::run(const Job& job, const VerifyRequest& request) {
   outcome.time_ms = verifying.seconds() * 1e3;
   outcome.samples = 1;
   supervisor_.report(0, outcome);
-  return {};
+  return "";
 }
 
-std::vector<Evaluator::Entrant> Evaluator::prepare(const Job& job, const NamedValues& sizes,
-                                                   bool shares_reference) {
-  const Workload& workload = *job.workload;
-  const KernelSet& set = workload.set();
-  const std::vector<Program> programs = set.calls_library
-                                            ? std::vector<Program>(job.candidates.size())
-                                            : compiler_.programs_for(job, sizes);
-
+std::vector<Program> Evaluator::compile(const Job& job, const NamedValues& sizes) {
+  std::vector<Program> programs = job.workload->set().calls_library
+                                      ? std::vector<Program>(job.candidates.size())
+                                      : compiler_.programs_for(job, sizes);
   supervisor_.begin(Step::kSetup);
-  if (!checker_ || !checker_->is_for(workload, sizes)) {
-    further_buffers_.reset();
-    checker_.emplace(device_, workload, sizes, shares_reference);
-  }
+  return programs;
+}
 
-  std::vector<Entrant> entrants(job.candidates.size());
-  for (std::size_t i = 0; i < entrants.size(); ++i) {
-    Entrant& entrant = entrants[i];
-    entrant.index = i;
-    entrant.measurement.values = job.candidates[i];
-    entrant.measurement.cost_s = programs[i].seconds;
-    entrant.program = programs[i];
-    entrant.shortest_possible_ms = shortest_possible_ms(workload, sizes);
+Checker* Evaluator::find_kept(const Workload& workload, const NamedValues& sizes) {
+  return &workload == kept_workload_ && kept_.contains(sizes) ? kept_.at(sizes).checker.get()
+                                                              : nullptr;
+}
+
+Checker& Evaluator::keep(const Workload& workload, const NamedValues& sizes, bool stays) {
+  if (Checker* kept = find_kept(workload, sizes)) return *kept;
+  if (std::exchange(kept_workload_, &workload) != &workload) kept_.clear();
+  if (!stays) std::erase_if(kept_, [](const auto& entry) { return !entry.second.stays; });
+  return *(kept_[sizes] = {std::make_unique<Checker>(device_, workload, sizes, true), stays})
+              .checker;
+}
+
+void Evaluator::give_runner(const Workload& workload, const NamedValues& sizes, Checker& checker,
+                            Entrant& entrant) {
+  const Configuration& values = entrant.measurement.values;
+  RunPlan plan = checker.plan(values);
+  entrant.move_to(
+      workload.set().calls_library
+          ? library_.make_runner(device_, workload, checker.buffers(), values, std::move(plan))
+          : make_kernel_runner(device_, workload, checker.buffers(), entrant.program(),
+                               std::move(plan)),
+      checker.buffers(), shortest_possible_ms(workload, sizes));
+}
+
+// Those that can be launched, each with its reference computed.
+Evaluator::Entrants Evaluator::enter(const Job& job, const NamedValues& sizes,
+                                     const std::vector<Program>& programs, Checker& checker) {
+  const Workload& workload = *job.workload;
+  Program& reference = references_[&workload];
+  Entrants entrants;
+  for (std::size_t i = 0; i < job.candidates.size(); ++i) {
+    Entrant entrant(supervisor_, i, job.candidates[i], programs[i]);
     try {
       supervisor_.begin(Step::kSetup);
-      RunPlan plan = checker_->plan(job.candidates[i]);
-      checker_->prepare(job.candidates[i], references_[&workload]);
+      checker.plan(job.candidates[i]);
+      checker.prepare(job.candidates[i], reference);
       supervisor_.begin(Step::kCompile, i);
       if (!programs[i].log.empty()) throw Rejection{Status::kCompileError, programs[i].log};
-      entrant.runner = set.calls_library
-                           ? library_.make_runner(device_, workload, checker_->buffers(),
-                                                  job.candidates[i], std::move(plan))
-                           : make_kernel_runner(device_, workload, checker_->buffers(), programs[i],
-                                                std::move(plan));
+      give_runner(workload, sizes, checker, entrant);
+      entrants.push_back(std::move(entrant));
     } catch (const Rejection& rejection) {
-      reject(entrant, rejection);
+      entrant.reject(rejection);
     }
+  }
+  supervisor_.begin(Step::kSetup);
+  for (const Entrant& entrant : entrants) {
+    if (checker.has_reference(entrant.measurement.values)) continue;
+    supervisor_.await(Turn::kCheck);
+    checker.compute(entrant.measurement.values, reference);
+    supervisor_.release();
   }
   return entrants;
 }
 
-// Leaves the entrants that are right. False if the worker is spoilt.
-bool Evaluator::check_all(const Workload& workload, std::vector<Entrant>& entrants) {
-  const auto is_reported = [](const Entrant& entrant) { return entrant.reported; };
-  std::erase_if(entrants, is_reported);
-  supervisor_.begin(Step::kSetup);
-  for (const Entrant& entrant : entrants) {
-    if (checker_->has_reference(entrant.measurement.values)) continue;
-    supervisor_.await(Turn::kCheck);
-    checker_->compute(entrant.measurement.values, references_[&workload]);
-    supervisor_.release();
-  }
+void Evaluator::for_each(Entrants& entrants, const std::function<void(Entrant&)>& step) {
   for (Entrant& entrant : entrants) {
-    if (!check(entrant)) return false;
+    try {
+      step(entrant);
+    } catch (const Rejection& rejection) {
+      entrant.reject(rejection);
+      if (rejection.status != Status::kDeviceLimit && rejection.status != Status::kBadTimer)
+        throw Spoilt();
+    }
   }
-  std::erase_if(entrants, is_reported);
-  return true;
-}
-
-// False if the worker is spoilt.
-bool Evaluator::check(Entrant& entrant) {
-  const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
-  supervisor_.begin(Step::kSetup, entrant.index);
-  supervisor_.await(Turn::kCheck);
-  const Stopwatch checking;
-  checker_->buffers().restore_all(entrant.measurement.values);
-  try {
-    entrant.first = entrant.runner->run_first(announce);
-  } catch (const Rejection& rejection) {
-    supervisor_.release();
-    reject(entrant, rejection);
-    return rejection.status == Status::kDeviceLimit;
-  }
-  entrant.run_ms = entrant.first.ms;
-  announce(Step::kSetup);
-  // Transfers delay the time stamps of a short kernel, so only the comparing is outside the turn.
-  const std::optional<std::string> overrun = checker_->buffers().find_overrun();
-  std::optional<Rejection> fault = overrun ? Rejection{Status::kOutOfBounds, *overrun}
-                                           : checker_->find_changed_input(Checker::Extent::kStart);
-  const std::string& outputs = checker_->buffers().read_outputs();
-  supervisor_.release();
-  if (!fault) fault = checker_->compare(entrant.measurement.values, outputs);
-  entrant.measurement.cost_s += checking.seconds();
-  if (fault) reject(entrant, *fault);
-  return !fault;
-}
-
-// Adds one sample, or rejects the entrant.
-void Evaluator::sample(Entrant& entrant, Buffers& buffers, const BurstRule& rule) {
-  const Stopwatch sampling;
-  supervisor_.begin(Step::kRun, entrant.index);
-  const Burst burst = burst_for(entrant.run_ms, rule);
-  const std::size_t count = burst.counted;
-  // This keeps an update in place finite.
-  buffers.restore_outputs(entrant.measurement.values);
-  std::vector<RunTime> runs;
-  try {
-    runs = entrant.runner->run(burst.warm_ups + count);
-  } catch (const Rejection& rejection) {
-    return reject(entrant, rejection);
-  }
-  const auto mean = [&](auto time_of) {
-    double sum = 0;
-    for (const RunTime& run : std::span(runs).last(count)) sum += time_of(run);
-    return sum / static_cast<double>(count);
-  };
-  entrant.run_ms = mean([](const RunTime& run) { return run.ms; });
-  const bool lost_a_run = std::ranges::any_of(runs, [&](const RunTime& run) {
-    // A timer's steps can make a run of a microsecond look like none, but not a longer one.
-    return run.ms == 0 && (entrant.run_ms > 0.002 || run.launch_ms.empty());
-  });
-  if (lost_a_run || entrant.run_ms < entrant.shortest_possible_ms)
-    return reject(entrant, kBadTimer);
-  entrant.samples_ms.push_back(entrant.run_ms);
-  entrant.launch_samples_ms.resize(runs[0].launch_ms.size());
-  for (std::size_t i = 0; i < entrant.launch_samples_ms.size(); ++i) {
-    entrant.launch_samples_ms[i].push_back(
-        mean([&](const RunTime& run) { return run.launch_ms[i]; }));
-  }
-  entrant.measurement.cost_s += sampling.seconds();
-}
-
-void Evaluator::screen(const Workload& workload, const ScreenRequest& request, Entrant& entrant) {
-  const std::int64_t least = workload.least_samples;
-  const Settings& settings = device_.info.settings();
-  if (least == 0 && is_hopeless(entrant.first.ms, request.best_ms, settings)) {
-    entrant.samples_ms = {entrant.first.ms};
-    for (const double launch_ms : entrant.first.launch_ms)
-      entrant.launch_samples_ms.push_back({launch_ms});
-  } else {
-    while (!entrant.reported && (std::ssize(entrant.samples_ms) < least ||
-                                 !screened_enough(entrant.samples_ms, request.best_ms, settings)))
-      sample(entrant, checker_->buffers(), settings.screening_burst);
-  }
-  sum_up(workload, entrant);
+  std::erase_if(entrants, [](const Entrant& entrant) { return entrant.is_reported(); });
 }
 
 // The outputs are not compared, since nothing wins at these sizes without a race that does.
-// False if the worker is spoilt.
-bool Evaluator::time_further(const Workload& workload, const ScreenRequest& request,
+void Evaluator::time_further(const Workload& workload, const ScreenRequest& request,
                              Entrant& entrant) {
   constexpr std::size_t kSamples = 3;
-  if (entrant.reported || entrant.measurement.time_ms >= request.further_below_ms) return true;
-  const auto announce = [&](Step step) { supervisor_.begin(step, entrant.index); };
+  const Settings& settings = device().settings();
   const Configuration& values = entrant.measurement.values;
-  RunPlan plan;
-  try {
+  std::vector<double> times_ms = {entrant.measurement.time_ms};
+  for (const FurtherSizes& further : request.further) {
+    const double judged_ms = times_ms.at(further.judged_at);
+    double& time_ms = times_ms.emplace_back(0);
+    if (judged_ms == 0 || judged_ms >= further.below_ms) continue;
     // Where these sizes need more than the candidate has now, the race decides.
-    if (workload.program_key(values, request.sizes) !=
-            workload.program_key(values, request.further_sizes) ||
-        why_too_large(workload, values, request.further_sizes, device_.info)) {
-      return true;
+    try {
+      if (workload.program_key(values, request.sizes) !=
+          workload.program_key(values, further.sizes))
+        continue;
+      give_runner(workload, further.sizes, *find_kept(workload, further.sizes), entrant);
+    } catch (const Error&) {
+      continue;
+    } catch (const Rejection&) {
+      continue;
     }
-    plan = plan_run(workload.family, workload.set().procedure, values,
-                    workload.problem(request.further_sizes));
-  } catch (const Error&) {
-    return true;
+    try {
+      entrant.run_first();
+      do {
+        entrant.sample(settings.screening_burst);
+        time_ms = median(entrant.samples_ms());
+      } while (entrant.samples_ms().size() < kSamples &&
+               (further.best_ms == 0 || time_ms < 1.2 * further.best_ms));
+    } catch (Rejection& rejection) {
+      rejection.detail = fmt::format("at {}: {}", to_text(further.sizes), rejection.detail);
+      throw;
+    }
   }
-  announce(Step::kSetup);
-  Buffers& buffers = further_buffers_.value();
-  buffers.restore_all(values);
-  try {
-    entrant.runner =
-        make_kernel_runner(device_, workload, buffers, entrant.program, std::move(plan));
-    entrant.run_ms = entrant.runner->run_first(announce).ms;
-    if (const auto overrun = buffers.find_overrun())
-      throw Rejection{Status::kOutOfBounds, *overrun};
-  } catch (const Rejection& rejection) {
-    reject(entrant, {rejection.status,
-                     fmt::format("at {}: {}", to_text(request.further_sizes), rejection.detail)});
-    return rejection.status == Status::kDeviceLimit;
-  }
-  entrant.samples_ms.clear();
-  while (!entrant.reported && entrant.samples_ms.size() < kSamples)
-    sample(entrant, buffers, device_.info.settings().screening_burst);
-  if (!entrant.reported) entrant.measurement.further_ms = median(entrant.samples_ms);
-  return true;
+  entrant.measurement.problem_ms.assign(times_ms.begin() + 1, times_ms.end());
 }
 
-std::string Evaluator::race(const Workload& workload, double allowance_s,
-                            std::vector<Entrant>& entrants) {
+std::string Evaluator::race(const Workload& workload, double allowance_s, Entrants& entrants) {
+  const auto samples_of = [&] {
+    std::vector<std::vector<double>> samples;
+    samples.reserve(entrants.size());
+    for (const Entrant& entrant : entrants) samples.push_back(entrant.samples_ms());
+    return samples;
+  };
+  const auto finish = [&](Entrant& entrant) {
+    entrant.sum_up(workload.times_launches_apart());
+    entrant.report();
+  };
+  supervisor_.await(Turn::kTime);
   const Stopwatch racing;
-  std::vector<std::vector<double>> samples;
   do {
-    for (Entrant& entrant : entrants)
-      sample(entrant, checker_->buffers(), device_.info.settings().race_burst);
-    std::erase_if(entrants, [](const Entrant& entrant) { return entrant.reported; });
+    for_each(entrants, [&](Entrant& entrant) { entrant.sample(device().settings().race_burst); });
     if (entrants.empty()) return "";
+    double best_ms = median(entrants[0].samples_ms());
+    for (const Entrant& entrant : entrants)
+      best_ms = std::min(best_ms, median(entrant.samples_ms()));
+    // The time is better spent on those that are close.
+    for_each(entrants, [&](Entrant& entrant) {
+      if (has_lost_the_race(entrant.samples_ms(), best_ms)) finish(entrant);
+    });
     // So that nobody always follows the same rival.
-    std::reverse(entrants.begin(), entrants.end());
-    samples.clear();
-    for (const Entrant& entrant : entrants) samples.push_back(entrant.samples_ms);
-  } while (!raced_enough(samples, racing.seconds(), allowance_s));
-  for (Entrant& entrant : entrants) {
-    sum_up(workload, entrant);
-    report(entrant);
-  }
-  return disturbance(samples).value_or("");
-}
-
-void Evaluator::sum_up(const Workload& workload, Entrant& entrant) {
-  if (entrant.reported) return;
-  summarise(entrant.samples_ms, entrant.measurement);
-  if (workload.times_launches_apart()) {
-    for (const auto& samples : entrant.launch_samples_ms)
-      entrant.measurement.launch_ms.push_back(median(samples));
-  }
-}
-
-void Evaluator::report(Entrant& entrant) {
-  if (!std::exchange(entrant.reported, true))
-    supervisor_.report(entrant.index, entrant.measurement);
-}
-
-void Evaluator::reject(Entrant& entrant, const Rejection& rejection) {
-  entrant.measurement.status = rejection.status;
-  entrant.measurement.detail = rejection.detail;
-  report(entrant);
+    std::ranges::reverse(entrants);
+  } while (!raced_enough(samples_of(), racing.seconds(), allowance_s));
+  const std::optional<std::string> warning = disturbance(samples_of());
+  for_each(entrants, finish);
+  return warning.value_or("");
 }
 
 }  // namespace hone

@@ -1,11 +1,8 @@
 #pragma once
 
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "tuner/measure/worker/checker.hpp"
+#include "tuner/measure/worker/entrant.hpp"
 
 namespace hone {
 
@@ -19,47 +16,44 @@ class Evaluator {
   struct Ending {
     // A kernel went wrong and may have damaged anything, so some candidates have no outcome.
     bool spoilt = false;
-    std::string warning;
+    std::string warning;  // a line for each
   };
 
   // Throws a cl::Error if the driver fails, and an Error if no candidate can work.
   Ending run(const Job& job);
 
  private:
-  struct Entrant {
-    std::size_t index = 0;
-    Measurement measurement;
-    Program program;
-    std::unique_ptr<Runner> runner;
-    RunTime first;
-    double shortest_possible_ms = 0;
-    double run_ms = 0;  // the latest estimate
-    std::vector<double> samples_ms;
-    std::vector<std::vector<double>> launch_samples_ms;  // for each launch
-    bool reported = false;
-  };
+  using Entrants = std::vector<Entrant>;
 
-  Ending run(const Job& job, const ScreenRequest& request);
-  Ending run(const Job& job, const RaceRequest& request);
-  Ending run(const Job& job, const VerifyRequest& request);
+  // Each returns its warnings.
+  std::string run(const Job& job, const ScreenRequest& request);
+  std::string run(const Job& job, const RaceRequest& request);
+  std::string run(const Job& job, const VerifyRequest& request);
 
-  std::vector<Entrant> prepare(const Job& job, const NamedValues& sizes, bool shares_reference);
-  bool check_all(const Workload& workload, std::vector<Entrant>& entrants);
-  bool check(Entrant& entrant);
-  void sample(Entrant& entrant, Buffers& buffers, const BurstRule& rule);
-  void screen(const Workload& workload, const ScreenRequest& request, Entrant& entrant);
-  bool time_further(const Workload& workload, const ScreenRequest& request, Entrant& entrant);
-  std::string race(const Workload& workload, double allowance_s, std::vector<Entrant>& entrants);
-  static void sum_up(const Workload& workload, Entrant& entrant);
-  void report(Entrant& entrant);
-  void reject(Entrant& entrant, const Rejection& rejection);
+  Checker* find_kept(const Workload& workload, const NamedValues& sizes);
+  Checker& keep(const Workload& workload, const NamedValues& sizes, bool stays);
+  void give_runner(const Workload& workload, const NamedValues& sizes, Checker& checker,
+                   Entrant& entrant);
+  Entrants enter(const Job& job, const NamedValues& sizes, const std::vector<Program>& programs,
+                 Checker& checker);
+  std::vector<Program> compile(const Job& job, const NamedValues& sizes);
+  void time_further(const Workload& workload, const ScreenRequest& request, Entrant& entrant);
+  std::string race(const Workload& workload, double allowance_s, Entrants& entrants);
+
+  // Does this for each entrant, and leaves those that have no outcome yet.
+  void for_each(Entrants& entrants, const std::function<void(Entrant&)>& step);
 
   Supervisor& supervisor_;
   RowLibrary& library_;
   OpenDevice device_;
   Compiler compiler_;
-  std::optional<Checker> checker_;
-  std::optional<Buffers> further_buffers_;  // of the checker's workload
+  // The buffers of the workload that was screened last, by their sizes.
+  struct Kept {
+    std::unique_ptr<Checker> checker;
+    bool stays = false;  // else it goes when other sizes are screened
+  };
+  const Workload* kept_workload_ = nullptr;
+  std::map<NamedValues, Kept> kept_;
   std::map<const Workload*, Program> references_;
 };
 

@@ -1,4 +1,4 @@
-#include "tuner/tuning/phases/crossover.hpp"
+#include "tuner/tuning/finals/crossover.hpp"
 
 #include <fmt/core.h>
 
@@ -6,20 +6,18 @@
 #include <set>
 
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/tuning/phases/ranking.hpp"
+#include "tuner/tuning/finals/ranking.hpp"
 
 namespace hone {
 
 Crossover::Crossover(TaskContext& context) : context_(context) {
   const std::vector<std::int64_t>& values = context.workload.family.parameters[0].values;
   methods_ = {{0}, {values.back() + 1}};
-  std::int64_t largest = values.back();
-  if (context.plan.sizes_given) {
-    largest = 0;
-    for (const auto& [name, size] : context.plan.options.sizes) {
-      if (context.plan.sizes.contains(name)) largest = std::max(largest, size);
-    }
+  std::int64_t largest = 0;
+  for (const auto& [name, size] : context.plan.options.sizes) {
+    if (context.plan.sizes.contains(name)) largest = std::max(largest, size);
   }
+  if (largest == 0) largest = values.back();
   if (context.plan.options.single_size) {
     methods_[1] = {largest + 1};
     ladder_ = {largest};
@@ -29,7 +27,8 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
     if (size == 0) continue;
     const bool is_out =
         size > largest || why_too_large(context.workload, sizes_at(size), context.plan.device);
-    if (!ladder_.empty() && (is_out || ladder_.size() == context.plan.options.evaluations)) break;
+    is_cut_short_ = size > largest || ladder_.size() == context.plan.options.evaluations;
+    if (!ladder_.empty() && (is_out || is_cut_short_)) break;
     ladder_.push_back(size);
   }
 }
@@ -80,7 +79,7 @@ bool Crossover::is_done() const {
 bool Crossover::dispatch() {
   if (context_.dispatcher.running_orders() > 0) return false;
   const auto size = next_size();
-  if (size) context_.dispatcher.race(methods_, sizes_at(*size), 0.02);
+  if (size) context_.dispatcher.race(methods_, {sizes_at(*size), 0.02});
   return size.has_value();
 }
 
@@ -102,7 +101,7 @@ std::optional<std::string> Crossover::conclude(Result& result) {
     thresholds.insert(value);
     if (value > raced.back().size) break;
   }
-  if (context_.plan.baseline) thresholds.insert(context_.plan.baseline->values[0]);
+  if (context_.plan.known.baseline) thresholds.insert(context_.plan.known.baseline->values[0]);
 
   std::vector<Standing> standings;
   for (const std::int64_t threshold : thresholds) {
@@ -115,11 +114,12 @@ std::optional<std::string> Crossover::conclude(Result& result) {
         {{threshold}, Status::kOk, standing.score_ms, standing.error, samples, {}, "", 0, 0});
   }
   // Neighbouring thresholds differ at one size only.
-  const Choice choice =
-      choose_winner(standings, context_.plan.incumbent(), 0.01 / static_cast<double>(raced.size()));
+  const Choice choice = choose_winner(standings, context_.plan.known.incumbent(),
+                                      0.01 / static_cast<double>(raced.size()));
+  result.search_finished = result.complete && (!is_cut_short_ || raced.size() < ladder_.size());
   result.winner = choice.winner.values;
   result.ties = choice.ties;
-  result.baseline = context_.plan.baseline;
+  result.baseline = context_.plan.known.baseline;
   if (result.baseline) {
     result.baseline->speedup =
         std::ranges::find(standings, result.baseline->values, &Standing::values)->score_ms /

@@ -13,9 +13,10 @@ struct Standing {
   double error = 0;     // the standard error, as a share of the score
 };
 
-// From one measurement for each size, all of them ok.
+// From one measurement for each size, all of them ok. Without weights, they count alike.
 Standing standing_of(const Configuration& values,
-                     const std::vector<const Measurement*>& measurements);
+                     const std::vector<const Measurement*>& measurements,
+                     std::vector<double> weights = {});
 
 struct Choice {
   Standing winner;
@@ -26,5 +27,13 @@ struct Choice {
 // otherwise the smallest values do, so that two runs name the same winner.
 Choice choose_winner(const std::vector<Standing>& standings,
                      const std::optional<Configuration>& incumbent, double least_margin = 0.0025);
+
+struct ProblemStandings {
+  std::vector<Standing> standings;  // not empty
+  std::optional<Configuration> incumbent;
+};
+
+// A row for each problem, and as few different ones as serve them all within 2% of their best.
+std::vector<Configuration> share_rows(const std::vector<ProblemStandings>& problems);
 
 }  // namespace hone

@@ -1,31 +1,30 @@
-#include "tuner/tuning/phases/size_scaling.hpp"
+#include "tuner/tuning/screening/size_scaling.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "base/os/system.hpp"
-#include "family/run_plan.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/tuning/problem_choice.hpp"
 
 namespace hone {
 
 double work_ratio(const TaskContext& context, const NamedValues& sizes) {
-  const Workload& workload = context.workload;
-  const auto work = [&](const NamedValues& at) {
-    const auto amount =
-        evaluate_constant(workload.family, workload.family.work, workload.problem(at));
-    return std::max(static_cast<double>(amount), 1.0);
-  };
-  return work(sizes) / work(context.plan.sizes);
+  return work_at(context.workload, sizes) / work_at(context.workload, context.plan.sizes);
 }
 
-bool has_room_at(const TaskContext& context, const NamedValues& sizes, std::size_t workers) {
-  const auto memory =
-      std::min(context.plan.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
-  const auto shares = static_cast<std::int64_t>(std::max<std::size_t>(8, 4 * workers));
+std::int64_t device_memory(const TaskContext& context) {
+  return std::min(context.plan.device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
+}
+
+std::int64_t spare_bytes_each(const TaskContext& context, std::size_t workers) {
+  return device_memory(context) / static_cast<std::int64_t>(std::max<std::size_t>(8, 4 * workers));
+}
+
+bool fits_in(const TaskContext& context, const NamedValues& sizes, std::int64_t bytes) {
   return !why_too_large(context.workload, sizes, context.plan.device) &&
-         worker_bytes(context.workload, sizes) <= memory / shares;
+         worker_bytes(context.workload, sizes) <= bytes;
 }
 
 SizeScaling::SizeScaling(const TaskContext& context) {

@@ -1,10 +1,11 @@
-#include "tuner/tuning/phases/finalists.hpp"
+#include "tuner/tuning/finals/lineup.hpp"
 
 #include <algorithm>
 #include <set>
 
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/tuning/phases/size_scaling.hpp"
+#include "tuner/tuning/screening/problem_times.hpp"
+#include "tuner/tuning/screening/size_scaling.hpp"
 
 namespace hone {
 namespace {
@@ -32,10 +33,8 @@ std::vector<Configuration> fast_and_varied(const std::vector<const Measurement*>
   return chosen;
 }
 
-}  // namespace
-
-std::vector<Configuration> pick_finalists(
-    const TaskContext& context, const std::map<Configuration, Measurement>& disqualified) {
+std::vector<Configuration> pick_finalists(const TaskContext& context,
+                                          const Failures& disqualified) {
   const TaskPlan& plan = context.plan;
   std::vector<const Measurement*> fastest;
   SizeScaling scaling(context);
@@ -68,13 +67,13 @@ std::vector<Configuration> pick_finalists(
   };
   // What has won on another device is often good at all sizes, though not the best at this one.
   std::erase_if(fastest, [&](const Measurement* tried) {
-    return std::ranges::count(plan.starting_points, tried->values) == 0;
+    return std::ranges::count(plan.known.starting_points, tried->values) == 0;
   });
   fastest.resize(std::min(fastest.size(), count / 3));
   std::ranges::for_each(fastest, admit);
   // It cannot win, but shows what safety costs.
   if (best_unsafe != nullptr && score_ms(best_unsafe) <= slowest_ms) admit(best_unsafe);
-  if (plan.baseline) admit(context.journal.find(plan.baseline->values));
+  if (plan.known.baseline) admit(context.journal.find(plan.known.baseline->values));
   return finalists;
 }
 
@@ -89,11 +88,87 @@ std::vector<NamedValues> pick_race_sizes(const TaskContext& context,
   for (const NamedValues& sizes : context.workload.family.race_sizes) {
     if (sizes != plan.sizes &&
         best_ms * work_ratio(context, sizes) <= plan.device.settings().longest_raced_run_ms &&
-        has_room_at(context, sizes, 1) &&
+        fits_in(context, sizes, spare_bytes_each(context, 1)) &&
         all_meet(finalists, device_rules(context.workload, sizes, plan.device)))
       picked.push_back(sizes);
   }
   return picked;
+}
+
+// The `count` of least `key`, the best first.
+template <typename Key>
+std::vector<const Measurement*> best_of(const std::vector<const Measurement*>& all,
+                                        std::size_t count, Key key) {
+  std::multimap<double, const Measurement*> ranked;
+  for (const Measurement* tried : all) ranked.emplace(key(*tried), tried);
+  std::vector<const Measurement*> best;
+  for (const auto& entry : ranked) {
+    if (best.size() < count) best.push_back(entry.second);
+  }
+  return best;
+}
+
+// Each problem races its own best, the best of others that may do as well, so that rows can be
+// shared, the contenders for the overall row, and its current row.
+Lineup pick_list_lineup(const TaskContext& context, const Failures& disqualified) {
+  constexpr double kLagOfOwn = 1.25;
+  constexpr double kLagOfShared = 1.1;
+  const TaskPlan& plan = context.plan;
+  const std::size_t count = plan.device.settings().finalists_per_problem;
+  ProblemTimes times(plan);
+  std::vector<const Measurement*> sound;
+  for (const Measurement& tried : context.journal.measurements()) {
+    if (!tried.ok() || disqualified.contains(tried.values) ||
+        plan.hazard_of(tried.values) != nullptr)
+      continue;
+    times.learn(tried);
+    sound.push_back(&tried);
+  }
+  if (sound.empty()) return {};
+  const auto add = [&](std::vector<Configuration>& entrants, const Configuration& values) {
+    const bool is_sound = std::ranges::count(sound, context.journal.find(values)) > 0;
+    if (is_sound && std::ranges::count(entrants, values) == 0) entrants.push_back(values);
+  };
+
+  Lineup lineup;
+  for (const Measurement* tried :
+       best_of(sound, count / 2, [&](const Measurement& one) { return times.mean_ms(one); })) {
+    add(lineup.contenders, tried->values);
+  }
+  if (plan.known.baseline) add(lineup.contenders, plan.known.baseline->values);
+
+  for (std::size_t i = 0; i < plan.problems.size(); ++i) {
+    const PlannedProblem& problem = plan.problems[i];
+    Heat& heat = lineup.heats.emplace_back(Heat{problem.sizes, {}, problem.calls});
+    std::vector<const Measurement*> able = sound;
+    std::erase_if(able, [&](const Measurement* tried) { return !problem.allows(tried->values); });
+    const auto slowdown = [&](const Measurement& tried) { return times.slowdown(tried, i); };
+    for (const Measurement* tried : best_of(able, count, slowdown)) {
+      if (heat.entrants.empty() || slowdown(*tried) < kLagOfOwn) add(heat.entrants, tried->values);
+    }
+    for (const std::size_t other : times.by_likeness(i)) {
+      const Measurement* best = context.journal.find(times.best(other));
+      if (best != nullptr && heat.entrants.size() < 2 * count && problem.allows(best->values) &&
+          slowdown(*best) < kLagOfShared) {
+        add(heat.entrants, best->values);
+      }
+    }
+    for (const Configuration& contender : lineup.contenders) {
+      if (problem.allows(contender)) add(heat.entrants, contender);
+    }
+    if (problem.known.baseline) add(heat.entrants, problem.known.baseline->values);
+  }
+  return lineup;
+}
+
+}  // namespace
+
+Lineup pick_lineup(const TaskContext& context, const Failures& disqualified) {
+  if (!context.plan.problems.empty()) return pick_list_lineup(context, disqualified);
+  Lineup lineup{pick_finalists(context, disqualified), {}};
+  for (const NamedValues& sizes : pick_race_sizes(context, lineup.contenders))
+    lineup.heats.push_back({sizes, lineup.contenders});
+  return lineup;
 }
 
 }  // namespace hone

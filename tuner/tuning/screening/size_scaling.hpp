@@ -2,15 +2,18 @@
 
 #include <deque>
 
-#include "tuner/tuning/phases/phase.hpp"
+#include "tuner/tuning/phase.hpp"
 
 namespace hone {
 
 // A run's work at `sizes` over that at the task's own.
 double work_ratio(const TaskContext& context, const NamedValues& sizes);
 
-// Whether so many workers can each hold buffers of these sizes, with most of the memory to spare.
-bool has_room_at(const TaskContext& context, const NamedValues& sizes, std::size_t workers);
+// The device's memory, or the host's if that is less.
+std::int64_t device_memory(const TaskContext& context);
+// What each of so many workers may take for the buffers of other sizes, with most memory to spare.
+std::int64_t spare_bytes_each(const TaskContext& context, std::size_t workers);
+bool fits_in(const TaskContext& context, const NamedValues& sizes, std::int64_t bytes);
 
 // Predicts a candidate's mean time in the races, which are at several sizes, from its times at the
 // task's own sizes and at the first of the family's race sizes.

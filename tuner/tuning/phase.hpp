@@ -15,6 +15,7 @@ struct TaskContext {
   Journal& journal;
   Dispatcher& dispatcher;
   std::size_t workers = 1;
+  std::vector<Configuration> retries;  // they timed out under a shorter limit
 };
 
 // The last part of a task, which names the winner.

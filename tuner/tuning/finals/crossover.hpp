@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/tuning/phases/phase.hpp"
+#include "tuner/tuning/phase.hpp"
 
 namespace hone {
 
@@ -29,7 +29,8 @@ class Crossover : public Decision {
   std::optional<std::int64_t> next_size() const;
 
   TaskContext& context_;
-  std::vector<std::int64_t> ladder_;
+  std::vector<std::int64_t> ladder_;    // the sizes to race at
+  bool is_cut_short_ = false;           // by the user
   std::vector<Configuration> methods_;  // the thresholds that force the second and the first
 };
 

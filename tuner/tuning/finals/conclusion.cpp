@@ -1,0 +1,135 @@
+#include "tuner/tuning/finals/conclusion.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/tuning/screening/problem_times.hpp"
+
+namespace hone {
+namespace {
+
+void add_safety_notes(const TaskPlan& plan, const Scoreboard& board, Result& result) {
+  const Hazard* costliest = nullptr;
+  double gain = 0;
+  for (const auto& [values, standing] : board.standings) {
+    const Hazard* hazard = plan.hazard_of(values);
+    if (hazard != nullptr && board.leader->winner.score_ms / standing.score_ms - 1 > gain) {
+      gain = board.leader->winner.score_ms / standing.score_ms - 1;
+      costliest = hazard;
+    }
+  }
+  if (costliest != nullptr) {
+    result.notes.push_back(fmt::format(
+        "safety cost {:.1f}% in speed: a faster configuration may not win, as {}{}", 100 * gain,
+        costliest->why, costliest->is_waivable ? " (--gemm-only allows it)" : ""));
+  } else if (std::ranges::any_of(result.measurements, [&](const Measurement& tried) {
+               return tried.ok() && plan.hazard_of(tried.values) != nullptr;
+             })) {
+    result.notes.emplace_back(
+        "safety cost nothing: no configuration that breaks other routines was faster");
+  }
+  if (const Hazard* waived =
+          plan.workload->family.find_hazard(result.kernel_set, result.winner, result.precision)) {
+    result.notes.push_back("the winner is for callers of GEMM only, as " + waived->why);
+  }
+}
+
+void add_race_notes(const Scoreboard& board, Result& result) {
+  bool has_warned = false;
+  for (const std::optional<RaceRecord>& record : board.races) {
+    if (!record || record->warning.empty()) continue;
+    // Every race that was not held is named, and one word on a busy device is enough.
+    if (record->race.measurements.empty() || !std::exchange(has_warned, true))
+      result.notes.push_back(record->warning);
+  }
+  for (const auto& [values, failure] : board.failures) {
+    result.notes.push_back(fmt::format("the finalist {} was rejected: {}",
+                                       to_text(name_values(result.parameter_names, values)),
+                                       failure.detail));
+  }
+}
+
+// Returns the speed-up over each problem's current row, by the weights, if one of those raced.
+std::optional<double> fill_in_problems(const TaskContext& context, const Lineup& lineup,
+                                       const Scoreboard& board, Result& result) {
+  result.problems.clear();
+  double gain = 0;
+  double calls = 0;
+  for (std::size_t i = 0; i < lineup.heats.size(); ++i) {
+    const PlannedProblem& problem = context.plan.problems[i];
+    if (const Measurement* raced = board.raced(i, board.rows[i])) {
+      result.problems.push_back({problem.sizes, problem.calls, raced->values, raced->time_ms});
+      const Measurement* before =
+          problem.known.baseline ? board.raced(i, problem.known.baseline->values) : nullptr;
+      if (before == nullptr) continue;
+      gain += problem.calls * std::log(before->time_ms / raced->time_ms);
+      calls += problem.calls;
+    } else if (!board.races[i] && !lineup.heats[i].entrants.empty() &&
+               !board.failures.contains(lineup.heats[i].entrants[0])) {
+      // The run was stopped before this race, so the screening's favourite is the best so far.
+      const Measurement& screened = *context.journal.find(lineup.heats[i].entrants[0]);
+      result.problems.push_back(
+          {problem.sizes, problem.calls, screened.values, ProblemTimes::time_at(screened, i)});
+    } else {
+      result.notes.push_back(
+          fmt::format("{} has no row, as none was seen to be right there", to_text(problem.sizes)));
+      for (Measurement& tried : result.measurements) {
+        if (result.problems.size() < tried.problem_ms.size())
+          tried.problem_ms.erase(tried.problem_ms.begin() + std::ssize(result.problems));
+      }
+    }
+  }
+  return calls > 0 ? std::optional(std::exp(gain / calls)) : std::nullopt;
+}
+
+}  // namespace
+
+void fill_in_measurements(const TaskContext& context, const Failures& failures, Result& result) {
+  result.measurements = context.journal.measurements();
+  ProblemTimes times(context.plan);
+  for (Measurement& measurement : result.measurements) {
+    if (const auto failure = failures.find(measurement.values); failure != failures.end())
+      measurement = failure->second;
+    times.learn(measurement);
+  }
+  // In a list each was screened at some problems only, so one time must stand for all of them.
+  for (Measurement& measurement : result.measurements) {
+    if (measurement.ok()) measurement.time_ms = times.mean_ms(measurement);
+  }
+}
+
+std::optional<std::string> fill_in_winners(const TaskContext& context, const Lineup& lineup,
+                                           const Scoreboard& board, Result& result) {
+  result.winner = board.leader->winner.values;
+  result.ties = board.leader->ties;
+  for (const std::optional<RaceRecord>& record : board.races) {
+    if (record && !record->race.measurements.empty()) result.races.push_back(record->race);
+  }
+  add_race_notes(board, result);
+  add_safety_notes(context.plan, board, result);
+
+  result.baseline = context.plan.known.baseline;
+  std::optional<double> speedup;
+  if (!context.plan.problems.empty()) {
+    speedup = fill_in_problems(context, lineup, board, result);
+    if (result.problems.empty()) return result.notes.back();
+    result.sizes = result.problems[0].sizes;
+  } else if (result.baseline && board.standings.contains(result.baseline->values)) {
+    speedup = board.standings.at(result.baseline->values).score_ms / board.leader->winner.score_ms;
+  }
+  if (result.baseline) result.baseline->speedup = speedup;
+  return std::nullopt;
+}
+
+std::string why_none_worked(const std::vector<Measurement>& measurements) {
+  if (measurements.empty()) return "nothing was measured";
+  const auto failed = std::ranges::find_if_not(measurements, &Measurement::ok);
+  if (failed == measurements.end())
+    return "only configurations that break other routines were measured";
+  return fmt::format("none of the {} candidates can win; the first failure was {}: {}",
+                     measurements.size(), name_of(failed->status), failed->detail);
+}
+
+}  // namespace hone

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "tuner/tuning/phase.hpp"
+
+namespace hone {
+
+// Says which candidates to screen, and at which sizes.
+class Explorer {
+ public:
+  struct Request {
+    ScreenRequest screen;
+    std::function<void(Measurement&)> place_times;  // as Dispatcher::screen takes it
+  };
+
+  virtual ~Explorer() = default;
+
+  // Up to `most` candidates, or none once there are no more. Without `searches`, only rows that
+  // were known beforehand.
+  virtual std::vector<Configuration> next_batch(std::size_t most, bool searches) = 0;
+  // For some of the latest batch.
+  virtual Request request_for(const std::vector<Configuration>& candidates) const = 0;
+  virtual void observe(const Measurement& measurement) = 0;
+
+  // Whether something has worked that may win.
+  virtual bool has_candidate() const = 0;
+  virtual bool converged() const = 0;
+  virtual double expected_gain() const = 0;
+  // How many configurations there are, and how many of them have not been sent off.
+  virtual double space_size() const = 0;
+  virtual double untried() const = 0;
+  // A guess at how many a search that stops by itself will try.
+  virtual double usual_evaluations() const = 0;
+};
+
+// Each takes in what the journal holds. `limit` is the number of configurations to try.
+std::unique_ptr<Explorer> make_single_explorer(TaskContext& context, std::size_t limit);
+std::unique_ptr<Explorer> make_list_explorer(TaskContext& context, std::size_t limit);
+
+// For the task's search mode, among the configurations that meet the rules at these sizes.
+struct SizedSearch {
+  std::unique_ptr<Search> search;
+  double space_size = 0;
+};
+SizedSearch make_search_at(const TaskContext& context, const NamedValues& sizes,
+                           bool hazardous = false);
+
+Observation observation_of(const TaskContext& context, const Measurement& measurement,
+                           double time_ms);
+
+}  // namespace hone

@@ -1,0 +1,154 @@
+#include "tuner/tuning/screening/screening.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "tuner/measure/statistics.hpp"
+
+namespace hone {
+namespace {
+
+constexpr std::size_t kMostRandomEvaluations = 1000;
+constexpr std::size_t kCostsKept = 64;
+// A space that can be finished this quickly is, since a sweep leaves no doubt.
+constexpr double kQuickSweepSeconds = 1.5;
+
+std::size_t evaluation_limit(const TuneOptions& options) {
+  const bool is_bounded = options.search != SearchMode::kRandom || options.budget_s;
+  return options.evaluations.value_or(is_bounded ? SIZE_MAX : kMostRandomEvaluations);
+}
+
+}  // namespace
+
+Screening::Screening(TaskContext& context)
+    : context_(context),
+      limit_(evaluation_limit(context.plan.options)),
+      explorer_((context.plan.problems.empty() ? make_single_explorer : make_list_explorer)(
+          context, limit_)),
+      sent_(context.journal.measurements().size()) {
+  for (const Measurement& earlier :
+       std::span(context.journal.measurements()).last(std::min(sent_, kCostsKept))) {
+    recent_costs_s_.push_back(earlier.cost_s);
+  }
+  if (stops_by_itself() && context.journal.has_ended(search_name()) && has_candidate())
+    converged_s_ = context_.dispatcher.seconds();
+}
+
+bool Screening::stops_by_itself() const {
+  return context_.plan.options.search == SearchMode::kAuto && !context_.plan.options.evaluations;
+}
+
+std::string Screening::search_name() const {
+  return fmt::format("seed {}{}", context_.plan.options.seed,
+                     context_.plan.options.waives_hazards ? ", GEMM only" : "");
+}
+
+bool Screening::dispatch() {
+  if (exhausted_ || (hurried_ && has_candidate())) return false;
+  // Sharing a program must not leave workers without work.
+  const double left =
+      std::min(explorer_->untried(), static_cast<double>(limit_) - static_cast<double>(sent_));
+  const double share = std::ceil(left / static_cast<double>(context_.workers));
+  const auto batch_size = static_cast<std::size_t>(
+      std::clamp(share, 1.0, static_cast<double>(context_.workload.family.variants_per_program)));
+
+  std::vector<Configuration> batch = explorer_->next_batch(batch_size, !converged_s_);
+  exhausted_ = batch.empty();
+  sent_ += batch.size();
+  std::vector<Configuration> trusted;
+  for (Configuration& candidate : batch) {
+    if (context_.dispatcher.is_suspect(work_name(candidate))) {
+      send({candidate});
+    } else {
+      trusted.push_back(std::move(candidate));
+    }
+  }
+  if (!trusted.empty()) send(trusted);
+  return !exhausted_;
+}
+
+void Screening::send(const std::vector<Configuration>& candidates) {
+  std::optional<double> patience_s;
+  if (stops_by_itself() && has_candidate() && recent_costs_s_.size() >= 8 &&
+      context_.retries.empty()) {
+    patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(candidates.size()));
+  }
+  Explorer::Request request = explorer_->request_for(candidates);
+  context_.dispatcher.screen(candidates, std::move(request.screen), patience_s, request.place_times,
+                             [this](const Measurement& outcome) { observe(outcome); });
+}
+
+void Screening::observe(const Measurement& measurement) {
+  explorer_->observe(measurement);
+  recent_costs_s_.push_back(measurement.cost_s);
+  if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
+  watch_for_hopelessness(measurement);
+  if (!converged_s_ && has_converged()) converged_s_ = context_.dispatcher.seconds();
+}
+
+void Screening::watch_for_hopelessness(const Measurement& measurement) {
+  if (measurement.ok() || has_candidate()) return;
+  // A sweep's neighbours fail together, and wrong answers and limits are the candidate's own.
+  const bool in_order = is_sweep(context_.plan.options.search);
+  const bool own_fault = measurement.status == Status::kWrongResult ||
+                         measurement.status == Status::kOutOfBounds ||
+                         measurement.status == Status::kDeviceLimit;
+  const std::size_t patience = std::size_t{own_fault ? 200U : 12U} * (in_order ? 8 : 1);
+  if (++failures_[measurement.status] == patience) {
+    error_ =
+        fmt::format("stopped early, as {} candidates failed with {} and none worked; the last: {}",
+                    patience, name_of(measurement.status), measurement.detail);
+  }
+}
+
+double Screening::typical_cost_s() const {
+  return recent_costs_s_.empty() ? 0 : median({recent_costs_s_.begin(), recent_costs_s_.end()});
+}
+
+bool Screening::has_converged() const {
+  if (!stops_by_itself() || !has_candidate() || !explorer_->converged()) return false;
+  return explorer_->untried() * typical_cost_s() / static_cast<double>(context_.workers) >
+         kQuickSweepSeconds;
+}
+
+bool Screening::awaits_a_known_row() const {
+  const auto is_running = [&](const Configuration& values) {
+    return context_.dispatcher.is_running(work_name(values));
+  };
+  const auto has_it_running = [&](const KnownStart& known) {
+    return known.baseline && is_running(known.baseline->values);
+  };
+  return has_it_running(context_.plan.known) ||
+         std::ranges::any_of(context_.plan.problems, has_it_running, &PlannedProblem::known) ||
+         std::ranges::any_of(context_.retries, is_running);
+}
+
+void Screening::update() {
+  // What is still compiling by then is unlikely to win, and holds up everything after it.
+  const bool waited_enough =
+      converged_s_ && exhausted_ && !awaits_a_known_row() &&
+      context_.dispatcher.seconds() - *converged_s_ > 0.5 + 2 * typical_cost_s();
+  if ((hurried_ && has_candidate()) || waited_enough) {
+    context_.dispatcher.cancel_all();
+  } else if (!exhausted_ || context_.dispatcher.running_orders() > 0) {
+    return;
+  }
+  if (converged_s_) context_.journal.end_search(search_name());
+  done_ = true;
+}
+
+bool Screening::has_finished_search() const {
+  const std::size_t measured = context_.journal.measurements().size();
+  return done_ && (converged_s_ || static_cast<double>(measured) >= explorer_->space_size() ||
+                   (exhausted_ && measured < limit_));
+}
+
+std::size_t Screening::expected_evaluations() const {
+  double expected = std::min(explorer_->space_size(), static_cast<double>(limit_));
+  if (stops_by_itself()) expected = std::min(expected, explorer_->usual_evaluations());
+  return std::max(static_cast<std::size_t>(expected), sent_);
+}
+
+}  // namespace hone
