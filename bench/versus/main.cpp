@@ -174,7 +174,9 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
 
 void run(Settings settings) {
   if (settings.families.empty()) {
-    for (const Family& family : builtin_families()) settings.families.push_back(family.name);
+    for (const Family& family : builtin_families()) {
+      if (family.clblast_tuner) settings.families.push_back(family.name);
+    }
   }
   for (const std::string& name : settings.families) {
     if (find_builtin_family(name) == nullptr) throw Error("unknown family '{}'", name);

@@ -34,8 +34,8 @@ class LateFaults : public RunTest {
       "buffers": {"x": {"elements": "n"}, "y": {"elements": "n", "role": "output"}, "runs": {"elements": "n", "role": "scratch", "fill": "zero"}},
       "kernel_sets": {"mine": {"sources": ["toy.cl"]}}, "reference": {"sources": ["plain.cl"], )" +
                                            launches("plain", "n") + "}}");
-    driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(1), 4000});
-    driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(2), 400});
+    driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(1), 900});
+    driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(2), 90});
     return tune_toy();
   }
 
@@ -62,8 +62,8 @@ TEST_F(LateFaults, SpoilingTheEndOfAnInput) {
 }
 
 TEST_F(LateFaults, BeingWrongAtASizeTooSlowToTime) {
-  expect_caught(tune_with("y[i] = i < 65536 ? 2 * x[i] : 0;", R"("race_sizes": [{"n": 1048576}],)"),
-                "wrong_result", "at n=1048576");
+  expect_caught(tune_with("y[i] = i < 65536 ? 2 * x[i] : 0;", R"("race_sizes": [{"n": 4194304}],)"),
+                "wrong_result", "at n=4194304");
 }
 
 TEST_F(LateFaults, OneFinalistsFailureCancelsNoRace) {

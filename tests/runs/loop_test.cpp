@@ -37,14 +37,14 @@ TEST_F(Loop, AllSixteenFamiliesGiveACheckedResult) {
   EXPECT_EQ(JsonValue::parse(start({program("hone"), "families", "--json"}).out, "families")
                 .items()
                 .size(),
-            16U);
+            17U);
   driver_.make_cheap();
   const Outcome tuned =
       tune({"--precision", "32", "--evaluations", "1", "-m", "128", "-n", "128", "-k", "16",
             "--size", "channels=2,height=10,width=10,batch_count=1", "--json"});
   ASSERT_EQ(tuned.status, 0) << tuned.err;
   const std::vector<JsonValue> entries = JsonValue::parse(tuned.out, "summary").items();
-  EXPECT_EQ(entries.size(), 16U);
+  EXPECT_EQ(entries.size(), 17U);
   for (const JsonValue& entry : entries)
     EXPECT_EQ(entry["status"].text(), "complete") << entry["family"].text();
   const Result xgemv = result("xgemv_32.json");

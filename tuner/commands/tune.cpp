@@ -11,6 +11,8 @@
 #include "clblast/sources.hpp"
 #include "family/family_reader.hpp"
 #include "family/problems.hpp"
+#include "preload/servings.hpp"
+#include "tuner/clblast/call_timing.hpp"
 #include "tuner/commands/summary.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/scheduler.hpp"
@@ -34,7 +36,11 @@ std::vector<Family> choose_families(const TuneCommand& command) {
   }
   std::vector<Family> chosen = known;
   std::erase_if(chosen, [&](const Family& family) {
-    return !wanted.empty() && !wanted.contains(family.name);
+    if (!wanted.empty() || !command.spec.empty())
+      return !wanted.empty() && !wanted.contains(family.name);
+    // "All" are then those that CLBlast has.
+    return !family.clblast_tuner &&
+           (!command.clblast.checkout.empty() || command.options.search == SearchMode::kListed);
   });
   return chosen;
 }
@@ -123,6 +129,42 @@ std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>
   return tasks;
 }
 
+// So that `hone run` knows where the winners beat the installed library.
+void compare_with_library(TaskReport& report, const TuneCommand& command,
+                          const std::vector<DeviceGroup>& groups, const Workers& workers,
+                          Console& console) {
+  if (report.ending != TaskReport::Ending::kComplete) return;
+  const auto group = std::ranges::find(groups, report.device,
+                                       [](const DeviceGroup& one) { return one[0].identity; });
+  const std::vector<TunedProblem> before = report.result->problems;
+  const std::string warning =
+      time_calls(*report.result, group->at(0), command.clblast.library,
+                 command.devices.compile_timeout_s + command.devices.run_timeout_s, [&] {
+                   return os::stop_signal() != 0 ||
+                          workers.seconds() > command.options.budget_s.value_or(1e18);
+                 });
+  if (!warning.empty()) console.tell(fmt::format("{}: {}", report.name(), warning));
+  if (report.result->problems != before) replace_file(report.file, to_text(*report.result));
+}
+
+void print_next_step(const std::vector<TaskReport>& reports, const TuneOptions& options) {
+  std::ptrdiff_t served = 0;
+  std::ptrdiff_t compared = 0;
+  for (const TaskReport& report : reports) {
+    if (!report.result) continue;
+    served += std::ranges::count_if(report.result->problems, preload::is_worth_serving);
+    compared += std::ranges::count_if(report.result->problems, [](const TunedProblem& problem) {
+      return problem.library_ms > 0;
+    });
+  }
+  if (compared == 0) return;
+  fmt::print("Hone is clearly faster than the installed library at {} of {} problems.\n", served,
+             compared);
+  if (served == 0) return;
+  fmt::print("Next: hone run {}-- PROGRAM\n",
+             options.out == TuneOptions().out ? "" : "--results " + options.out.string() + " ");
+}
+
 }  // namespace
 
 std::vector<TaskReport> tune(const TuneCommand& command) {
@@ -167,13 +209,19 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
       return os::stop_signal() != 0 || workers->seconds() > options.budget_s.value_or(1e18);
     });
   }
-  Pool pool(*workers, groups, limits);
-  if (claim && claim->is_held()) check_timers(pool, groups, setting.tell);
-  run_tasks(tasks, pool, options, console);
+  {
+    Pool pool(*workers, groups, limits);
+    if (claim && claim->is_held()) check_timers(pool, groups, setting.tell);
+    run_tasks(tasks, pool, options, console);
+  }
 
   std::vector<TaskReport> reports;
   for (const Task& task : tasks) reports.push_back(task.report());
   std::ranges::stable_sort(reports, {}, &TaskReport::family);
+  if (!options.problems.empty() || (!options.sizes.empty() && !command.families.empty())) {
+    for (TaskReport& report : reports)
+      compare_with_library(report, command, groups, *workers, console);
+  }
   return reports;
 }
 
@@ -204,6 +252,7 @@ int run_tune(const TuneCommand& command) {
     fmt::print("{}", summary_json(reports).pretty());
   } else if (measured) {
     fmt::print("{}", summary_text(reports));
+    print_next_step(reports, command.options);
   }
   return exit_status_of(reports);
 }

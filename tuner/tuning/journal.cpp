@@ -1,6 +1,7 @@
 #include "tuner/tuning/journal.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <chrono>

@@ -80,7 +80,8 @@ TaskPlan::TaskPlan(const TuneOptions& given, const KernelProvider& kernels, cons
   borrow({});
   choose_sizes();
   require_a_candidate();
-  for (std::string& note : workload_notes(*workload, sizes, device)) notes.push_back(std::move(note));
+  for (std::string& note : workload_notes(*workload, sizes, device))
+    notes.push_back(std::move(note));
   file = place_for(blank_result(), options.out);
   workload->scratch = std::filesystem::path(file).replace_extension(".scratch").string();
 }

@@ -15,6 +15,8 @@ namespace {
 
 // A search refits its model when its turn comes, so a turn is several proposals.
 constexpr std::size_t kProposalsPerTurn = 5;
+constexpr double kGainWorthHaving = 0.98;
+constexpr std::size_t kMostTwins = 8;
 constexpr std::size_t kStartingPointsEach = 3;
 
 // Has a search for each problem, and they take turns to propose. A candidate is compiled once,
@@ -49,12 +51,13 @@ class ListExplorer : public Explorer {
     std::vector<Configuration> batch;
     while (searches && batch.empty() && tried_.size() < limit_ && choose_lane()) {
       Lane& lane = lanes_[lane_];
+      if (lane.proposals > kProposalsPerTurn) batch = twins_of_best();
       while (batch.size() < most && tried_.size() < limit_ && !lane.is_exhausted) {
         std::optional<Configuration> candidate = propose(lane);
         if (candidate && take(*candidate)) batch.push_back(std::move(*candidate));
       }
-      lane.proposals += batch.size();
-      left_in_turn_ -= std::min(left_in_turn_, batch.size());
+      lane.proposals += std::min(batch.size(), most);
+      left_in_turn_ -= std::min({left_in_turn_, batch.size(), most});
     }
     return batch;
   }
@@ -65,7 +68,8 @@ class ListExplorer : public Explorer {
         plan_.problems[lane_].sizes, times_.best_ms(lane_), {}, lanes_[lane_].is_resident};
     for (const std::size_t other : times_.by_likeness(lane_)) {
       const auto comes_free = [&](const Configuration& values) {
-        return plan_.problems[other].allows(values) && shares_program(values, lane_, other);
+        return plan_.problems[other].allows(values) &&
+               program_of(values, lane_) == program_of(values, other);
       };
       if (other == lane_ || !lanes_[other].is_resident ||
           !std::ranges::all_of(candidates, comes_free))
@@ -88,6 +92,11 @@ class ListExplorer : public Explorer {
 
   void observe(const Measurement& measurement) override {
     ++evaluations_;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      const double time_ms = ProblemTimes::time_at(measurement, i);
+      if (time_ms > 0 && (times_.best_ms(i) == 0 || time_ms < kGainWorthHaving * times_.best_ms(i)))
+        last_gain_ = evaluations_;
+    }
     times_.learn(measurement);
     const Configuration& values = measurement.values;
     const bool may_win = plan_.hazard_of(values) == nullptr;
@@ -108,9 +117,8 @@ class ListExplorer : public Explorer {
   bool has_candidate() const override { return has_candidate_; }
 
   bool converged() const override {
-    return static_cast<double>(evaluations_) >= usual_evaluations() ||
-           std::ranges::all_of(lanes_,
-                               [](const Lane& lane) { return lane.search.search->converged(); });
+    const auto usual = static_cast<std::size_t>(usual_evaluations());
+    return evaluations_ >= std::min(usual, last_gain_ + usual / 3);
   }
 
   double expected_gain() const override {
@@ -129,9 +137,8 @@ class ListExplorer : public Explorer {
   }
 
   double usual_evaluations() const override {
-    const auto count = static_cast<double>(lanes_.size());
-    return static_cast<double>(least_evaluations_for(space_size_)) * (1.5 + std::log2(count) / 5) +
-           2 * count;
+    return static_cast<double>(least_evaluations_for(space_size_) + lanes_.size()) *
+           (1 + std::sqrt(static_cast<double>(lanes_.size())));
   }
 
  private:
@@ -139,6 +146,7 @@ class ListExplorer : public Explorer {
     SizedSearch search;
     std::deque<Configuration> first;  // before the search's own
     std::set<Configuration> seen;     // sent off for this problem, or observed at it
+    Configuration twinned = {};       // the last best whose twins were tried
     std::size_t proposals = 0;
     bool is_resident = false;  // every worker has room to keep its buffers
     bool is_exhausted = false;
@@ -161,9 +169,8 @@ class ListExplorer : public Explorer {
   bool choose_lane() {
     if (left_in_turn_ > 0 && !lanes_[lane_].is_exhausted) return true;
     const auto rank = [&](std::size_t i) {
-      return std::tuple(
-          lanes_[i].is_exhausted, lanes_[i].proposals > 0 && lanes_[i].search.search->converged(),
-          static_cast<double>(lanes_[i].proposals) / std::sqrt(plan_.problems[i].calls));
+      return std::pair(lanes_[i].is_exhausted, static_cast<double>(lanes_[i].proposals) /
+                                                   std::sqrt(plan_.problems[i].calls));
     };
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
       if (rank(i) < rank(lane_)) lane_ = i;
@@ -180,6 +187,26 @@ class ListExplorer : public Explorer {
       break;
     }
     return !lanes_[lane_].is_exhausted;
+  }
+
+  // Those that differ from the lane's best only in a parameter that the source does not name. One
+  // compile serves them all.
+  std::vector<Configuration> twins_of_best() {
+    const Configuration best = times_.best(lane_);
+    const PlannedProblem& problem = plan_.problems[lane_];
+    std::vector<Configuration> twins;
+    if (std::exchange(lanes_[lane_].twinned, best) == best) return twins;
+    for (std::size_t i = 0; i < best.size(); ++i) {
+      for (const std::int64_t value : context_.workload.family.parameters[i].values) {
+        Configuration twin = best;
+        twin[i] = value;
+        if (twins.size() == kMostTwins || tried_.size() >= limit_ || !problem.allows(twin) ||
+            plan_.hazard_of(twin) != nullptr)
+          continue;
+        if (program_of(twin, lane_) == program_of(best, lane_) && take(twin)) twins.push_back(twin);
+      }
+    }
+    return twins;
   }
 
   static std::optional<Configuration> propose(Lane& lane) {
@@ -208,13 +235,12 @@ class ListExplorer : public Explorer {
     return true;
   }
 
-  bool shares_program(const Configuration& values, std::size_t a, std::size_t b) const {
-    const Workload& workload = context_.workload;
+  // Empty if its defines cannot be worked out, which the worker will report.
+  NamedValues program_of(const Configuration& values, std::size_t problem) const {
     try {
-      return workload.program_key(values, plan_.problems[a].sizes) ==
-             workload.program_key(values, plan_.problems[b].sizes);
+      return context_.workload.program_key(values, plan_.problems[problem].sizes);
     } catch (const Error&) {
-      return false;
+      return {};
     }
   }
 
@@ -224,7 +250,7 @@ class ListExplorer : public Explorer {
       return ProblemTimes::time_at(measurement, other) > 0;
     });
     return timed != times_.by_likeness(problem).end() &&
-           shares_program(measurement.values, *timed, problem);
+           program_of(measurement.values, *timed) == program_of(measurement.values, problem);
   }
 
   // The cheaper a problem is to time, the further behind a candidate may be at a similar one.
@@ -247,6 +273,7 @@ class ListExplorer : public Explorer {
   std::deque<Configuration> owed_;
   std::set<Configuration> tried_;
   std::size_t evaluations_ = 0;
+  std::size_t last_gain_ = 0;  // the evaluation that last made some problem faster
   double space_size_ = 0;
   bool has_candidate_ = false;
 };
