@@ -13,3 +13,12 @@ add_executable(bench_versus EXCLUDE_FROM_ALL ${sources})
 target_link_libraries(bench_versus PRIVATE hone_tuner CLI11::CLI11)
 add_dependencies(bench_versus hone)
 hone_warnings(bench_versus)
+
+# It times the runtime's enqueues through --wrap, which Apple's and Microsoft's linkers lack.
+if(NOT APPLE AND NOT MSVC)
+  hone_sources(sources calls)
+  add_executable(bench_calls EXCLUDE_FROM_ALL ${sources})
+  target_link_libraries(bench_calls PRIVATE hone_tuner hone_runtime CLI11::CLI11)
+  target_link_options(bench_calls PRIVATE LINKER:--wrap=clEnqueueNDRangeKernel)
+  hone_warnings(bench_calls)
+endif()

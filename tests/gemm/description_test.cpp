@@ -1,0 +1,69 @@
+#include "base/json.hpp"
+#include "family/family_reader.hpp"
+#include "family/problems.hpp"
+#include "space/family_space.hpp"
+#include "tests/support/support.hpp"
+
+namespace hone::test {
+namespace {
+
+const Family& gemm_family() {
+  return *find_builtin_family("gemm");
+}
+
+Space space_at(Precision precision, const NamedValues& given) {
+  const Family& gemm = gemm_family();
+  return family_space(gemm,
+                      constraint_rules(gemm, kBuiltinSet, {precision, gemm.sizes_with(given), {}}));
+}
+
+TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
+  const Family& gemm = gemm_family();
+  const KernelSet& set = gemm.kernel_sets.at(kBuiltinSet);
+  for (const Precision precision : kPrecisions) {
+    const std::vector<std::int64_t> values =
+        gemm.bind(gemm.fallback(), {precision, gemm.sizes, {}});
+    EXPECT_TRUE(space_at(precision, {}).allows(gemm.fallback()));
+    EXPECT_LT(set.local_memory.evaluate(values), 32 * 1024);
+    for (const Launch& launch : set.procedure.launches) {
+      EXPECT_LE(launch.local.at(0).evaluate(values), 256);
+    }
+  }
+}
+
+TEST(GemmDescription, EveryRowServesAnOddProblem) {
+  const Space usual = space_at(Precision::kSingle, {});
+  const Space odd = space_at(Precision::kSingle, {{"m", 1}, {"n", 3}, {"k", 7}, {"a_offset", 1}});
+  Random random(1);
+  for (int i = 0; i < 100; ++i) EXPECT_TRUE(odd.allows(usual.sample(random).value()));
+}
+
+TEST(GemmDescription, ALeadingDimensionMustCoverAColumn) {
+  const Space space =
+      space_at(Precision::kSingle, {{"m", 4}, {"k", 9}, {"transpose_a", 1}, {"lda", 8}});
+  EXPECT_THAT(space.why_empty().value_or(""), testing::HasSubstr("lda must be at least"));
+}
+
+TEST(GemmDescription, TheBenchmarksUntunedProblemsAreNotTuned) {
+  const auto untuned = read_problems(source_folder() / "bench/calls/untuned.csv", gemm_family());
+  EXPECT_EQ(untuned.size(), 30U);
+  for (const WeightedProblem& tuned : gemm_family().problems) {
+    for (const WeightedProblem& problem : untuned) EXPECT_NE(problem.sizes, tuned.sizes);
+  }
+}
+
+// The property test vouches for the kernel, so this one vouches for the reference.
+TEST(GemmDescription, TheReferenceAgreesOnAConjugatedBatchWithGaps) {
+  const TempFolder out;
+  const Outcome tuned =
+      run({program("hone"), "tune", "gemm", "--precision", "3232", "--evaluations", "1", "--size",
+           "m=37,n=21,k=530,batch=2,transpose_a=2,transpose_b=1,lda=533,ldb=22,ldc=40,a_offset=3,"
+           "b_offset=2,c_offset=5,b_stride=0,c_stride=900",
+           "--out", out.path().string(), "--json"},
+          {{"TMPDIR", out.path().string()}});
+  ASSERT_EQ(tuned.status, 0) << tuned.err;
+  EXPECT_EQ(JsonValue::parse(tuned.out, "summary").items().at(0)["status"].text(), "complete");
+}
+
+}  // namespace
+}  // namespace hone::test
