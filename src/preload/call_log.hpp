@@ -27,6 +27,7 @@ class CallLog {
 
   std::uint64_t mark;
   std::atomic<std::uint64_t> calls;
+  std::atomic<std::uint64_t> failed_products;
   std::atomic<std::uint64_t> winners_applied;
   std::atomic<bool> has_warned;
 

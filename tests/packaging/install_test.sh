@@ -25,7 +25,7 @@ check_runtime_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_
 if [[ -x $1/preload_application ]]; then
   # A sanitizer's library insists on being the first that is loaded.
   export ASAN_OPTIONS=verify_asan_link_order=0
-  expect_part "the installed hone run serves a product" "served 1 of 1 calls" \
+  expect_part "the installed hone run serves a product" "served 1 of 1 call" \
     "$(hone run --serve-all --report -- "$1/preload_application" plain 2>&1)"
 fi
 

@@ -151,7 +151,8 @@ TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
   EXPECT_THAT(measured.err, StartsWith("hone: served 7 of 14 calls"));
   const Outcome all = serve({"--report", "--serve-all"}, calls);
   EXPECT_EQ(all.out, alone.out);
-  EXPECT_THAT(all.err, StartsWith("hone: served 10 of 14 calls"));
+  EXPECT_THAT(all.err,
+              StartsWith("hone: served 10 of 14 calls\nCLBlast returned an error for 4 products."));
 
   const Words plugin = {program("preload_host"), program("libpreload_plugin.so"), "plain"};
   EXPECT_THAT(serve({"--report"}, plugin).err, StartsWith("hone: served 2 of 2 calls"));

@@ -116,6 +116,7 @@ StatusCode multiply(const char* routine, const Call<T>& call, Library library) {
   }
   const StatusCode status = served ? static_cast<StatusCode>(*served) : library();
   if (entry.log == nullptr) return status;
+  if (status != StatusCode::kSuccess) ++entry.log->failed_products;
   const Product counted = product && status == StatusCode::kSuccess ? *product : Product();
   const auto ld = [](const Matrix& matrix) { return static_cast<std::int64_t>(matrix.ld); };
   entry.log->count(routine, counted.shape, {ld(counted.a), ld(counted.b), ld(counted.c)},

@@ -33,36 +33,54 @@ std::string shell_word(const std::string& text) {
   return std::ranges::all_of(text, is_plain) ? text : "'" + join(split(text, '\''), "'\\''") + "'";
 }
 
+std::string counted(std::uint64_t count, const char* thing) {
+  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
+}
+
+// The calls that the table of products leaves out.
+std::string remarks_on(const Watched& program) {
+  std::string text;
+  if (program.failed_products > 0) {
+    text += fmt::format("CLBlast returned an error for {}.\n",
+                        counted(program.failed_products, "product"));
+  }
+  std::uint64_t unlisted = program.calls;
+  for (const preload::Tally& tally : program.tallies) unlisted -= std::min(unlisted, tally.calls);
+  if (unlisted > 0) {
+    text += fmt::format("There were too many different shapes to list {}.\n",
+                        counted(unlisted, "call"));
+  }
+  return text;
+}
+
 void write_record(const Watched& program, const fs::path& out) {
   const std::vector<preload::Tally> products = products_among(program.tallies);
   if (!products.empty()) replace_file(out, problems_file(products));
 
-  std::uint64_t unlisted = program.calls;
-  for (const preload::Tally& tally : program.tallies) unlisted -= std::min(unlisted, tally.calls);
-  std::string text = fmt::format("hone: the program made {} calls of CLBlast\n{}\n", program.calls,
-                                 call_tables(program.tallies, false));
-  if (unlisted > 0) {
-    text +=
-        fmt::format("{} calls are not listed: there were too many different shapes.\n", unlisted);
-  }
   const std::string file = printable(shell_word(out.string()));
-  if (products.empty()) {
-    text += fmt::format(
-        "No call computed a matrix product, so {} was not written. To tune the "
-        "library's own kernels:\n  hone tune --clblast CHECKOUT\n",
-        file);
-  } else {
-    text += fmt::format("Wrote {} product{} to {}. Next:\n  hone tune gemm --problems {}\n",
-                        products.size(), products.size() == 1 ? "" : "s", file, file);
-  }
-  fmt::print(stderr, "{}", text);
+  const std::string next =
+      products.empty()
+          ? fmt::format(
+                "No call computed a matrix product, so {} was not written. To tune the "
+                "library's own kernels:\n  hone tune --clblast CHECKOUT",
+                file)
+          : fmt::format("Wrote {} to {}. Next:\n  hone tune gemm --problems {}",
+                        counted(products.size(), "shape"), file, file);
+  fmt::print(stderr, "hone: the program made {} of CLBlast\n{}{}\n{}\n",
+             counted(program.calls, "call"), remarks_on(program),
+             call_tables(program.tallies, false), next);
 }
 
 void report_served(const Watched& program) {
   std::uint64_t served = 0;
   for (const preload::Tally& tally : program.tallies) served += tally.served;
-  fmt::print(stderr, "hone: served {} of {} calls, and gave CLBlast {} winners for the rest\n{}",
-             served, program.calls, program.winners_applied, call_tables(program.tallies, true));
+  std::string remarks = remarks_on(program);
+  if (program.winners_applied > 0) {
+    remarks += fmt::format("CLBlast was given {} for its own kernels.\n",
+                           counted(program.winners_applied, "winner"));
+  }
+  fmt::print(stderr, "hone: served {} of {}\n{}{}", served, counted(program.calls, "call"), remarks,
+             call_tables(program.tallies, true));
 }
 
 }  // namespace

@@ -147,6 +147,7 @@ Watched watch_program(const std::vector<std::string>& command, Variables variabl
   if (log.calls > 0)
     log.for_each([&](const preload::Tally& tally) { program.tallies.push_back(tally); });
   program.calls = log.calls;
+  program.failed_products = log.failed_products;
   program.winners_applied = log.winners_applied;
   program.has_warned = log.has_warned;
   return program;

@@ -18,6 +18,7 @@ Variables preloading_variables();
 struct Watched {
   std::vector<preload::Tally> tallies;
   std::uint64_t calls = 0;  // also those that the log had no room for
+  std::uint64_t failed_products = 0;
   std::uint64_t winners_applied = 0;
   bool has_warned = false;
 
