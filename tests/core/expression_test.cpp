@@ -27,6 +27,13 @@ TEST(Expression, FollowsThePrecedenceOfC) {
   EXPECT_EQ(value_of("round_up(A, 4) + ceil_div(-7, 2) + min(A, 1) + max(A, 1)"), 12);
 }
 
+TEST(Expression, TakesRealNumbersAndTexts) {
+  EXPECT_EQ(value_of("A / 4 + A / 4.0 * 2 + floor(-0.5) + pow(2, A) + 1e2"), 167);
+  EXPECT_EQ(value_of("'a' != 'b' && 0.5 < 1 && true"), 1);
+  EXPECT_THAT(error_in("A / 4.0"), HasSubstr("1.5, which is not a whole number"));
+  EXPECT_THAT(error_in("'a' + 1"), HasSubstr("a text can only be compared"));
+}
+
 TEST(Expression, AGuardKeepsADivisionFromRunning) {
   EXPECT_EQ(value_of("zero != 0 && A / zero"), 0);
   EXPECT_EQ(error_in("A / zero"), "here: in \"A / zero\": division by zero");

@@ -1,6 +1,8 @@
 #include "family/family_reader.hpp"
 
 #include "base/files.hpp"
+#include "base/text.hpp"
+#include "family/kernel_source.hpp"
 #include "tests/support/support.hpp"
 
 namespace hone {
@@ -54,6 +56,21 @@ TEST(FamilyReader, ErrorsPointAtThePlace) {
   EXPECT_THAT(error_with("\"n\": 64", "\"n\": 1e300"), HasSubstr("sizes.n: expected a whole"));
   EXPECT_THAT(error_with("\"n\": 64", "\"n\": 1, \"n\": 2"), HasSubstr("given twice"));
   EXPECT_THAT(error_with("64}", std::string(100, '[')), HasSubstr("nested deeper"));
+}
+
+TEST(FamilyReader, SaysWhoHasTakenAName) {
+  using testing::HasSubstr;
+  EXPECT_THAT(error_with("\"n\": 64", "\"step\": 64"), HasSubstr("'step' is taken by Hone, which reserves it for the count of repeats"));
+  EXPECT_THAT(error_with("\"alpha\": 2", "\"n\": 2"), HasSubstr("'n' is taken by a size"));
+  EXPECT_THAT(error_with("\"n\": 64", R"("n": "m", "m": "n")"), HasSubstr("in a circle"));
+}
+
+TEST(FamilyReader, SourcesWithoutIncludesHashAsTheirPlainText) {
+  const test::TempFolder folder;
+  const std::string source = "#pragma once\n#if A\n#line 7\n#else // #include \"f.cl\"\n#endif\nlast";
+  replace_file(folder / "f.json", kSmallFamily);
+  replace_file(folder / "f.cl", source);
+  EXPECT_EQ(read_kernel_source(read_family(folder / "f.json"), "mine").hash, fingerprint(source + '\n'));
 }
 
 TEST(FamilyReader, EveryTruncationIsAnError) {

@@ -3,19 +3,13 @@
 #include "base/error.hpp"
 #include "family/data/comparison.hpp"
 #include "family/family_reader.hpp"
-#include "tests/support/support.hpp"
+#include "tests/kernels/own_kernel.hpp"
 #include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/worker/runner.hpp"
 
 namespace hone::test {
 namespace {
-
-const OpenDevice& first_device() {
-  // Never released, since the driver may be gone by the time that statics are.
-  static const auto* const device = new OpenDevice(query_devices().at(0));
-  return *device;
-}
 
 Workload workload_of(const std::string& name, Precision precision, const NamedValues& values,
                      const std::string& kernel_set) {
