@@ -13,9 +13,12 @@ std::string raw(const std::vector<Number>& numbers) {
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)};
 }
 
-std::string npy(const std::string& type, const std::string& shape, const std::string& data, const std::string& fortran = "False") {
-  const std::string header = "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': (" + shape + "), }\n";
-  return std::string("\x93NUMPY\1\0", 8) + raw<std::uint16_t>({static_cast<std::uint16_t>(header.size())}) + header + data;
+std::string npy(const std::string& type, const std::string& shape, const std::string& data,
+                const std::string& fortran = "False") {
+  const std::string header =
+      "{'descr': '" + type + "', 'fortran_order': " + fortran + ", 'shape': (" + shape + "), }\n";
+  return std::string("\x93NUMPY\1\0", 8) +
+         raw<std::uint16_t>({static_cast<std::uint16_t>(header.size())}) + header + data;
 }
 
 std::string npy_error(const std::string& bytes, Component component = Component::kUchar) {
@@ -23,14 +26,18 @@ std::string npy_error(const std::string& bytes, Component component = Component:
 }
 
 TEST(DataFile, ConvertsNumpysTypesToTheBuffers) {
-  EXPECT_EQ(parse_npy(npy("<f8", "2, 1", raw<double>({0.5, -2})), {Component::kFloat, 2}, "a"), raw<float>({0.5, -2}));
-  EXPECT_EQ(parse_npy(npy("<i8", "2,", raw<std::int64_t>({7, -2})), {Component::kShort}, "a"), raw<std::int16_t>({7, -2}));
+  EXPECT_EQ(parse_npy(npy("<f8", "2, 1", raw<double>({0.5, -2})), {Component::kFloat, 2}, "a"),
+            raw<float>({0.5, -2}));
+  EXPECT_EQ(parse_npy(npy("<i8", "2,", raw<std::int64_t>({7, -2})), {Component::kShort}, "a"),
+            raw<std::int16_t>({7, -2}));
 }
 
 TEST(DataFile, SaysWhatIsWrong) {
-  EXPECT_THAT(npy_error(npy("<i8", "1,", raw<std::int64_t>({256}))), HasSubstr("256, which the type uchar cannot hold"));
+  EXPECT_THAT(npy_error(npy("<i8", "1,", raw<std::int64_t>({256}))),
+              HasSubstr("256, which the type uchar cannot hold"));
   EXPECT_THAT(npy_error(npy("<f8", "", raw<double>({0.5}))), HasSubstr("cannot hold"));
-  EXPECT_THAT(npy_error(npy("|u1", "3,", "ab")), HasSubstr("states 3 values of 1 bytes, but 2 bytes follow"));
+  EXPECT_THAT(npy_error(npy("|u1", "3,", "ab")),
+              HasSubstr("states 3 values of 1 bytes, but 2 bytes follow"));
   EXPECT_THAT(npy_error(npy(">f4", "1,", "abcd")), HasSubstr("little-endian"));
   EXPECT_THAT(npy_error(npy("|u1", "2, 2", "abcd", "True")), HasSubstr("Fortran order"));
   EXPECT_THAT(npy_error("1, 2, 3, 4, 5, 6"), HasSubstr("not a .npy file"));
@@ -42,7 +49,8 @@ TEST(DataFile, DamagedBytesAreReadOrRefusedByName) {
     std::string bytes = npy("<i4", "2, 2", raw<std::int32_t>({1, 2, 3, 4}));
     bytes[random.below(bytes.size())] = static_cast<char>(random.next());
     if (run % 4 == 0) bytes.resize(random.below(bytes.size()));
-    ASSERT_THAT(npy_error(bytes, Component::kHalf), testing::AnyOf("no error", testing::StartsWith("a.npy: ")));
+    ASSERT_THAT(npy_error(bytes, Component::kHalf),
+                testing::AnyOf("no error", testing::StartsWith("a.npy: ")));
   }
 }
 

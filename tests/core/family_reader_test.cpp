@@ -60,17 +60,20 @@ TEST(FamilyReader, ErrorsPointAtThePlace) {
 
 TEST(FamilyReader, SaysWhoHasTakenAName) {
   using testing::HasSubstr;
-  EXPECT_THAT(error_with("\"n\": 64", "\"step\": 64"), HasSubstr("'step' is taken by Hone, which reserves it for the count of repeats"));
+  EXPECT_THAT(error_with("\"n\": 64", "\"step\": 64"),
+              HasSubstr("'step' is taken by Hone, which reserves it for the count of repeats"));
   EXPECT_THAT(error_with("\"alpha\": 2", "\"n\": 2"), HasSubstr("'n' is taken by a size"));
   EXPECT_THAT(error_with("\"n\": 64", R"("n": "m", "m": "n")"), HasSubstr("in a circle"));
 }
 
 TEST(FamilyReader, SourcesWithoutIncludesHashAsTheirPlainText) {
   const test::TempFolder folder;
-  const std::string source = "#pragma once\n#if A\n#line 7\n#else // #include \"f.cl\"\n#endif\nlast";
+  const std::string source =
+      "#pragma once\n#if A\n#line 7\n#else // #include \"f.cl\"\n#endif\nlast";
   replace_file(folder / "f.json", kSmallFamily);
   replace_file(folder / "f.cl", source);
-  EXPECT_EQ(read_kernel_source(read_family(folder / "f.json"), "mine").hash, fingerprint(source + '\n'));
+  EXPECT_EQ(read_kernel_source(read_family(folder / "f.json"), "mine").hash,
+            fingerprint(source + '\n'));
 }
 
 TEST(FamilyReader, EveryTruncationIsAnError) {

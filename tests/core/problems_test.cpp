@@ -17,7 +17,8 @@ const Family& matrix_family() {
     "sizes": {"m": 4, "n": 8, "flip": 0, "a_length": "(flip ? m : n) * ld", "ld": "flip ? n : m"},
     "problems": [{"m": 2, "calls": 3}],
     "buffers": {"a": {"elements": "a_length", "role": "output"}},
-    "launches": [{"kernel": "k", "arguments": ["a"], "global": [1]}]})", "f.json");
+    "launches": [{"kernel": "k", "arguments": ["a"], "global": [1]}]})",
+                                            "f.json");
   return family;
 }
 
@@ -25,7 +26,8 @@ const Family& matrix_family() {
 std::string read_as(const std::string& text) {
   std::string shown;
   const std::string error = test::error_of([&] {
-    for (const WeightedProblem& problem : problems_in(parse_problems(text, "p.csv", matrix_family()), Precision::kSingle)) {
+    for (const WeightedProblem& problem :
+         problems_in(parse_problems(text, "p.csv", matrix_family()), Precision::kSingle)) {
       shown += fmt::format("{} x{};", to_text(problem.sizes), problem.calls);
     }
   });
@@ -44,8 +46,10 @@ TEST(Problems, DerivedSizesFollowTheOthersUnlessGiven) {
 }
 
 TEST(Problems, ReadTheSameHoweverTheyWereSaved) {
-  for (const char* text : {"m,ld,calls\n2,,1.5\n3,9,1\n", "\xef\xbb\xbfsep=;\r\nCalls;\"M\";LD;\r\n1,5;2,0;;\r\n;;;\r\n;3;9;",
-                           "m\tld\tcalls\tPrecision\r2\t\t1\t32\r3\t9\t\t\r2\t\t.5\t\r5\t\t1\t64\r7\t\t0\t"}) {
+  for (const char* text :
+       {"m,ld,calls\n2,,1.5\n3,9,1\n",
+        "\xef\xbb\xbfsep=;\r\nCalls;\"M\";LD;\r\n1,5;2,0;;\r\n;;;\r\n;3;9;",
+        "m\tld\tcalls\tPrecision\r2\t\t1\t32\r3\t9\t\t\r2\t\t.5\t\r5\t\t1\t64\r7\t\t0\t"}) {
     EXPECT_EQ(read_as(text), "flip=0 m=2 n=8 x1.5;flip=0 ld=9 m=3 n=8 x1;") << text;
   }
 }
@@ -69,8 +73,10 @@ TEST(Problems, DamagedTextIsReadOrRefusedByName) {
   Random random(1);
   for (int run = 0; run < 1000; ++run) {
     std::string text = "m;n;calls\n1;2;3,5\n20;2;\n";
-    for (int edit = 0; edit < 2; ++edit) text[random.below(text.size())] = letters[random.below(letters.size())];
-    ASSERT_THAT(read_as(text), testing::AnyOf(StartsWith("flip=0 m="), StartsWith("p.csv:"))) << text;
+    for (int edit = 0; edit < 2; ++edit)
+      text[random.below(text.size())] = letters[random.below(letters.size())];
+    ASSERT_THAT(read_as(text), testing::AnyOf(StartsWith("flip=0 m="), StartsWith("p.csv:")))
+        << text;
   }
 }
 

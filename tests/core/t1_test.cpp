@@ -17,7 +17,9 @@ using testing::HasSubstr;
 
 std::string shown_value(const PythonValue& value) {
   if (!value.code.empty()) {
-    return Expression(value.code, {{"A"}, {}}, "here").evaluate_any(std::vector<std::int64_t>{6}).text();
+    return Expression(value.code, {{"A"}, {}}, "here")
+        .evaluate_any(std::vector<std::int64_t>{6})
+        .text();
   }
   std::vector<std::string> items;
   for (const PythonValue& item : value.items.value()) items.push_back(shown_value(item));
@@ -27,18 +29,22 @@ std::string shown_value(const PythonValue& value) {
 // The value with A at 6, or the error.
 std::string python(const std::string& text) {
   std::string value;
-  const std::string error = test::error_of([&] { value = shown_value(translate_python(text, {{"A", {"A"}}}, "here")); });
+  const std::string error = test::error_of([&] {
+    value = shown_value(translate_python(text, {{"A", {"A"}}}, "here"));
+  });
   return error == "no error" ? value : error;
 }
 
 TEST(Python, MeansWhatItDoesInPython) {
   const std::map<std::string, std::string> cases = {
-      {"[-7 // 2, -7 % 2, 7 / 2, -2 ** 2, 2 ** 3 ** 2, 2 ** -1, 1 << 1 + 1]", "-4 1 3.5 -4 512 0.5 4"},
+      {"[-7 // 2, -7 % 2, 7 / 2, -2 ** 2, 2 ** 3 ** 2, 2 ** -1, 1 << 1 + 1]",
+       "-4 1 3.5 -4 512 0.5 4"},
       {"[8 > A > 4, 1 < A < 4, not A == 5, 0 or A, A and 3, 0 and 1 // 0]", "1 0 1 6 3 0"},
       {"[A in (2, 6), A not in [2, 6], 1 if A % 4 else 2, 'a' == \"a\", True]", "1 0 1 1 1"},
       {"[1] + list(range(8, 0, -4)) + [2**i for i in range(5) if i != 2]", "1 8 4 1 2 8 16"},
       {"[i * j for i in (1, 10) for j in range(1, 3)]", "1 2 10 20"},
-      {"[max(1, A, 3), min([4, 2]), sum(i for i in range(200)), [5, 6][-1], math.ceil(.5)]", "6 2 19900 6 1"}};
+      {"[max(1, A, 3), min([4, 2]), sum(i for i in range(200)), [5, 6][-1], math.ceil(.5)]",
+       "6 2 19900 6 1"}};
   for (const auto& [text, value] : cases) EXPECT_EQ(python(text), value) << text;
 }
 
@@ -58,7 +64,8 @@ TEST(Python, DividesAsPythonDoesOnRandomNumbers) {
     const double a = static_cast<double>(random.below(41)) - 20;
     const double b = static_cast<double>(1 + random.below(9)) * (run % 2 == 0 ? 1 : -1);
     const auto quotient = static_cast<int>(std::floor(a / b));
-    EXPECT_EQ(python(fmt::format("[{0} // {1}, {0} % {1}]", a, b)), fmt::format("{} {}", quotient, static_cast<int>(a - quotient * b)));
+    EXPECT_EQ(python(fmt::format("[{0} // {1}, {0} % {1}]", a, b)),
+              fmt::format("{} {}", quotient, static_cast<int>(a - quotient * b)));
   }
 }
 
@@ -89,8 +96,12 @@ TEST(T1, BecomesAFamily) {
   const Family family = parse_family(kT1, "t1.json");
   EXPECT_EQ(to_text(name_values(family.parameter_names(), family.fallback())), "x=2 y=a z=true");
   EXPECT_THAT(family.precisions, ElementsAre(Precision::kDouble));
-  EXPECT_EQ(family.constraints.at(0).holds.evaluate(family.bind({4, text_value("a"), boolean_value(true)}, {})), 0);
-  EXPECT_EQ(family.constraints[0].holds.evaluate(family.bind({4, text_value("b"), boolean_value(true)}, {})), 1);
+  EXPECT_EQ(family.constraints.at(0).holds.evaluate(
+                family.bind({4, text_value("a"), boolean_value(true)}, {})),
+            0);
+  EXPECT_EQ(family.constraints[0].holds.evaluate(
+                family.bind({4, text_value("b"), boolean_value(true)}, {})),
+            1);
   EXPECT_THAT(buffer_bytes(family, {}), ElementsAre(28));
   EXPECT_THAT(default_plan(family)[0].global, ElementsAre(400, 3, 1));
   EXPECT_EQ(std::get<LocalBytes>(default_plan(family)[0].arguments.at(1)).count, 32U);
@@ -98,7 +109,8 @@ TEST(T1, BecomesAFamily) {
   EXPECT_EQ(family.budget_evaluations, 10);
   EXPECT_THAT(family.notes, ElementsAre(HasSubstr("KernelSpecification.Profiling")));
 
-  const Family divided = parse_family(t1_with(R"("Profiling": true)", R"("GridDivX": ["x", "16"])"), "t1.json");
+  const Family divided =
+      parse_family(t1_with(R"("Profiling": true)", R"("GridDivX": ["x", "16"])"), "t1.json");
   EXPECT_THAT(default_plan(divided)[0].global, ElementsAre(32, 3, 1));
 }
 
@@ -108,7 +120,8 @@ TEST(T1, NamesAFeatureThatItCannotHonour) {
   };
   EXPECT_THAT(error("OpenCL", "CUDA"), HasSubstr("Language: 'CUDA' is not supported"));
   EXPECT_THAT(error("\"Local\"", "\"Symbol\""), HasSubstr("Arguments[1].MemoryType: 'Symbol'"));
-  EXPECT_THAT(error("\"Size\"", R"("FillType": "Script", "Size")"), HasSubstr("FillType: 'Script'"));
+  EXPECT_THAT(error("\"Size\"", R"("FillType": "Script", "Size")"),
+              HasSubstr("FillType: 'Script'"));
   EXPECT_THAT(error("[64]", "[32, 64]"), HasSubstr("'PRECISION' is taken by Hone"));
 }
 
@@ -119,7 +132,8 @@ TEST(T1, DamagedTextIsReadOrRefusedByName) {
     std::string text(kT1);
     text[random.below(text.size())] = letters[random.below(letters.size())];
     ASSERT_THAT(test::error_of([&] { parse_family(text, "t1.json"); }),
-                testing::AnyOf("no error", testing::StartsWith("t1.json"))) << text;
+                testing::AnyOf("no error", testing::StartsWith("t1.json")))
+        << text;
   }
 }
 

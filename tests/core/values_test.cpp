@@ -33,7 +33,9 @@ TEST(Values, FractionsKeepTheirOrderAndEveryBit) {
 
 TEST(Values, RefuseWhatADefineCannotHold) {
   for (const char* text : {R"("a\nb")", R"("a\\")", "1e300", "2305843009213693952", "[]"}) {
-    EXPECT_THAT(test::error_of([&] { JsonValue::parse(text, "v").value(); }), testing::StartsWith("v: ")) << text;
+    EXPECT_THAT(test::error_of([&] { JsonValue::parse(text, "v").value(); }),
+                testing::StartsWith("v: "))
+        << text;
   }
 }
 

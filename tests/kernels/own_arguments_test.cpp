@@ -17,7 +17,8 @@ TEST_F(OwnKernel, TakesEveryKindOfValueAndMemory) {
                             m.a == 1 && m.b.y == 2.5f && m.c == -3, t.a == 1 && t.c == 255,
                             table[1].y == 5 - 10, SCALE / 4 == 0.25};
       for (int i = 0; i < 8; ++i) y[i] = right[i];
-    })", R"(
+    })",
+           R"(
     "parameters": {"SCALE": [1.0, 0.5]}, "sizes": {"n": 8},
     "scalars": {"d": {"type": "double", "value": 0.1}},
     "buffers": {"y": {"elements": "n", "role": "output", "expected": 1},
@@ -41,7 +42,8 @@ TEST_F(OwnKernel, AMismatchNamesTheKernelTheArgumentAndBothTypes) {
       "buffers": {"y": {"elements": 1, "role": "output"}, "z": {"type": "int", "elements": 1},
                   "flat": {"type": "float", "image": [2, 2]}},
       "launches": [{"kernel": "k", "global": [1], "arguments": ["y", "two", "two", "flat"]},
-                   {"kernel": "k", "global": [1], "arguments": [)" + arguments + "]}]");
+                   {"kernel": "k", "global": [1], "arguments": [)" +
+                 arguments + "]}]");
     return outcome();
   };
   EXPECT_EQ(with(R"("y", "two", "two", "flat")"), "ok");
@@ -49,7 +51,8 @@ TEST_F(OwnKernel, AMismatchNamesTheKernelTheArgumentAndBothTypes) {
             "compile_error: argument 2 of the kernel k, alpha, has the type float, but the "
             "description gives a value of type int");
   EXPECT_THAT(with(R"("y", "two", 2, "flat")"), HasSubstr("beta, has the type real"));
-  EXPECT_THAT(with(R"("z", "two", "two", "flat")"), AllOf(HasSubstr("float*"), HasSubstr("z, of int")));
+  EXPECT_THAT(with(R"("z", "two", "two", "flat")"),
+              AllOf(HasSubstr("float*"), HasSubstr("z, of int")));
   EXPECT_THAT(with(R"("y", "two", "two", "y")"), HasSubstr("has the type image2d_t"));
   EXPECT_THAT(with(R"("flat", "two", "two", "flat")"), HasSubstr("the 2-D image flat"));
   EXPECT_THAT(with(R"("y", "two")"), HasSubstr("k takes 4 arguments, and the description gives 2"));
@@ -60,7 +63,8 @@ TEST_F(OwnKernel, ReadsAVolumeThroughASampler) {
     kernel void k(read_only image3d_t volume, sampler_t sampler, global float* y) {
       const int z = get_global_id(0);
       y[z] = read_imagef(volume, sampler, (float4)(0.5f, 0.5f, (z + 4) / 4.0f + 0.125f, 0)).x;
-    })", R"("parameters": {"P": [0]},
+    })",
+           R"("parameters": {"P": [0]},
     "buffers": {"volume": {"type": "float", "image": [2, 1, 4], "fill": {"each": "i"}},
                 "y": {"elements": 4, "role": "output", "expected": {"each": "2 * i + 0.5"}}},
     "launches": [{"kernel": "k", "global": [4], "arguments": ["volume",
@@ -74,7 +78,8 @@ TEST_F(OwnKernel, SetUpAndLengthsFollowTheParameters) {
     kernel void k(global const int* x, global int* y, global int* spare, int stride, int last) {
       y[get_global_id(0)] = x[get_global_id(0) * stride];
       spare[last] = 0;
-    })", R"("parameters": {"STRIDE": [1, 3], "LAST": [0]},
+    })",
+           R"("parameters": {"STRIDE": [1, 3], "LAST": [0]},
     "buffers": {"x": {"type": "int", "elements": "8 * STRIDE"},
                 "y": {"type": "int", "elements": 8, "role": "output", "expected": {"each": "i"}},
                 "spare": {"integers_below": 1, "elements": "STRIDE", "role": "scratch"}},
@@ -82,8 +87,10 @@ TEST_F(OwnKernel, SetUpAndLengthsFollowTheParameters) {
     "launches": [{"kernel": "k", "global": [8], "arguments": ["x", "y", "spare", "STRIDE", "LAST"]}])");
   EXPECT_EQ(outcome({{"STRIDE", 3}, {"LAST", 2}}), "ok");
   EXPECT_EQ(outcome({{"STRIDE", 1}}), "ok");
-  EXPECT_EQ(outcome({{"STRIDE", 1}, {"LAST", 1}}), "out_of_bounds: it wrote past the end of the buffer spare");
-  EXPECT_THAT(outcome({{"STRIDE", -1}}), testing::StartsWith("launch_error: \"STRIDE\" comes to -1"));
+  EXPECT_EQ(outcome({{"STRIDE", 1}, {"LAST", 1}}),
+            "out_of_bounds: it wrote past the end of the buffer spare");
+  EXPECT_THAT(outcome({{"STRIDE", -1}}),
+              testing::StartsWith("launch_error: \"STRIDE\" comes to -1"));
 }
 
 TEST_F(OwnKernel, ScratchIsFreshAndGuardedAtEachLength) {
@@ -101,13 +108,15 @@ TEST_F(OwnKernel, ScratchIsFreshAndGuardedAtEachLength) {
 }
 
 TEST_F(OwnKernel, DefinesAndOptionsReachTheKernelAsWritten) {
-  describe(R"(
+  describe(
+      R"(
     kernel void k(global float* y) {
       y[0] = sizeof(TYPE) + sizeof(WIDE) + 10 * TWICE + OPTION - SHIFT;
     #if FLAG && defined(EXTRA)
       y[0] += 1000;
     #endif
-    })", R"("parameters": {"TYPE": ["char", "unsigned short"], "SHIFT": [-3], "FLAG": [false, true]},
+    })",
+      R"("parameters": {"TYPE": ["char", "unsigned short"], "SHIFT": [-3], "FLAG": [false, true]},
     "sizes": {"n": 4}, "build_options": "-DOPTION=100",
     "defines": {"WIDE": "float4", "TWICE": "2 * n", "EXTRA": {"when": "TYPE != 'char'"}},
     "buffers": {"y": {"elements": 1, "role": "output",
@@ -120,7 +129,8 @@ TEST_F(OwnKernel, DefinesAndOptionsReachTheKernelAsWritten) {
 }
 
 TEST_F(OwnKernel, ErrorsCiteTheUsersFileAndLine) {
-  write("parts/a.h", "#pragma once\n#include \"b.h\"\nint one() { return ONE; }\n#if MODE == 2\nwrong\n#endif");
+  write("parts/a.h",
+        "#pragma once\n#include \"b.h\"\nint one() { return ONE; }\n#if MODE == 2\nwrong\n#endif");
   write("parts/b.h", "#ifndef B\n#define B\n#include \"a.h\"\n#define ONE 1\n#endif\n");
   describe(R"(#include "parts/a.h"
     // #include "parts/none.h"
@@ -132,7 +142,8 @@ TEST_F(OwnKernel, ErrorsCiteTheUsersFileAndLine) {
     #if MODE == 1
     #error here
     #endif
-    kernel void k(global float* y) { y[0] = one(); })", R"("parameters": {"MODE": [0, 1, 2]},
+    kernel void k(global float* y) { y[0] = one(); })",
+           R"("parameters": {"MODE": [0, 1, 2]},
     "buffers": {"y": {"elements": 1, "role": "output", "expected": 1}},
     "launches": [{"kernel": "k", "global": [1], "arguments": ["y"]}])");
   EXPECT_EQ(outcome(), "ok");
@@ -144,7 +155,8 @@ TEST_F(OwnKernel, IncludedFilesAndDataCountInTheHashes) {
   const auto hashes = [&](const std::string& header, const std::string& data) {
     write("a.h", header);
     write("x.bin", data);
-    describe("#include \"a.h\"\nkernel void k(global uchar* x) { x[0] += 1; }", R"("parameters": {"P": [0]},
+    describe("#include \"a.h\"\nkernel void k(global uchar* x) { x[0] += 1; }",
+             R"("parameters": {"P": [0]},
       "buffers": {"x": {"type": "uchar", "elements": 4, "file": "x.bin", "role": "output"}},
       "launches": [{"kernel": "k", "global": [1], "arguments": ["x"]}])");
     return workload_.source_hash + workload_.description_hash;

@@ -13,11 +13,15 @@ using testing::HasSubstr;
 class OwnCheck : public OwnKernel {
  protected:
   // `statement` sets y[i] from x[i], and is right where `mode` is 0.
-  void describe_map(const std::string& statement, const std::string& keys_of_y = "", const std::string& keys = "") {
-    describe("kernel void k(global float* x, global float* y, int mode) {\n"
-             "  const int i = get_global_id(0);\n" + statement + "}",
-             keys + R"("parameters": {"MODE": [0, 1, 2]},
-      "buffers": {"x": {"elements": 65536}, "y": {)" + keys_of_y + R"("elements": 64, "role": "output"}},
+  void describe_map(const std::string& statement, const std::string& keys_of_y = "",
+                    const std::string& keys = "") {
+    describe(
+        "kernel void k(global float* x, global float* y, int mode) {\n"
+        "  const int i = get_global_id(0);\n" +
+            statement + "}",
+        keys + R"("parameters": {"MODE": [0, 1, 2]},
+      "buffers": {"x": {"elements": 65536}, "y": {)" +
+            keys_of_y + R"("elements": 64, "role": "output"}},
       "launches": [{"kernel": "k", "global": [64], "arguments": ["x", "y", "MODE"]}])");
   }
   std::string mode(std::int64_t value) { return outcome({{"MODE", value}}); }
@@ -85,7 +89,7 @@ TEST_F(OwnCheck, RoundingInHalfPrecisionHidesNoFaultOfALongSum) {
   describe(R"(
     kernel void k(int terms, float factor, global const half* a, global const half* x, global half* y) {
       const int row = get_global_id(0);
-      vstore_half(0, row, y);
+      vstore_half(0.0f, row, y);
       for (int j = 0; j < terms; ++j) {
         vstore_half(vload_half(row, y) + vload_half(16384 * row + j, a) * vload_half(j, x), row, y);
       }
@@ -95,7 +99,8 @@ TEST_F(OwnCheck, RoundingInHalfPrecisionHidesNoFaultOfALongSum) {
       float sum = 0;
       for (int j = 0; j < 16384; ++j) sum += vload_half(16384 * get_global_id(0) + j, a) * vload_half(j, x);
       vstore_half(sum, get_global_id(0), y);
-    })", R"("precisions": [16], "parameters": {"TERMS": [16384], "PERCENT": [100]},
+    })",
+           R"("precisions": [16], "parameters": {"TERMS": [16384], "PERCENT": [100]},
     "buffers": {"a": {"elements": "8 * 16384"}, "x": {"elements": 16384}, "y": {"elements": 8, "role": "output"}},
     "launches": [{"kernel": "k", "global": [8],
                   "arguments": ["TERMS", {"type": "float", "value": "PERCENT / 100.0"}, "a", "x", "y"]}],
@@ -103,7 +108,8 @@ TEST_F(OwnCheck, RoundingInHalfPrecisionHidesNoFaultOfALongSum) {
                   "reduction_length": 16384})");
   EXPECT_EQ(outcome(), "ok");
   EXPECT_THAT(checker_->notes(), testing::IsEmpty());
-  for (const NamedValues& fault : {NamedValues{{"TERMS", 0}}, {{"TERMS", 8192}}, {{"TERMS", 16383}}, {{"PERCENT", 99}}}) {
+  for (const NamedValues& fault :
+       {NamedValues{{"TERMS", 0}}, {{"TERMS", 8192}}, {{"TERMS", 16383}}, {{"PERCENT", 99}}}) {
     EXPECT_THAT(outcome(fault), testing::StartsWith("wrong_result")) << to_text(fault);
   }
 }

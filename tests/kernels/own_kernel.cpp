@@ -29,7 +29,8 @@ std::string OwnKernel::outcome(const NamedValues& values) {
   try {
     if (!checker_) checker_.emplace(device_, workload_, sizes, false);
     RunPlan plan = checker_->plan(candidate);
-    const Program program = compile(device_, workload_.candidate_text(candidate, sizes), workload_.build_options);
+    const Program program =
+        compile(device_, workload_.candidate_text(candidate, sizes), workload_.build_options);
     if (program.handle() == nullptr) throw Rejection{Status::kCompileError, program.log};
     Buffers& buffers = checker_->buffers();
     const auto runner = make_kernel_runner(device_, workload_, buffers, program, std::move(plan));
@@ -37,7 +38,8 @@ std::string OwnKernel::outcome(const NamedValues& values) {
     checker_->compute(candidate, reference);
     buffers.restore_all(candidate);
     runner->run(1);
-    if (const auto overrun = buffers.find_overrun()) throw Rejection{Status::kOutOfBounds, *overrun};
+    if (const auto overrun = buffers.find_overrun())
+      throw Rejection{Status::kOutOfBounds, *overrun};
     auto fault = checker_->find_changed_input(Checker::Extent::kWhole);
     if (!fault) fault = checker_->compare(candidate, buffers.read_outputs());
     if (fault) throw Rejection{*fault};

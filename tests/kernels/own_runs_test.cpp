@@ -23,13 +23,15 @@ class OwnRun : public OwnKernel {
 
   static NamedValues statuses(const Result& result) {
     NamedValues counts;
-    for (const Measurement& measured : result.measurements) ++counts[std::string(name_of(measured.status))];
+    for (const Measurement& measured : result.measurements)
+      ++counts[std::string(name_of(measured.status))];
     return counts;
   }
 };
 
 TEST_F(OwnRun, TheSparseProductExampleTunes) {
-  const Result result = tune(source_folder() / "examples/sparse-product/family.json", {"--evaluations", "3"});
+  const Result result =
+      tune(source_folder() / "examples/sparse-product/family.json", {"--evaluations", "3"});
   EXPECT_EQ(statuses(result), (NamedValues{{"ok", 3}}));
   EXPECT_THAT(value_text(result.winner.at(2)), testing::AnyOf("mad", "fma"));
 }
@@ -41,8 +43,9 @@ TEST_F(OwnRun, TheImageFilterExampleTunes) {
 }
 
 TEST_F(OwnRun, AT1FileTunesAndACandidateWithNoLaunchFailsAlone) {
-  write("k.cl", "kernel void Twice(global const int* x, global float* y, float by) {\n"
-                "  for (int i = get_global_id(0); i < 64; i += get_global_size(0)) y[i] = by * x[i];\n}");
+  write("k.cl",
+        "kernel void Twice(global const int* x, global float* y, float by) {\n"
+        "  for (int i = get_global_id(0); i < 64; i += get_global_size(0)) y[i] = by * x[i];\n}");
   write("t1.json", R"json({"Search": {"Name": "MCMC"},
     "ConfigurationSpace": {"TuningParameters": [{"Name": "EACH", "Type": "uint", "Values": "[1, 128]"}]},
     "KernelSpecification": {"Language": "OpenCL", "KernelName": "Twice", "KernelFile": "k.cl",

@@ -58,7 +58,8 @@ void DescriptionReader::read_buffers(const JsonValue& json) {
       if (buffer.fill.kind == Fill::Kind::kRandom ||
           buffer.fill.kind == Fill::Kind::kDiagonallyDominant) {
         buffer.fill.kind = Fill::Kind::kRandomBetween;
-        buffer.fill.to = expression(*limit);
+        buffer.fill.to = expression(fmt::format("min({}, {})", text_of(*limit), kLargestValue),
+                                    family_.scope, *limit);
       }
     }
     if (buffer.fill.kind == Fill::Kind::kDiagonallyDominant && buffer.type &&
