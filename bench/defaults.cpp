@@ -1,99 +1,127 @@
-// How well a default serves a device that had no part in choosing it.
+// How well the generated tables serve a device that had no part in making them.
+
+#include <algorithm>
+#include <numeric>
 
 #include "bench/recorded_spaces.hpp"
-#include "generator/clblast/compat_defaults.hpp"
-#include "generator/defaults/default_choice.hpp"
+#include "generator/clblast/tree_options.hpp"
+#include "generator/fold/nvidia/architecture.hpp"
 #include "tuner/search/replay.hpp"
 
 namespace hone::bench {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr std::size_t kSearchedTimings = 200;
 
-// What one device tried, in order.
-using Tried = std::vector<std::pair<Configuration, std::optional<double>>>;
+struct Recording {
+  DeviceIdentity device;
+  RecordedSpace space;
+};
 
-Tried search_on(const RecordedSpace& recorded, std::uint64_t seed) {
+// From a name such as xgemm-rtx3090.csv.
+DeviceIdentity device_of(const fs::path& file) {
+  const std::map<std::string, std::string> amd_chips = {
+      {"mi50", "gfx906"}, {"mi250x", "gfx90a"}, {"w6600", "gfx1032"}, {"w7800", "gfx1100"}};
+  const std::string model = split(file.stem().string(), '-').back();
+  if (amd_chips.contains(model)) return {"AMD", "GPU", amd_chips.at(model), model};
+  const std::vector<std::string> found = nvidia_architectures(model);
+  if (found.size() != 1) throw Error("{}: the model {} is unknown", file.string(), model);
+  return {"NVIDIA", "GPU", found[0], model};
+}
+
+using Tried = std::map<Configuration, std::optional<double>>;
+
+Tried model_search(const RecordedSpace& recorded, std::uint64_t seed) {
   Tried tried;
   const auto evaluate = [&](const Configuration& values) {
-    return Observation{tried.emplace_back(values, recorded.time_ms.at(values)).second};
+    return Observation{tried[values] = recorded.time_ms.at(values)};
   };
   replay(*make_model_search(recorded.space(), seed), evaluate, {kSearchedTimings});
   return tried;
 }
 
-// A recording may lack some configurations. They could not be scored, so no rule gets to see them.
-std::vector<Tried> others_of(std::vector<Tried> tried, std::size_t left_out,
-                             const RecordedSpace& recorded) {
-  tried.erase(tried.begin() + static_cast<std::ptrdiff_t>(left_out));
-  for (Tried& rows : tried) {
-    std::erase_if(rows, [&](const auto& row) { return !recorded.time_ms.contains(row.first); });
+// Half at random. The rest are the nearest to the best so far, as a simpler tuner might choose.
+Tried random_then_climbing(const RecordedSpace& recorded, std::uint64_t seed) {
+  std::vector<const Tried::value_type*> untried;
+  for (const auto& entry : recorded.time_ms) untried.push_back(&entry);
+  Random(seed).shuffle(untried);
+  Tried tried;
+  const Tried::value_type* best = nullptr;
+  const auto differences = [&](const Tried::value_type* other) {
+    return std::inner_product(best->first.begin(), best->first.end(), other->first.begin(), 0,
+                              std::plus(), std::not_equal_to());
+  };
+  while (tried.size() < kSearchedTimings && !untried.empty()) {
+    const bool climbs = best != nullptr && tried.size() >= kSearchedTimings / 2;
+    const auto next = climbs ? std::ranges::min_element(untried, {}, differences) : untried.begin();
+    tried.insert(**next);
+    if ((*next)->second && (best == nullptr || (*next)->second < best->second)) best = *next;
+    untried.erase(next);
   }
   return tried;
 }
 
-Configuration our_default(const std::vector<Tried>& devices) {
-  DefaultChooser chooser;
-  std::vector<std::size_t> members;
-  for (const Tried& tried : devices) {
-    DeviceTimings timings;
-    for (const auto& [values, time_ms] : tried) {
-      if (time_ms) {
-        timings.time_ms[values] = *time_ms;
-      } else {
-        timings.failed.insert(values);
-      }
-    }
-    members.push_back(chooser.add(timings));
+// What `scored` lacks could not be judged, so no rule gets to see it.
+Run run_of(const DeviceIdentity& device, const Tried& tried, const RecordedSpace& scored) {
+  Run run;
+  run.family = "recorded";
+  run.kernel_set = kClblastSet;
+  run.device = device;
+  for (std::size_t i = 0; i < tried.begin()->first.size(); ++i) {
+    run.parameter_names.push_back(fmt::format("P{:02}", i));
   }
-  return chooser.choose(members).value_or(DefaultChoice()).values;
-}
-
-Configuration clblast_default(const std::vector<Tried>& devices) {
-  std::vector<Timings> sections;
-  for (const Tried& tried : devices) {
-    sections.emplace_back();
-    for (const auto& [values, time_ms] : tried) {
-      if (time_ms) sections.back().emplace_back(values, *time_ms);
+  for (const auto& [values, time_ms] : tried) {
+    if (!scored.time_ms.contains(values)) continue;
+    if (time_ms) {
+      run.values.insert(run.values.end(), values.begin(), values.end());
+      run.times.push_back(*time_ms);
+    } else {
+      run.failed.push_back(values);
     }
   }
-  return compat_default(sections);
+  return run;
 }
 
-// Zero for a default that fails or breaks the kernel's constraints.
-double efficiency_on(const RecordedSpace& recorded, const Configuration& values) {
-  const auto found = recorded.time_ms.find(values);
-  if (found == recorded.time_ms.end() || !found->second) return 0;
-  return *recorded.best_time_ms() / *found->second;
+// Zero for a row that fails or breaks the kernel's constraints.
+double efficiency(const Inputs& inputs, bool compat, const Recording& left_out) {
+  GenerateOptions options = tree_options("no-such-folder", compat);
+  if (compat) options.format = clblast_format(true);
+  const fs::path file = header_path(options.folder, "recorded", Precision::kSingle);
+  const UpdatePlan plan = plan_generation(inputs, options);
+  const std::string text = std::ranges::find(plan.files, file, &FileChange::path)->after.value();
+  const FoundRow row =
+      parse_headers(text, "", kClblastDialect)[0].find_row(left_out.device).value();
+  Configuration values;
+  for (const auto& parameter : row.parameters) values.push_back(parameter.second);
+  const auto found = left_out.space.time_ms.find(values);
+  if (found == left_out.space.time_ms.end() || !found->second) return 0;
+  return *left_out.space.best_time_ms() / *found->second;
 }
 
-std::vector<std::string> compare_rules(const std::string& kernel,
-                                       const std::vector<RecordedSpace>& devices,
-                                       std::uint64_t seeds) {
-  if (devices.size() < 2) throw Error("{} needs recordings from two devices or more", kernel);
+template <typename Search>
+void compare_rules(const std::vector<Recording>& recordings, const Search& search,
+                   std::uint64_t seeds, std::vector<std::string>& cells) {
   Mean ours;
-  Mean clblast;
+  Mean script;
   for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     std::vector<Tried> tried;
-    tried.reserve(devices.size());
-    for (const RecordedSpace& device : devices)
-      tried.push_back(search_on(device, seed * devices.size() + tried.size()));
-    for (std::size_t out = 0; out < devices.size(); ++out) {
-      const std::vector<Tried> others = others_of(tried, out, devices[out]);
-      ours.add(efficiency_on(devices[out], our_default(others)));
-      clblast.add(efficiency_on(devices[out], clblast_default(others)));
+    tried.reserve(recordings.size());
+    for (const Recording& one : recordings) {
+      tried.push_back(search(one.space, seed * recordings.size() + tried.size()));
+    }
+    for (const Recording& left_out : recordings) {
+      Inputs inputs;
+      for (std::size_t i = 0; i < recordings.size(); ++i) {
+        if (&recordings[i] == &left_out) continue;
+        inputs.runs.push_back(run_of(recordings[i].device, tried[i], left_out.space));
+      }
+      ours.add(efficiency(inputs, false, left_out));
+      script.add(efficiency(inputs, true, left_out));
     }
   }
-  Mean knowing_all;
-  std::vector<Tried> everything;
-  everything.reserve(devices.size());
-  for (const RecordedSpace& device : devices)
-    everything.emplace_back(device.time_ms.begin(), device.time_ms.end());
-  for (std::size_t out = 0; out < devices.size(); ++out) {
-    knowing_all.add(
-        efficiency_on(devices[out], our_default(others_of(everything, out, devices[out]))));
-  }
-  return {kernel, ours.text(), clblast.text(), knowing_all.text()};
+  cells.insert(cells.end(), {ours.text(), script.text()});
 }
 
 }  // namespace
@@ -101,17 +129,28 @@ std::vector<std::string> compare_rules(const std::string& kernel,
 
 int main(int argc, char** argv) {
   using namespace hone;
+  using namespace hone::bench;
   try {
     if (argc != 3) throw UsageError("usage: bench_defaults SEEDS FOLDER");
-    const std::uint64_t seeds = bench::seed_count(argv[1]);
+    const std::uint64_t seeds = seed_count(argv[1]);
+    std::map<std::string, std::vector<Recording>> kernels;
+    for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(argv[2]), {})) {
+      if (file.extension() != ".csv") continue;
+      kernels[split(file.stem().string(), '-')[0]].push_back(
+          {device_of(file), read_recorded_space(file)});
+    }
     std::vector<std::vector<std::string>> table = {
-        {"Kernel", "Hone", "--compat", "Hone, knowing every timing"}};
-    for (const auto& [kernel, devices] : bench::read_kernels(argv[2])) {
-      table.push_back(bench::compare_rules(kernel, devices, seeds));
+        {"Kernel", "Devices", "Hone's search", "--compat", "Random, then climbing", "--compat"}};
+    for (const auto& [kernel, recordings] : kernels) {
+      if (recordings.size() < 2)
+        throw Error("{} needs recordings from two devices or more", kernel);
+      table.push_back({kernel, std::to_string(recordings.size())});
+      compare_rules(recordings, model_search, seeds, table.back());
+      compare_rules(recordings, random_then_climbing, seeds, table.back());
     }
     fmt::print("{}", format_table(table));
     return 0;
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     fmt::print(stderr, "{}\n", error.what());
     return kExitFailed;
   }

@@ -51,7 +51,7 @@ void define_generate(CLI::App& app, int& status) {
       ->type_name("NAME")
       ->excludes(clblast);
   command->add_flag("--accept-partial", arguments->accept_partial,
-                    "Let a run that was stopped early replace a row");
+                    "Let a run that was stopped early, or a slight one, replace a row");
   command->add_flag("--mix-kernel-sets", arguments->mix_kernel_sets,
                     "Also fold results that were measured with other kernels than the tree's");
   command->callback([arguments, &status] { status = generate_command(*arguments); });
@@ -74,6 +74,16 @@ void define_lookup(CLI::App& app, int& status) {
       ->required();
   command->add_option("--architecture", arguments->device.architecture, "Such as SM9.0");
   command->add_option("--name", arguments->device.name, "The device's name")->required();
+  command->add_option("--size", arguments->sizes, "The problem, such as m=4096,n=16,k=4096")
+      ->type_name("NAME=NUMBER,...")
+      ->allow_extra_args(false);
+  command
+      ->add_option("--max-work-group", arguments->max_work_group, "The device's largest work-group")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, kFirstCode, ""));
+  command->add_option("--local-memory", arguments->local_memory, "The device's local memory")
+      ->type_name("BYTES")
+      ->check(CLI::Range(std::int64_t{0}, kFirstCode, ""));
   command->add_flag("--json", arguments->json, "Print JSON");
   command->callback([arguments, &status] { status = lookup_command(*arguments); });
 }

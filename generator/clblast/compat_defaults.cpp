@@ -73,7 +73,7 @@ class ScriptRule : public FoldRule {
     }
   }
 
-  bool lets_database_replace_rows() const override { return true; }
+  bool is_careful() const override { return false; }
 
   std::optional<Configuration> choose_default(const DeviceGroup& group) const override {
     std::vector<const TunedDevice*> timed = group.devices;

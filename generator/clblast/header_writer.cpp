@@ -124,6 +124,13 @@ std::string vendor_block_text(const Block& vendor, std::size_t slots) {
   return text + "      }\n    },\n";
 }
 
+// A fork may call its family "NewScale" where the script would write "Newscale". Names that CLBlast
+// itself has changed since are not kept.
+std::string table_name_for(const std::string& family, const std::string& name) {
+  const bool is_kept = is_name_of_family(name, family) && name != "PadTranspose";
+  return is_kept ? name : camel_case(family);
+}
+
 void check_fits(const Header& header, const std::vector<Row>& added) {
   const Table& table = header.table;
   if (table.parameter_names.size() > header.slots) {
@@ -132,17 +139,22 @@ void check_fits(const Header& header, const std::vector<Row>& added) {
   }
   for (const std::vector<Row>* rows : {&table.rows, &added}) {
     for (const Row& row : *rows) {
-      if (std::ranges::min(row.values) >= 0) continue;
-      throw Error("{}: {} has a negative value, which CLBlast's rows cannot hold", table.family,
-                  describe(row.key));
+      const auto [least, most] = std::ranges::minmax(row.values);
+      if (least >= 0 && most < kFirstCode) continue;
+      throw Error(
+          "{}: {} has a negative value or one that is not a whole number, which CLBlast's rows "
+          "cannot hold",
+          table.family, describe(row.key));
     }
   }
 }
 
 }  // namespace
 
-Header new_clblast_header(const std::string& family, Precision precision) {
+Header new_clblast_header(const std::string& family, Precision precision, const std::string& name) {
   Header header;
+  header.table_name = table_name_for(family, name);
+  header.variable = header.table_name + std::string(precision_word(precision));
   header.table = {family, precision, kClblastSet, {}, {}};
   header.dialect = &kClblastDialect;
   header.slots = kClblastSlots;
@@ -164,23 +176,33 @@ std::string clblast_header_text(const Header& header, const std::vector<Row>& ad
     }
   }
   std::string text =
-      header.head + fmt::format(
-                        "const DatabaseEntry {0}{1} = {{\n  \"{0}\", Precision::k{1}, "
-                        "{{\"{2}\"}}, {{\n",
-                        camel_case(table.family), precision_word(table.precision),
-                        join(table.parameter_names, "\", \""));
+      header.head +
+      fmt::format("const DatabaseEntry {} = {{\n  \"{}\", Precision::k{}, {{\"{}\"}}, {{\n",
+                  header.variable, header.table_name, precision_word(table.precision),
+                  join(table.parameter_names, "\", \""));
   for (const Block& vendor : vendors) text += vendor_block_text(vendor, header.slots);
   return text + "  }\n};" + header.tail;
 }
 
+void note_lost_comments(const fs::path& file, const std::vector<std::string>& comments,
+                        const std::string& text, Remarks& remarks) {
+  constexpr std::size_t kLongest = 200;
+  for (const std::string& comment : comments) {
+    const std::string start = comment.substr(0, kLongest);
+    if (text.find(comment) != std::string::npos) continue;
+    remarks.note("{}: the table is written anew, without the comment {}", file.string(),
+                 printable(start));
+  }
+}
+
 bool plan_clblast_family_files(std::vector<FileChange>& changes, const fs::path& folder,
-                               const std::string& family) {
+                               const std::string& family, const std::string& name) {
   std::string declarations = clblast_banner(family, "") +
                              "\n#include \"database/database_structure.hpp\"\n" + kOpenNamespaces;
   std::string includes = clblast_banner(family, "") + '\n' + include_line(family, "") + "\n\n";
   for (const Precision precision : {Precision::kHalf, Precision::kSingle, Precision::kComplexSingle,
                                     Precision::kDouble, Precision::kComplexDouble}) {
-    declarations += fmt::format("extern const DatabaseEntry {}{};\n", camel_case(family),
+    declarations += fmt::format("extern const DatabaseEntry {}{};\n", table_name_for(family, name),
                                 precision_word(precision));
     includes += include_line(family, fmt::format("_{}", number_of(precision))) + '\n';
   }

@@ -17,6 +17,8 @@ namespace fs = std::filesystem;
 struct OldTable {
   fs::path file;
   Table table;
+  std::string name;  // as written
+  std::vector<std::string> comments;
 };
 using OldFamilies = std::map<std::string, std::map<Precision, OldTable>>;
 
@@ -48,13 +50,16 @@ OldFamilies read_old_tables(const std::vector<fs::path>& sources, Remarks& remar
       if (header.dialect != &kClblastDialect) {
         throw Error("{} is a header of Hone, which needs no migration", file.string());
       }
-      const Table& table = header.table;
+      Table& table = header.table;
+      // A fork's own family keeps the name of its folder.
+      const std::string folder = file.parent_path().filename().string();
+      if (is_identifier(folder) && is_name_of_family(table.family, folder)) table.family = folder;
       for (const auto& [key, values] : header.filled_in) {
         remarks.warn("{} {}: {} lacked parameters, and gets {} from the defaults", table.family,
                      number_of(table.precision), describe(key), to_text(values));
       }
-      const auto [old, is_new] =
-          families[table.family].emplace(table.precision, OldTable{file, table});
+      const auto [old, is_new] = families[table.family].emplace(
+          table.precision, OldTable{file, table, header.table_name, header.comments});
       if (!is_new) {
         throw Error("{} and {} both hold {} in precision {}", old->second.file.string(),
                     file.string(), table.family, number_of(table.precision));
@@ -72,7 +77,7 @@ std::optional<RowKey> refile(RowKey key, const DeviceNamer& namer, Remarks& rema
   if (device.vendor == "AMD" && device.type == "GPU" && device.architecture.empty()) {
     device.architecture = amd_architecture(device.name).value_or("");
   }
-  const std::optional<DeviceIdentity> filed = namer.file(device, remarks);
+  const std::optional<DeviceIdentity> filed = namer.file(device, nullptr, remarks);
   return filed ? std::optional(RowKey{*filed}) : std::nullopt;
 }
 
@@ -92,7 +97,7 @@ void add_architecture_defaults(std::map<RowKey, Configuration>& rows) {
 }
 
 std::string migrated_text(const OldTable& old, const DeviceNamer& namer, Migration& migration) {
-  Header header = new_clblast_header(old.table.family, old.table.precision);
+  Header header = new_clblast_header(old.table.family, old.table.precision, old.name);
   header.table.parameter_names = old.table.parameter_names;
   std::map<RowKey, Configuration> rows;
   std::vector<Row> in_place;
@@ -114,7 +119,9 @@ std::string migrated_text(const OldTable& old, const DeviceNamer& namer, Migrati
   std::vector<Row> moved;
   moved.reserve(rows.size());
   for (const auto& [key, values] : rows) moved.push_back({key, values});
-  return clblast_header_text(header, moved);
+  std::string text = clblast_header_text(header, moved);
+  note_lost_comments(old.file, old.comments, text, migration.remarks);
+  return text;
 }
 
 }  // namespace
@@ -148,7 +155,7 @@ Migration plan_migration(const std::vector<fs::path>& sources, const fs::path& f
       }
       plan_file(migration.files, target, text);
     }
-    plan_clblast_family_files(migration.files, folder, family);
+    plan_clblast_family_files(migration.files, folder, family, tables.begin()->second.name);
     if (!missing.empty()) {
       migration.remarks.note(
           "{0}.cpp also includes precision {1}, which the old headers of {0} lack", family,

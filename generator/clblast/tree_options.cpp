@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/checkout.hpp"
 #include "generator/clblast/compat_defaults.hpp"
 #include "generator/clblast/header_writer.hpp"
 #include "generator/fold/table_fold.hpp"
@@ -39,12 +40,18 @@ void plan_family(const Tree& tree, const std::string& family, FamilyFold& fold, 
     const Header header = table.surviving();
     const bool has_new_rows = table.report_to(plan);
     // A header that keeps its rows keeps its bytes, whatever was done to it by hand.
-    if (!has_new_rows && (!old.contains(precision) || old.at(precision).table == header.table))
-      continue;
-    plan_file(plan.files, header_path(tree.folder, family, precision),
-              clblast_header_text(header, table.added()));
+    const bool is_same = !old.contains(precision) ||
+                         (old.at(precision).table.rows == header.table.rows &&
+                          old.at(precision).table.parameter_names == header.table.parameter_names);
+    if (!has_new_rows && is_same && table.merged_rows.empty()) continue;
+    const fs::path file = header_path(tree.folder, family, precision);
+    plan_file(plan.files, file, clblast_header_text(header, table.added()));
+    note_lost_comments(file, header.comments,
+                       clblast_header_text(old.contains(precision) ? old.at(precision) : header),
+                       plan.remarks);
   }
-  if (fold.has_results && plan_clblast_family_files(plan.files, tree.folder, family)) {
+  const std::string& name = fold.tables.begin()->second.header.table_name;
+  if (fold.has_results && plan_clblast_family_files(plan.files, tree.folder, family, name)) {
     plan.remarks.note(
         "{} is new to this tree; CLBlast uses it once CMakeLists.txt and "
         "src/database/database.cpp list it",
@@ -55,7 +62,8 @@ void plan_family(const Tree& tree, const std::string& family, FamilyFold& fold, 
 class ClblastFormat : public TreeFormat {
  public:
   // CLBlast's script drops the leading blanks of a name.
-  explicit ClblastFormat(bool trims_names) : trims_names_(trims_names) {}
+  ClblastFormat(bool trims_names, bool names_adrenos)
+      : trims_names_(trims_names), names_adrenos_(names_adrenos) {}
 
   Tree read(const GenerateOptions& options) const override {
     if (options.name_space) throw UsageError("CLBlast's namespace is fixed");
@@ -75,7 +83,28 @@ class ClblastFormat : public TreeFormat {
     return clblast_stored_name(trims_names_ ? trim(name) : name);
   }
 
-  std::optional<DeviceIdentity> filed(DeviceIdentity device, Remarks& remarks) const override {
+  std::optional<DeviceIdentity> filed(DeviceIdentity device, const Run* run,
+                                      Remarks& remarks) const override {
+    if (run != nullptr && run->source == Run::Source::kHone && has_no_board_name(device)) {
+      remarks.note(
+          "{} has no board name, so its row is filed under an empty name, which CLBlast looks for",
+          describe({device}));
+      device.name.clear();
+    }
+    if (device.vendor == "QUALCOMM" && device.type == "GPU" && run != nullptr) {
+      if (!names_adrenos_ && !device.architecture.empty()) {
+        remarks.warn(
+            "{} is filed without its architecture, as this CLBlast knows none for an Adreno; every "
+            "Adreno of that name gets its row",
+            describe({device}));
+        device.architecture.clear();
+      } else if (names_adrenos_ && device.architecture.empty()) {
+        remarks.warn(
+            "{} has no architecture, but this CLBlast looks an Adreno up by that first, and may "
+            "never reach its row",
+            describe({device}));
+      }
+    }
     const std::string reported = std::exchange(device.name, filed_name(device.name));
     device.vendor = short_vendor(device.vendor);
     if (device.name == "default" || (device.vendor == "default" && device.type == "default") ||
@@ -94,7 +123,9 @@ class ClblastFormat : public TreeFormat {
   }
 
   Header new_header(const Tree& tree, Table table) const override {
-    Header header = new_clblast_header(table.family, table.precision);
+    const std::map<Precision, Header>& others = tree.families.at(table.family);
+    Header header = new_clblast_header(table.family, table.precision,
+                                       others.empty() ? "" : others.begin()->second.table_name);
     for (const auto& [name, headers] : tree.families) {
       if (!headers.empty()) header.slots = headers.begin()->second.slots;
     }
@@ -108,6 +139,7 @@ class ClblastFormat : public TreeFormat {
 
  private:
   bool trims_names_;
+  bool names_adrenos_;  // it gives each Adreno an architecture
 };
 
 bool has_clblast_headers(const fs::path& folder) {
@@ -126,15 +158,16 @@ bool has_clblast_headers(const fs::path& folder) {
 GenerateOptions options_for(const fs::path& folder, bool is_clblast, bool compat) {
   GenerateOptions options;
   options.folder = folder;
-  if (is_clblast) options.format = clblast_format(compat);
+  if (is_clblast) options.format = clblast_format(compat, folder);
   if (compat) options.rule = script_rule();
   return options;
 }
 
 }  // namespace
 
-std::shared_ptr<const TreeFormat> clblast_format(bool compat) {
-  return std::make_shared<ClblastFormat>(compat);
+std::shared_ptr<const TreeFormat> clblast_format(bool compat, const fs::path& folder) {
+  return std::make_shared<ClblastFormat>(compat,
+                                         folder.empty() || names_adreno_architectures(folder));
 }
 
 GenerateOptions checkout_options(const fs::path& checkout, bool compat) {

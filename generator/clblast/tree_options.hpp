@@ -9,7 +9,9 @@
 // script.
 namespace hone {
 
-std::shared_ptr<const TreeFormat> clblast_format(bool compat = false);
+// It names devices as the checkout around the database folder does, or else as today's CLBlast.
+std::shared_ptr<const TreeFormat> clblast_format(bool compat = false,
+                                                 const std::filesystem::path& folder = {});
 
 // For a CLBlast checkout. Throws an Error if it is not one.
 GenerateOptions checkout_options(const std::filesystem::path& checkout, bool compat = false);

@@ -22,11 +22,10 @@ void parse_added_parameter(const std::string& text, std::map<std::string, NamedV
   const std::vector<std::string> parts = split(text, ':');
   for (const std::string& pair : split(parts.back(), ',')) {
     const std::vector<std::string> sides = split(pair, '=');
-    const auto value = parse_integer(sides.back());
-    if (parts.size() != 2 || sides.size() != 2 || !is_identifier(sides[0]) || !value) {
+    if (parts.size() != 2 || sides.size() != 2 || !is_identifier(sides[0]) || sides[1].empty()) {
       throw UsageError("--add-parameter takes FAMILY:NAME=VALUE, not '{}'", printable(text));
     }
-    added[parts[0]][sides[0]] = *value;
+    added[parts[0]][sides[0]] = parse_value(sides[1]);
   }
 }
 
@@ -61,6 +60,53 @@ Header header_to_search(const fs::path& folder, const std::string& family, Preci
   throw Error("{} has {} only in precision {}", folder.string(), family, join(others, ", "));
 }
 
+NamedValues parse_sizes(const std::vector<std::string>& texts, const Table& table) {
+  std::vector<std::string> known;
+  for (const auto& size : table.requirements.defaults) known.push_back(size.first);
+  std::erase_if(known, [](const std::string& name) {
+    return name == "element_bytes" || name == "is_complex" || name == "step";
+  });
+  NamedValues sizes;
+  for (const std::string& text : texts) {
+    for (const std::string& pair : split(text, ',')) {
+      const std::vector<std::string> sides = split(pair, '=');
+      const std::string name(trim(sides[0]));
+      const std::int64_t value = parse_integer(trim(sides.back())).value_or(-1);
+      if (sides.size() != 2 || !is_identifier(name) || value < 0) {
+        throw UsageError("--size takes NAME=NUMBER, such as m=4096,n=16, not '{}'",
+                         printable(pair));
+      }
+      if (!known.empty() && std::ranges::count(known, name) == 0) {
+        throw UsageError("--size: {}", unknown_name("size", name, known));
+      }
+      if (!sizes.emplace(name, value).second) throw UsageError("--size: {} is given twice", name);
+    }
+  }
+  return sizes;
+}
+
+// For a table that does not say what its rows require, such as one of an earlier release.
+void add_builtin_requirements(Table& table) {
+  const Family* family = find_builtin_family(table.family);
+  if (table.requirements != Requirements() || family == nullptr ||
+      !family->kernel_sets.contains(table.kernel_set) ||
+      family->parameter_names() != table.parameter_names) {
+    return;
+  }
+  table.requirements = requirements_of(*family, table.kernel_set, table.precision);
+  table.spares.push_back(family->fallback());
+}
+
+void print_row(const FoundRow& row, bool as_json) {
+  if (as_json) {
+    Json json = Json::object({{"parameters", row.parameters}, {"level", name_of(row.level)}});
+    if (!row.tuned_for.empty()) json.set("tuned_for", row.tuned_for);
+    return fmt::print("{}\n", json.line());
+  }
+  fmt::print("{}\nlevel: {}\n", to_text(row.parameters), name_of(row.level));
+  if (!row.tuned_for.empty()) fmt::print("tuned for: {}\n", printable(to_text(row.tuned_for)));
+}
+
 void point_out_near_match(const Header& header, const DeviceIdentity& device, Remarks& remarks) {
   const DeviceIdentity wanted = loose_identity(device);
   for (const Row& row : header.table.rows) {
@@ -85,7 +131,7 @@ int generate_command(const GenerateArguments& arguments) {
   }
   std::optional<fs::path> database;
   if (!arguments.database.empty()) database = arguments.database;
-  Inputs inputs = load_inputs(paths, database);
+  Inputs inputs = load_inputs(paths, database, options.descriptions);
   // The results of another kernel set are no reason to refuse upkeep that did not ask for them.
   if (arguments.results.empty() && has_other_work && !arguments.clblast.empty() &&
       !options.mix_kernel_sets) {
@@ -105,21 +151,27 @@ int lookup_command(const LookupArguments& arguments) {
   device.type = *type;
   const fs::path folder = arguments.clblast.empty() ? fs::path(arguments.tree)
                                                     : clblast_database_folder(arguments.clblast);
-  const Header header = header_to_search(folder, arguments.family, precision);
-  const auto match = header.find_row(device);
-  if (!match) throw Error("the table has no row for this device, and no global default");
-  if (header.dialect->is_exact && match->level != Level::kDevice) {
-    Remarks remarks;
+  Header header = header_to_search(folder, arguments.family, precision);
+  if (!header.find_row(device))
+    throw Error("the table has no row for this device, and no global default");
+  add_builtin_requirements(header.table);
+  const database::Request request{parse_sizes(arguments.sizes, header.table),
+                                  arguments.max_work_group, arguments.local_memory};
+  const std::optional<FoundRow> row = header.find_row(device, request);
+  if (!row) throw Error("no row of {} meets these sizes and limits", arguments.family);
+  Remarks remarks;
+  if (header.dialect->is_exact && row->level != Level::kDevice)
     point_out_near_match(header, device, remarks);
-    print_remarks(remarks);
+  if ((request.max_work_group || request.local_memory) &&
+      header.table.requirements == Requirements()) {
+    remarks.warn(
+        "the table does not say what its rows need, so no limit was applied; generate it with "
+        "--spec");
   }
-  if (arguments.json) {
-    const Json json =
-        Json::object({{"parameters", match->parameters}, {"level", name_of(match->level)}});
-    fmt::print("{}\n", json.line());
-  } else {
-    fmt::print("{}\nlevel: {}\n", to_text(match->parameters), name_of(match->level));
-  }
+  if (row->slight)
+    remarks.note("the row is from a slight run, at a toy size or of a few evaluations");
+  print_remarks(remarks);
+  print_row(*row, arguments.json);
   return 0;
 }
 

@@ -30,6 +30,9 @@ struct LookupArguments {
   std::string family;
   std::string precision;
   DeviceIdentity device;
+  std::vector<std::string> sizes;  // "m=4096,n=16"
+  std::optional<std::int64_t> max_work_group;
+  std::optional<std::int64_t> local_memory;
   bool json = false;
 };
 

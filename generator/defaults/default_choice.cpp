@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "database/lookup.hpp"
 #include "space/timing_model.hpp"
 
 namespace hone {
@@ -21,13 +22,22 @@ constexpr Loss kTiedLoss = 100;
 // Added to each estimate when choosing.
 constexpr Loss kEstimateLoss = 80'000;
 
-constexpr std::size_t kMostModelledTimings = 96;
+// Estimates follow a device's fast configurations better when the slowest are not told apart.
+constexpr double kShareToldApart = 0.8;
+constexpr std::size_t kMostModelledTimings = 256;
+constexpr std::size_t kMostModelledAmongMany = 96;
+constexpr std::size_t kManyDevices = 32;
 // Small groups can afford to estimate many candidates, and need to, as they share few timings.
 constexpr std::size_t kEstimatesPerGroup = 1000;
 constexpr std::size_t kLeastCandidates = 12;
 
 Loss to_loss(double log_slowdown) {
   return std::llround(log_slowdown / kLossUnit);
+}
+
+// A whole number, for the same reason as a loss.
+Loss weight_of(const Vote& vote) {
+  return std::llround(vote.weight * 1000);
 }
 
 }  // namespace
@@ -75,26 +85,28 @@ struct Voter {
   }
 };
 
-// One configuration's standing in a group.
+// One configuration's standing in a group. The sums are weighted.
 struct Tally {
   std::size_t id = 0;
   std::size_t measured_on = 0;
+  Loss measured_weight = 0;
   Loss measured = 0;
   Loss against_mean = 0;  // ranks candidates before anything is estimated
   bool failed = false;
 };
 
 struct DefaultChooser::State {
+  std::size_t most_modelled = 0;
   std::unordered_map<Configuration, std::size_t, ConfigurationHash> ids;
   std::vector<const Configuration*> configurations;
   std::vector<Voter> voters;
 
   std::size_t id_of(const Configuration& values);
-  std::vector<std::size_t> with_timings(std::vector<std::size_t> devices) const;
-  std::vector<Tally> shortlist(const std::vector<std::size_t>& devices,
-                               const Excluded& excluded) const;
+  Votes with_timings(Votes votes) const;
+  std::vector<Tally> tally(const Votes& votes) const;
+  std::vector<Tally> shortlist(const Votes& votes, const Excluded& excluded) const;
   std::unique_ptr<LossEstimate> estimate_for(const Voter& voter) const;
-  Loss total_loss(const std::vector<std::size_t>& devices, const Configuration& values);
+  Loss total_loss(const Votes& votes, const Configuration& values);
 };
 
 std::size_t DefaultChooser::State::id_of(const Configuration& values) {
@@ -103,42 +115,48 @@ std::size_t DefaultChooser::State::id_of(const Configuration& values) {
   return place->second;
 }
 
-std::vector<std::size_t> DefaultChooser::State::with_timings(
-    std::vector<std::size_t> devices) const {
-  std::erase_if(devices, [&](std::size_t device) { return voters.at(device).losses.empty(); });
-  return devices;
+Votes DefaultChooser::State::with_timings(Votes votes) const {
+  std::erase_if(votes, [&](const Vote& vote) {
+    return voters.at(vote.device).losses.empty() || weight_of(vote) == 0;
+  });
+  return votes;
+}
+
+std::vector<Tally> DefaultChooser::State::tally(const Votes& votes) const {
+  std::vector<Tally> tallies(configurations.size());
+  for (const Vote& vote : votes) {
+    const Voter& voter = voters.at(vote.device);
+    const Loss weight = weight_of(vote);
+    for (const std::size_t id : voter.failed) tallies[id].failed = true;
+    if (weight == 0) continue;
+    for (const auto& [id, loss] : voter.losses) {
+      Tally& one = tallies[id];
+      one.id = id;
+      ++one.measured_on;
+      one.measured_weight += weight;
+      one.measured += weight * loss;
+      one.against_mean += weight * (loss - voter.mean_loss - kEstimateLoss);
+    }
+  }
+  std::erase_if(tallies, [](const Tally& one) { return one.failed || one.measured_on == 0; });
+  return tallies;
 }
 
 // The best of those that every device timed, and the most promising of the others.
-std::vector<Tally> DefaultChooser::State::shortlist(const std::vector<std::size_t>& devices,
+std::vector<Tally> DefaultChooser::State::shortlist(const Votes& votes,
                                                     const Excluded& excluded) const {
-  std::unordered_map<std::size_t, Tally> tallies;
-  for (const std::size_t device : devices) {
-    const Voter& voter = voters.at(device);
-    for (const std::size_t id : voter.failed) tallies[id].failed = true;
-    for (const auto& [id, loss] : voter.losses) {
-      Tally& tally = tallies[id];
-      tally.id = id;
-      ++tally.measured_on;
-      tally.measured += loss;
-      tally.against_mean += loss - voter.mean_loss - kEstimateLoss;
-    }
-  }
-  std::vector<Tally> ranked;
-  for (const auto& [id, tally] : tallies) {
-    if (!tally.failed) ranked.push_back(tally);
-  }
+  std::vector<Tally> ranked = tally(votes);
   std::ranges::sort(ranked, [&](const Tally& a, const Tally& b) {
     return std::tie(a.against_mean, *configurations[a.id]) <
            std::tie(b.against_mean, *configurations[b.id]);
   });
-  const std::size_t count = with_timings(devices).size();
+  const std::size_t count = with_timings(votes).size();
   std::vector<Tally> kept;
-  for (const Tally& tally : ranked) {
+  for (const Tally& one : ranked) {
     const bool has_room = kept.size() < std::max(kLeastCandidates, kEstimatesPerGroup / count);
-    if (!has_room && tally.measured_on < count) continue;
-    if (excluded && excluded(*configurations[tally.id])) continue;
-    kept.push_back(tally);
+    if (!has_room && one.measured_on < count) continue;
+    if (excluded && excluded(*configurations[one.id])) continue;
+    kept.push_back(one);
     if (!has_room) break;
   }
   return kept;
@@ -146,43 +164,53 @@ std::vector<Tally> DefaultChooser::State::shortlist(const std::vector<std::size_
 
 std::unique_ptr<LossEstimate> DefaultChooser::State::estimate_for(const Voter& voter) const {
   std::vector<std::pair<Loss, std::size_t>> ranked;
-  Loss worst = to_loss(std::log(2.0));
-  for (const auto& [id, loss] : voter.losses) {
-    ranked.emplace_back(loss, id);
-    worst = std::max(worst, loss);
-  }
+  ranked.reserve(voter.losses.size() + voter.failed.size());
+  for (const auto& [id, loss] : voter.losses) ranked.emplace_back(loss, id);
+  std::ranges::sort(ranked);
+  const auto last =
+      static_cast<std::size_t>(kShareToldApart * static_cast<double>(ranked.size() - 1));
+  const Loss worst = std::max(ranked[last].first, to_loss(std::log(2.0)));
   // What lies near a failure may fail too.
   for (const std::size_t id : voter.failed) ranked.emplace_back(worst, id);
   std::ranges::sort(ranked, [&](const auto& a, const auto& b) {
     return std::tie(a.first, *configurations[a.second]) <
            std::tie(b.first, *configurations[b.second]);
   });
-  const std::size_t count = std::min(ranked.size(), kMostModelledTimings);
+  const std::size_t count = std::min(ranked.size(), most_modelled);
   std::vector<Configuration> points;
   std::vector<double> losses;
   for (std::size_t i = 0; i < count; ++i) {
     const auto [loss, id] = ranked[i * ranked.size() / count];
     points.push_back(*configurations[id]);
-    losses.push_back(static_cast<double>(loss));
+    losses.push_back(static_cast<double>(std::min(loss, worst)));
   }
   return std::make_unique<LossEstimate>(points, losses);
 }
 
-Loss DefaultChooser::State::total_loss(const std::vector<std::size_t>& devices,
-                                       const Configuration& values) {
+Loss DefaultChooser::State::total_loss(const Votes& votes, const Configuration& values) {
   const auto known = ids.find(values);
   Loss total = 0;
-  for (const std::size_t device : devices) {
-    Voter& voter = voters[device];
+  for (const Vote& vote : votes) {
+    Voter& voter = voters[vote.device];
     const std::optional<Loss> loss =
         known == ids.end() ? std::nullopt : voter.measured(known->second);
     if (!loss && !voter.estimate) voter.estimate = estimate_for(voter);
-    total += loss ? *loss : voter.estimate->of(values);
+    total += weight_of(vote) * (loss ? *loss : voter.estimate->of(values));
   }
   return total;
 }
 
-DefaultChooser::DefaultChooser() : state_(std::make_unique<State>()) {}
+double neighbour_weight(const std::string& architecture, const std::string& near) {
+  const std::optional<double> own = database::detail::generation_of(architecture);
+  const std::optional<double> other = database::detail::generation_of(near);
+  constexpr double kUnknownDistance = 3;
+  return std::exp(-(own && other ? std::abs(*own - *other) : kUnknownDistance));
+}
+
+DefaultChooser::DefaultChooser(std::size_t device_count) : state_(std::make_unique<State>()) {
+  state_->most_modelled =
+      device_count > kManyDevices ? kMostModelledAmongMany : kMostModelledTimings;
+}
 DefaultChooser::DefaultChooser(DefaultChooser&& other) noexcept = default;
 DefaultChooser& DefaultChooser::operator=(DefaultChooser&& other) noexcept = default;
 DefaultChooser::~DefaultChooser() = default;
@@ -208,14 +236,22 @@ std::size_t DefaultChooser::add(const DeviceTimings& timings) {
   return state_->voters.size() - 1;
 }
 
-std::optional<DefaultChoice> DefaultChooser::choose(const std::vector<std::size_t>& devices,
+std::vector<const Configuration*> DefaultChooser::candidates(const Votes& votes) const {
+  std::vector<const Configuration*> all;
+  for (const Tally& one : state_->tally(votes)) all.push_back(state_->configurations[one.id]);
+  return all;
+}
+
+std::optional<DefaultChoice> DefaultChooser::choose(const Votes& votes,
                                                     const Excluded& excluded) const {
-  const std::vector<std::size_t> timed = state_->with_timings(devices);
-  const Loss tie = kTiedLoss * std::ssize(timed);
+  const Votes timed = state_->with_timings(votes);
+  Loss weight = 0;
+  for (const Vote& vote : timed) weight += weight_of(vote);
+  const Loss tie = kTiedLoss * weight;
   std::vector<std::pair<Loss, Tally>> scored;
   Loss least = std::numeric_limits<Loss>::max();
-  for (const Tally& tally : state_->shortlist(devices, excluded)) {
-    const Loss doubt = kEstimateLoss * static_cast<Loss>(timed.size() - tally.measured_on);
+  for (const Tally& tally : state_->shortlist(votes, excluded)) {
+    const Loss doubt = kEstimateLoss * (weight - tally.measured_weight);
     // No estimate is negative, so most candidates lose without any being made.
     if (tally.measured + doubt - tie > least) continue;
     scored.emplace_back(state_->total_loss(timed, *state_->configurations[tally.id]) + doubt,
@@ -231,12 +267,12 @@ std::optional<DefaultChoice> DefaultChooser::choose(const std::vector<std::size_
   return choice;
 }
 
-double DefaultChooser::slowdown(const std::vector<std::size_t>& devices,
-                                const Configuration& values) const {
-  const std::vector<std::size_t> timed = state_->with_timings(devices);
+double DefaultChooser::slowdown(const Votes& votes, const Configuration& values) const {
+  const Votes timed = state_->with_timings(votes);
   if (timed.empty()) return 1;
-  const auto total = static_cast<double>(state_->total_loss(timed, values));
-  return std::exp(total * kLossUnit / static_cast<double>(timed.size()));
+  double weight = 0;
+  for (const Vote& vote : timed) weight += static_cast<double>(weight_of(vote));
+  return std::exp(static_cast<double>(state_->total_loss(timed, values)) * kLossUnit / weight);
 }
 
 }  // namespace hone

@@ -6,17 +6,27 @@
 #include <memory>
 #include <optional>
 #include <set>
+#include <string>
 #include <vector>
 
 #include "base/values.hpp"
 
 namespace hone {
 
-// What one device measured for one table. Each device has one vote.
+// What one device measured for one table.
 struct DeviceTimings {
   std::map<Configuration, double> time_ms;
   std::set<Configuration> failed;
 };
+
+struct Vote {
+  std::size_t device = 0;  // as DefaultChooser::add returned it
+  double weight = 1;
+};
+using Votes = std::vector<Vote>;
+
+// The weight of a device's vote on the default for the unknown architectures around `near`.
+double neighbour_weight(const std::string& architecture, const std::string& near);
 
 struct DefaultChoice {
   Configuration values;
@@ -30,7 +40,8 @@ class DefaultChooser {
  public:
   using Excluded = std::function<bool(const Configuration&)>;
 
-  DefaultChooser();
+  // With few devices in all, it can afford finer estimates.
+  explicit DefaultChooser(std::size_t device_count = 0);
   DefaultChooser(DefaultChooser&& other) noexcept;
   DefaultChooser& operator=(DefaultChooser&& other) noexcept;
   ~DefaultChooser();
@@ -38,14 +49,15 @@ class DefaultChooser {
   // Returns the device's id: 0, then 1, and so on. Times that are not positive are left out.
   std::size_t add(const DeviceTimings& timings);
 
-  // The configuration of least slowdown among those that a device timed, none failed on and
-  // `excluded` does not name; nothing if there is no such. An estimate counts as a little slower
-  // than it is, so that measurements win.
-  std::optional<DefaultChoice> choose(const std::vector<std::size_t>& devices,
-                                      const Excluded& excluded = {}) const;
+  // The configurations that some device timed and none failed on.
+  std::vector<const Configuration*> candidates(const Votes& votes) const;
 
-  // Estimated for devices that did not time it. Members without any timing have no say.
-  double slowdown(const std::vector<std::size_t>& devices, const Configuration& values) const;
+  // The candidate of least slowdown that `excluded` does not name, if there is one. An estimate
+  // counts as a little slower than it is, so that measurements win.
+  std::optional<DefaultChoice> choose(const Votes& votes, const Excluded& excluded = {}) const;
+
+  // Estimated for devices that did not time it. Devices without any timing have no say.
+  double slowdown(const Votes& votes, const Configuration& values) const;
 
  private:
   struct State;

@@ -31,8 +31,9 @@ class FoldRule {
     device.leaders = leading_groups(device.groups, description, remarks);
   }
 
-  // Headers are made from another tuner's database, so where they disagree it is the older one.
-  virtual bool lets_database_replace_rows() const { return false; }
+  // Whether a row is safe from slight results and from another tuner's database, which may be older
+  // than the headers, and whether defaults are chosen by problem, for neighbours and as spares too.
+  virtual bool is_careful() const { return true; }
 
   virtual std::optional<Configuration> choose_default(const DeviceGroup& group) const {
     return group.best();

@@ -28,6 +28,23 @@ bool TunedDevice::has_timed_row(const Columns& columns) const {
   });
 }
 
+std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns& columns) const {
+  std::map<NamedValues, DeviceTimings> all;
+  for (const auto& [sizes, problem] : leading_problems(groups, run(), columns.description())) {
+    Remarks ignored;
+    const std::vector<std::string>& names = problem.run->parameter_names;
+    const Configuration filler = columns.filler(names, "", ignored);
+    const std::vector<std::size_t> places = columns.places(names);
+    DeviceTimings& times = all[sizes];
+    for (const auto& [values, time] : problem.times.timings)
+      times.time_ms[overlay(filler, places, values)] = time;
+    times.time_ms[overlay(filler, places, fastest(problem.times.timings).first)] *= kWinnersLead;
+    for (const Configuration& values : problem.times.failed)
+      times.failed.insert(overlay(filler, places, values));
+  }
+  return all;
+}
+
 DeviceTimings TunedDevice::timings(const Columns& columns) const {
   DeviceTimings device;
   // The kernels of a family run one after another, so their times add up.

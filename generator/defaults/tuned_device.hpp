@@ -16,6 +16,8 @@ struct TunedDevice {
   Configuration row;  // the leaders' winners, with values filled in where they have none
 
   const Run& run() const { return leaders[0].first(); }
+  // By sizes, over all of the table's parameters. Each problem's winner is its fastest.
+  std::map<NamedValues, DeviceTimings> problem_timings(const Columns& columns) const;
   bool has_timed_row(const Columns& columns) const;
   // Over all of the table's parameters. The row is the fastest.
   DeviceTimings timings(const Columns& columns) const;

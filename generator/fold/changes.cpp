@@ -7,6 +7,7 @@
 
 #include "base/error.hpp"
 #include "base/os/file.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "tables/header.hpp"
 
@@ -88,7 +89,7 @@ void apply_changes(const fs::path& folder, const std::vector<FileChange>& change
   if (changes.empty()) return;
   // Outside the tree, where it would show up as an untracked file.
   const std::string tree = fs::weakly_canonical(fs::absolute(folder) / "kernels").string();
-  os::FileLock lock(fs::temp_directory_path() / fmt::format("hone-db-{}.lock", fingerprint(tree)));
+  os::FileLock lock(os::temporary_folder() / fmt::format("hone-db-{}.lock", fingerprint(tree)));
   while (!lock.try_lock()) std::this_thread::sleep_for(std::chrono::milliseconds(20));
   for (const FileChange& change : changes) {
     const std::optional<std::string> now = current_bytes(change.path);

@@ -12,6 +12,13 @@ bool is_nvidia_gpu(const DeviceIdentity& device) {
   return short_vendor(device.vendor) == "NVIDIA" && device.type == "GPU";
 }
 
+// Otherwise the driver tells none, as clvk and Mesa do, and the row must stay apart from the one
+// that NVIDIA's own driver finds.
+bool predates_architectures(const Run* run) {
+  return run == nullptr || (run->source != Run::Source::kHone &&
+                            (run->driver.empty() || run->driver.find("CUDA") != std::string::npos));
+}
+
 }  // namespace
 
 void DeviceNamer::learn(const DeviceIdentity& device) {
@@ -33,12 +40,13 @@ std::string DeviceNamer::infer_architecture(const DeviceIdentity& device, Remark
   return "";
 }
 
-std::optional<DeviceIdentity> DeviceNamer::file(DeviceIdentity device, Remarks& remarks) const {
+std::optional<DeviceIdentity> DeviceNamer::file(DeviceIdentity device, const Run* run,
+                                                Remarks& remarks) const {
   if (device.architecture == "default") device.architecture.clear();
-  if (device.architecture.empty() && is_nvidia_gpu(device)) {
+  if (device.architecture.empty() && is_nvidia_gpu(device) && predates_architectures(run)) {
     device.architecture = infer_architecture(device, remarks);
   }
-  return format_.filed(std::move(device), remarks);
+  return format_.filed(std::move(device), run, remarks);
 }
 
 }  // namespace hone

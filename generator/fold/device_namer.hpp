@@ -18,8 +18,9 @@ class DeviceNamer {
   // Remembers the architecture that a driver gave for the device.
   void learn(const DeviceIdentity& device);
 
-  // Nothing, with a warning, if the dialect cannot hold a row for the device.
-  std::optional<DeviceIdentity> file(DeviceIdentity device, Remarks& remarks) const;
+  // The device is that of `run`, or of an old row if that is null. Nothing, with a warning, if the
+  // tree cannot hold a row for it.
+  std::optional<DeviceIdentity> file(DeviceIdentity device, const Run* run, Remarks& remarks) const;
 
  private:
   std::string infer_architecture(const DeviceIdentity& device, Remarks& remarks) const;

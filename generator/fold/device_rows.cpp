@@ -32,6 +32,24 @@ Configuration row_from(TableFold& table, const DeviceIdentity& device,
                  values);
 }
 
+// Those of the device's runs, and its old ones for other problems. None if that makes just one.
+std::map<NamedValues, Configuration> problem_rows(const TableFold& table, const TunedDevice& device,
+                                                  const Row* old) {
+  std::map<NamedValues, Configuration> rows;
+  const bool has_old = old != nullptr && !old->problems.empty() &&
+                       (!old->slight || device.run().thoroughness.is_slight());
+  const bool has_several = has_old || device.groups.size() > 1 || device.run().problems.size() > 1;
+  if (!table.options.format->is_generated_whole() || !has_several) return rows;
+  for (const auto& [sizes, timings] : device.problem_timings(table.columns)) {
+    rows[sizes] = std::ranges::min_element(timings.time_ms, {}, [](const auto& one) {
+                    return one.second;
+                  })->first;
+  }
+  if (has_old) rows.insert(old->problems.begin(), old->problems.end());
+  if (rows.size() == 1) rows.clear();
+  return rows;
+}
+
 void add_device(TableFold& table, const DeviceIdentity& device,
                 const std::vector<const Run*>& runs) {
   Remarks& remarks = table.remarks;
@@ -42,27 +60,39 @@ void add_device(TableFold& table, const DeviceIdentity& device,
 
   const Run& run = tuned.run();
   const RowKey key{device};
-  const auto old = table.old_rows.find(key);
-  bool is_new = old == table.old_rows.end() || old->second.values != tuned.row;
-  const bool had_complete = old != table.old_rows.end() && !old->second.partial;
+  const Row* old = table.rows.contains(key) ? &table.rows.at(key) : nullptr;
+  bool is_new = old == nullptr || old->values != tuned.row;
+  const bool had_complete = old != nullptr && !old->partial;
+  const bool is_careful = table.options.rule->is_careful();
+  const bool is_slight = is_careful && run.thoroughness.is_slight();
   if (!run.complete && had_complete && is_new && !table.options.accept_partial) {
     remarks.warn("{} is partial, so {} keeps its row; finish the run, or pass --accept-partial",
                  run.origin, describe(key));
     return;
   }
-  if (run.source == Run::Source::kDatabase && had_complete && is_new &&
-      !table.options.rule->lets_database_replace_rows()) {
+  if (is_slight && had_complete && !old->slight && !table.options.accept_partial) {
+    if (is_new) {
+      remarks.warn("{} is slight ({}), so {} keeps its row; tune in full, or pass --accept-partial",
+                   run.origin, run.thoroughness.why, describe(key));
+    }
+    return;
+  }
+  if (run.source == Run::Source::kDatabase && had_complete && is_new && is_careful) {
     remarks.note("{} keeps rows that differ from the database's; --compat takes those instead",
                  describe(key));
-    tuned.row = old->second.values;
+    tuned.row = old->values;
     is_new = false;
     if (!tuned.has_timed_row(table.columns)) return;
   }
   if (!run.complete && is_new) remarks.warn("{} is partial, and so is its row", run.origin);
+  if (is_slight && is_new && run.complete) {
+    remarks.warn("{} is slight ({}), and so is its row", run.origin, run.thoroughness.why);
+  }
   if (const Hazard* hazard = is_new ? table.hazard_of(tuned.row) : nullptr) {
     remarks.warn("{}: the winner on {} is unsafe: {}", table.title(), describe(key), hazard->why);
   }
-  table.rows[key] = {key, tuned.row, !run.complete && (is_new || !had_complete)};
+  table.rows[key] = {key, tuned.row, !run.complete && (is_new || !had_complete),
+                     0,   is_slight, problem_rows(table, tuned, old)};
   table.tuned.emplace(device, std::move(tuned));
 }
 
@@ -91,7 +121,22 @@ std::vector<DeviceIdentity> update_device_rows(TableFold& table, const RunsByDev
     if (table.rows.erase(row.key) > 0) changed.push_back(row.key.device);
     return true;
   });
+  for (const Row& row : table.merged_rows) {
+    if (row.key.level != Level::kDevice || !removed_names.contains(row.key.device.name))
+      table.rows.emplace(row.key, row);
+  }
   for (const auto& [device, its_runs] : runs) add_device(table, device, its_runs);
+  if (!table.merged_rows.empty())
+    table.remarks.note("{}: resolved a merge conflict", table.title());
+  for (const Row& row : table.merged_rows) {
+    if (row.key.level != Level::kDevice || table.tuned.contains(row.key.device) ||
+        !table.rows.contains(row.key))
+      continue;
+    if (table.rows.at(row.key).values == row.values) continue;
+    table.remarks.warn(
+        "{}: the sides of the merge differ on {}, and no result decides; kept this branch's row",
+        table.title(), describe(row.key));
+  }
   for (const auto& entry : table.tuned) changed.push_back(entry.first);
   if (table.header.dialect->is_exact) point_out_near_matches(table);
   return changed;

@@ -1,81 +1,107 @@
 #include <algorithm>
-#include <tuple>
 
-#include "base/text.hpp"
-#include "generator/fold/table_fold.hpp"
+#include "generator/fold/ballot.hpp"
 
 namespace hone {
 namespace {
 
 class DefaultUpdate {
  public:
-  explicit DefaultUpdate(TableFold& table) : table_(table) {}
+  explicit DefaultUpdate(TableFold& table) : table_(table), ballot_(table) {}
 
   void update(const RowKey& key, const std::vector<DeviceIdentity>& devices) {
     if (devices.empty() && key.level != Level::kGlobal) table_.rows.erase(key);
-    DeviceGroup group{key, {}, table_.columns, [&] { return best_for(group); }};
-    for (const DeviceIdentity& device : devices) {
-      if (table_.tuned.contains(device)) group.devices.push_back(&table_.tuned.at(device));
+    DeviceGroup group{
+        key, {}, table_.columns, [&] { return ballot_.best(group.devices, limits_of(key)); }};
+    std::size_t untimed = 0;
+    for (const DeviceIdentity& device : voters_among(devices)) {
+      if (table_.tuned.contains(device)) {
+        group.devices.push_back(&table_.tuned.at(device));
+      } else {
+        ++untimed;
+      }
     }
-    const std::size_t untimed = devices.size() - group.devices.size();
     if (untimed > 0 && table_.rows.contains(key)) return keep(group, untimed);
     if (group.devices.empty()) return;
 
     if (const std::optional<Configuration> values = table_.options.rule->choose_default(group)) {
       set(group, *values);
     } else if (key.level == Level::kGlobal) {
-      set(group, last_resort(*group.devices[0]));
+      set(group, last_resort(group.devices));
     } else {
       table_.remarks.warn(
-          "{}: there is no {}, as no measured configuration is safe on all its devices",
+          "{}: there is no {}, as no measured configuration is safe on all its devices and fits a "
+          "small one",
           table_.title(), describe(key));
       table_.rows.erase(key);
+    }
+    if (key.level == Level::kVendor) vendors_.emplace(key, group.devices);
+    if (key.level == Level::kGlobal && has_details()) set_spares(group.devices);
+  }
+
+  // After the architectures' own defaults, since one that equals those is left out.
+  void update_neighbours() {
+    std::erase_if(table_.rows, [&](const auto& row) {
+      return row.first.is_for_neighbours() &&
+             (vendors_.contains(key_at(Level::kVendor, row.first.device)) ||
+              !table_.rows.contains({row.first.device, Level::kArchitecture}));
+    });
+    if (!has_details()) return;
+    for (const auto& [key, row] : table_.rows) {
+      const auto vendor = vendors_.find(key_at(Level::kVendor, key.device));
+      if (key.level != Level::kArchitecture || vendor == vendors_.end() ||
+          !database::detail::generation_of(key.device.architecture))
+        continue;
+      auto values = ballot_.best(vendor->second, limits_of(vendor->first), key.device.architecture);
+      const RowKey near{key.device, Level::kVendor};
+      const auto global = table_.rows.find({{}, Level::kGlobal});
+      if (!values && global != table_.rows.end()) values = global->second.values;
+      if (values && values != row.values) table_.rows[near] = {near, *values};
     }
   }
 
  private:
-  // One vote for a device that two drivers spell differently: that of its newest run.
-  std::vector<std::size_t> voters(const DeviceGroup& group) {
-    const auto age = [](const TunedDevice* device) {
-      return std::tie(device->run().complete, device->run().source, device->run().finished);
-    };
-    std::map<DeviceIdentity, const TunedDevice*> newest;
-    for (const TunedDevice* device : group.devices) {
-      const TunedDevice*& known =
-          newest.emplace(loose_identity(device->identity), device).first->second;
-      if (age(device) >= age(known)) known = device;
-    }
-    std::vector<std::size_t> ids;
-    for (const auto& [loose, device] : newest) {
-      const auto [id, is_new] = voter_ids_.try_emplace(device);
-      if (is_new) id->second = chooser_.add(device->timings(table_.columns));
-      ids.push_back(id->second);
-    }
-    return ids;
+  bool has_details() const {
+    return table_.options.format->is_generated_whole() && table_.options.rule->is_careful();
   }
 
-  std::optional<Configuration> best_for(const DeviceGroup& group) {
-    const auto choice = chooser_.choose(
-        voters(group), [&](const Configuration& one) { return table_.hazard_of(one) != nullptr; });
-    return choice ? std::optional(choice->values) : std::nullopt;
+  // Slight results have no say beside better ones.
+  std::vector<DeviceIdentity> voters_among(std::vector<DeviceIdentity> devices) const {
+    const auto is_slight = [&](const DeviceIdentity& device) {
+      return table_.rows.at({device}).slight;
+    };
+    if (!std::ranges::all_of(devices, is_slight)) std::erase_if(devices, is_slight);
+    return devices;
+  }
+
+  std::optional<Configuration> described_fallback(Configuration row) const {
+    const Family* family = table_.columns.description();
+    if (family == nullptr) return std::nullopt;
+    NamedValues named = name_values(family->parameter_names(), family->fallback());
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      row[i] = named.emplace(table_.columns.names()[i], row[i]).first->second;
+    }
+    return row;
   }
 
   // Every device must get some row, even when nothing measured qualifies.
-  Configuration last_resort(const TunedDevice& device) {
-    Configuration row = device.row;
-    const Family* family = table_.columns.description();
-    if (family != nullptr) {
-      NamedValues named = name_values(family->parameter_names(), family->fallback());
-      for (std::size_t i = 0; i < row.size(); ++i) {
-        row[i] = named.emplace(table_.columns.names()[i], row[i]).first->second;
-      }
+  Configuration last_resort(const TunedDevices& devices) {
+    const std::optional<Configuration> fallback = described_fallback(devices[0]->row);
+    const bool fits =
+        fallback && table_.header.table.demand_of(*fallback).fits(limits_of({{}, Level::kGlobal}));
+    if (const auto large =
+            fits ? std::nullopt : ballot_.best(devices, limits_of({{}, Level::kArchitecture}))) {
+      table_.remarks.warn(
+          "{}: no measured configuration fits a small device, so the global default does not",
+          table_.title());
+      return *large;
     }
     table_.remarks.warn(
-        "{}: no measured configuration is safe on every device, so the global default is {}",
+        "{}: no measured configuration is safe on every device and fits a small one, so the global "
+        "default is {}",
         table_.title(),
-        family != nullptr ? "the description's fallback"
-                          : "the row of " + describe({device.identity}));
-    return row;
+        fallback ? "the description's fallback" : "the row of " + describe({devices[0]->identity}));
+    return fallback.value_or(devices[0]->row);
   }
 
   void keep(const DeviceGroup& group, std::size_t untimed) {
@@ -89,21 +115,45 @@ class DefaultUpdate {
   }
 
   void set(const DeviceGroup& group, const Configuration& values) {
-    const auto old = table_.rows.find(group.key);
-    const bool is_new = old == table_.rows.end();
-    if (is_new || old->second.values != values) {
-      const std::vector<std::size_t> ids = voters(group);
-      DefaultEffect& effect = table_.effects[group.key];
-      effect = {std::nullopt, chooser_.slowdown(ids, values), ids.size()};
-      if (!is_new) effect.slowdown_before = chooser_.slowdown(ids, old->second.values);
+    Row& row = table_.rows[group.key];
+    if (row.values != values) {
+      table_.effects[group.key] =
+          ballot_.effect(group.devices, row.values.empty() ? nullptr : &row.values, values);
     }
-    table_.rows[group.key] = {group.key, values};
     if (group.key.level == Level::kGlobal) table_.chose_global_default = true;
+
+    std::map<NamedValues, Configuration> old_problems = std::move(row.problems);
+    row = {group.key, values};
+    std::set<NamedValues> listed;
+    for (const TunedDevice* device : group.devices) {
+      for (const auto& problem : table_.rows.at({device->identity}).problems)
+        listed.insert(problem.first);
+    }
+    if (listed.empty() || !has_details()) return;
+    row.problems = ballot_.best_by_problem(group.devices, limits_of(group.key));
+    // A device may have rows from earlier results, whose timings are not at hand.
+    std::erase_if(old_problems,
+                  [&](const auto& problem) { return !listed.contains(problem.first); });
+    row.problems.merge(old_problems);
+  }
+
+  void set_spares(const TunedDevices& devices) {
+    Table& table = table_.header.table;
+    table.spares.clear();
+    if (table.requirements == Requirements()) return;
+    const Configuration& global = table_.rows.at({{}, Level::kGlobal}).values;
+    std::vector<Configuration> all = ballot_.spares(devices);
+    const std::optional<Configuration> fallback = described_fallback(global);
+    if (fallback && !table.requirements.constraints.empty()) all.push_back(*fallback);
+    for (const Configuration& values : all) {
+      if (values != global && std::ranges::count(table.spares, values) == 0)
+        table.spares.push_back(values);
+    }
   }
 
   TableFold& table_;
-  DefaultChooser chooser_;
-  std::map<const TunedDevice*, std::size_t> voter_ids_;
+  Ballot ballot_;
+  std::map<RowKey, TunedDevices> vendors_;  // those whose default was chosen anew
 };
 
 }  // namespace
@@ -126,6 +176,7 @@ void update_defaults(TableFold& table, const std::vector<DeviceIdentity>& change
   }
   DefaultUpdate update(table);
   for (const auto& [key, devices] : groups) update.update(key, devices);
+  update.update_neighbours();
 }
 
 }  // namespace hone

@@ -1,42 +1,18 @@
 #include "generator/fold/hone_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
-#include "base/error.hpp"
 #include "base/text.hpp"
-#include "generator/fold/table_fold.hpp"
-#include "tables/braces.hpp"
 #include "tables/header.hpp"
 
 namespace hone {
 namespace {
 
-namespace fs = std::filesystem;
-
-constexpr const char* kDefaultNamespace = "hone::database";
-constexpr std::string_view kCopyBanner = "// Copied by hone-db. Do not edit.\n";
-
-constexpr std::string_view kCppKeywords =
-    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
-    " char32_t class compl concept const consteval constexpr constinit const_cast continue co_await"
-    " co_return co_yield decltype default delete do double dynamic_cast else enum explicit export"
-    " extern false float for friend goto if inline int long mutable namespace new noexcept not"
-    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
-    " return short signed sizeof static static_assert static_cast struct switch template this"
-    " thread_local throw true try typedef typeid typename union unsigned using virtual void"
-    " volatile wchar_t while xor xor_eq ";
-
 std::string bytes_literal(const std::string& bytes) {
   if (bytes.find('\0') == std::string::npos) return string_literal(bytes);
   return fmt::format("{{{}, {}}}", string_literal(bytes), bytes.size());
-}
-
-std::string values_literal(const Configuration& values) {
-  std::string text = "{";
-  for (const std::int64_t value : values) {
-    text += (text.size() > 1 ? ", " : "") + std::to_string(value);
-  }
-  return text + '}';
 }
 
 std::string function_name(const Table& table) {
@@ -57,34 +33,138 @@ std::string guarded(const std::string& name, const std::string& name_space,
       guard, includes, name_space, body);
 }
 
-std::string vendor_text(const database::VendorGroup& vendor) {
-  std::string text = fmt::format("    {{{}, {}, Default{}, {{\n", bytes_literal(vendor.name),
-                                 bytes_literal(vendor.type), values_literal(vendor.default_values));
-  for (const database::ArchitectureGroup& group : vendor.architectures) {
-    text += fmt::format("      {{{}, Default{}, {{\n", bytes_literal(group.name),
-                        values_literal(group.default_values));
-    for (const database::DeviceRow& row : group.devices) {
-      text += fmt::format("        {{{}, {}{}}},\n", bytes_literal(row.name),
-                          values_literal(row.values), row.partial ? ", kPartial" : "");
+std::string device_literal(const database::Device& device) {
+  return fmt::format("{{{}, {}, {}, {}}}", bytes_literal(device.vendor), bytes_literal(device.type),
+                     bytes_literal(device.architecture), bytes_literal(device.name));
+}
+
+std::string spelled_literal(const database::Spelled& value) {
+  return fmt::format("Spelled{{{}{}}}", string_literal(value.spelling),
+                     value.is_text ? "" : ", kNotText");
+}
+
+// "{a, b}" of what `text_of` makes of the items.
+template <typename Items, typename TextOf>
+std::string list_literal(const Items& items, const TextOf& text_of) {
+  std::vector<std::string> texts;
+  texts.reserve(items.size());
+  for (const auto& item : items) texts.push_back(text_of(item));
+  return '{' + join(texts, ", ") + '}';
+}
+
+// The same with a line for each item, so that a change to one is a change of one line.
+template <typename Items, typename TextOf>
+std::string block_literal(const Items& items, std::size_t indent, const TextOf& text_of) {
+  if (items.empty()) return "{}";
+  std::string text = "{\n";
+  for (const auto& item : items) text += std::string(indent + 2, ' ') + text_of(item) + ",\n";
+  return text + std::string(indent, ' ') + '}';
+}
+
+class TableWriter {
+ public:
+  explicit TableWriter(const Table& table) : table_(nest(table)) {}
+
+  std::string text() const {
+    std::string text = fmt::format(
+        "    \"{}\", Precision::k{}, \"{}\",\n    {},\n    Default{}, {{\n", table_.family,
+        precision_word(table_.precision), table_.kernel_set,
+        list_literal(table_.parameter_names, string_literal), values(table_.default_values));
+    for (const database::VendorGroup& vendor : table_.vendors) text += vendor_text(vendor);
+    const database::Details& more = table_.details;
+    if (more.requirements == Requirements() && more.rows.empty() && more.neighbours.empty() &&
+        more.spares.empty() && more.spellings.empty()) {
+      return text + "  }};\n";
     }
-    text += "      }},\n";
+    return text + "  },\n#ifdef HONE_DATABASE_HAS_DETAILS\n" + details_text() + "#endif\n  };\n";
   }
-  return text + "    }},\n";
+
+  // The names that the text uses beside those of every table.
+  std::string using_lines() const {
+    std::vector<std::string> names;
+    const database::Details& more = table_.details;
+    if (!more.rows.empty()) names.emplace_back("Level");
+    if (std::ranges::any_of(more.rows, &database::RowDetails::slight))
+      names.emplace_back("kSlight");
+    if (!more.spellings.empty()) names.emplace_back("Spelled");
+    if (!std::ranges::all_of(more.spellings, &database::Spelled::is_text))
+      names.emplace_back("kNotText");
+    if (names.empty()) return "";
+    return fmt::format("#ifdef HONE_DATABASE_HAS_DETAILS\n  using ::hone::database::{};\n#endif\n",
+                       join(names, ", ::hone::database::"));
+  }
+
+ private:
+  std::string values(const database::Values& all) const {
+    return list_literal(all, [&](std::int64_t value) {
+      const database::Spelled* spelled = database::detail::spelling_of(table_, value);
+      return spelled != nullptr ? spelled_literal(*spelled) : std::to_string(value);
+    });
+  }
+
+  std::string vendor_text(const database::VendorGroup& vendor) const {
+    std::string text = fmt::format("    {{{}, {}, Default{}, {{\n", bytes_literal(vendor.name),
+                                   bytes_literal(vendor.type), values(vendor.default_values));
+    for (const database::ArchitectureGroup& group : vendor.architectures) {
+      text += fmt::format("      {{{}, Default{}, {{\n", bytes_literal(group.name),
+                          values(group.default_values));
+      for (const database::DeviceRow& row : group.devices) {
+        text += fmt::format("        {{{}, {}{}}},\n", bytes_literal(row.name), values(row.values),
+                            row.partial ? ", kPartial" : "");
+      }
+      text += "      }},\n";
+    }
+    return text + "    }},\n";
+  }
+
+  std::string details_text() const {
+    const database::Details& more = table_.details;
+    const Requirements& needs = more.requirements;
+    const auto default_text = [](const auto& pair) {
+      return fmt::format("{{{}, {}}}", string_literal(pair.first), string_literal(pair.second));
+    };
+    const auto problem_text = [&](const database::ProblemRow& row) {
+      return fmt::format("{{{}, {}}}", string_literal(row.sizes), values(row.values));
+    };
+    const auto row_text = [&](const database::RowDetails& row) {
+      return fmt::format("{{{}, {}, {}{}}}", kLevelWords[static_cast<int>(row.level)],
+                         device_literal(row.device), block_literal(row.problems, 6, problem_text),
+                         row.slight ? ", kSlight" : "");
+    };
+    const auto neighbour_text = [&](const database::NeighbourDefault& row) {
+      return fmt::format("{{{}, {}}}", device_literal(row.architecture), values(row.values));
+    };
+    return fmt::format(
+        "  {{\n    {{\n      /* defaults */ {},\n      /* constraints */ {},\n"
+        "      /* work-group */ {},\n      /* local memory */ {},\n    }},\n"
+        "    /* rows by problem */ {},\n    /* neighbours */ {},\n    /* spares */ {},\n"
+        "    /* spellings */ {},\n  }},\n",
+        list_literal(needs.defaults, default_text),
+        block_literal(needs.constraints, 6, string_literal), string_literal(needs.work_group),
+        string_literal(needs.local_memory), block_literal(more.rows, 4, row_text),
+        block_literal(more.neighbours, 4, neighbour_text),
+        block_literal(more.spares, 4, [&](const database::Values& spare) { return values(spare); }),
+        list_literal(more.spellings, spelled_literal));
+  }
+
+  database::Table table_;
+};
+
+}  // namespace
+
+std::string hone_header_text(const Table& table, const std::string& name_space) {
+  const TableWriter writer(table);
+  const bool has_partial = std::ranges::any_of(table.rows, &Row::partial);
+  // Static, so that two trees in one namespace never clash in a program.
+  const std::string body = fmt::format(
+      "static inline const ::hone::database::Table& {}() {{\n"
+      "  using ::hone::database::Default, ::hone::database::Precision{};\n{}"
+      "  static const ::hone::database::Table table = {{\n{}  return table;\n}}\n",
+      function_name(table), has_partial ? ", ::hone::database::kPartial" : "", writer.using_lines(),
+      writer.text());
+  return guarded(function_name(table), name_space, "#include \"../../lookup.hpp\"\n", body);
 }
 
-void check_namespace(const std::string& name_space) {
-  const std::vector<std::string> parts = split(name_space, ':');
-  bool is_valid = parts.size() % 2 == 1;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    const bool is_keyword = kCppKeywords.find(' ' + parts[i] + ' ') != std::string_view::npos;
-    is_valid = is_valid && (i % 2 == 1 ? parts[i].empty() : is_identifier(parts[i]) && !is_keyword);
-  }
-  if (!is_valid) {
-    throw UsageError("'{}' is not a C++ namespace such as app::tuning", printable(name_space));
-  }
-}
-
-// kernels/tables.hpp, which includes the tables and lists them as tables().
 std::string hone_index_text(const std::vector<Table>& tables, const std::string& name_space) {
   std::string includes = "#include \"../lookup.hpp\"\n";
   std::string body =
@@ -95,102 +175,6 @@ std::string hone_index_text(const std::vector<Table>& tables, const std::string&
     body += fmt::format("    &{}(),\n", function_name(table));
   }
   return guarded("tables", name_space, includes, body + "  };\n  return all;\n}\n");
-}
-
-// What the tables include, by file name.
-constexpr std::pair<const char*, const char*> kLookupSources[] = {
-#include "lookup_sources.inc"
-};
-
-class HoneFormat : public TreeFormat {
- public:
-  Tree read(const GenerateOptions& options) const override {
-    if (options.name_space) check_namespace(*options.name_space);
-    return read_tree(options.folder, kHoneDialect);
-  }
-
-  bool is_generated_whole() const override { return true; }
-
-  Header new_header(const Tree& /*tree*/, Table table) const override {
-    Header header;
-    header.table = std::move(table);
-    return header;
-  }
-
-  // In an order that leaves the tree compiling after each step.
-  void plan_files(const Tree& tree, std::map<std::string, FamilyFold>& families,
-                  const GenerateOptions& options, UpdatePlan& plan) const override {
-    const std::string name_space =
-        options.name_space.value_or(tree.name_space.empty() ? kDefaultNamespace : tree.name_space);
-    std::vector<Table> tables;
-    std::vector<fs::path> emptied;
-    for (const auto& [family, fold] : families) {
-      for (const auto& [precision, table] : fold.tables) {
-        const bool has_changed = table.report_to(plan);
-        Table rows = table.surviving().table;
-        std::ranges::copy(table.added(), std::back_inserter(rows.rows));
-        if (table.has_devices() || (!has_changed && !rows.rows.empty())) {
-          tables.push_back(std::move(rows));
-        } else if (has_changed) {
-          emptied.push_back(header_path(tree.folder, family, precision));
-        }
-      }
-    }
-    const fs::path index = tree.folder / "kernels" / "tables.hpp";
-    if (tables.empty() && !fs::exists(index)) return;
-    plan_lookup_copies(tree, plan);
-    for (const Table& table : tables) {
-      plan_file(plan.files, header_path(tree.folder, table.family, table.precision),
-                hone_header_text(table, name_space));
-    }
-    plan_file(plan.files, index, hone_index_text(tables, name_space));
-    for (const fs::path& file : emptied) plan_file(plan.files, file, std::nullopt);
-  }
-
- private:
-  static void plan_lookup_copies(const Tree& tree, UpdatePlan& plan) {
-    for (const auto& [name, source] : kLookupSources) {
-      const fs::path file = tree.folder / name;
-      const std::string text = std::string(kCopyBanner) + source;
-      const std::string found = fs::exists(file) ? read_text(file, kMaxHeaderBytes) : text;
-      if (found.starts_with(kCopyBanner)) {
-        plan_file(plan.files, file, text);
-      } else if (found.find("namespace hone::database") == std::string::npos) {
-        throw Error("{} is in the way of Hone's own {}; choose another folder", file.string(),
-                    name);
-      } else {
-        return;  // The tree has the originals.
-      }
-    }
-  }
-};
-
-}  // namespace
-
-std::shared_ptr<const TreeFormat> hone_format() {
-  return std::make_shared<HoneFormat>();
-}
-
-std::string hone_header_text(const Table& table, const std::string& name_space) {
-  const database::Table nested = nest(table);
-  std::vector<std::string> names;
-  names.reserve(table.parameter_names.size());
-  for (const std::string& name : table.parameter_names) names.push_back(string_literal(name));
-  const bool has_partial = std::ranges::any_of(table.rows, &Row::partial);
-  // Static, so that two trees in one namespace never clash in a program.
-  std::string body = fmt::format(
-      "static inline const ::hone::database::Table& {}() {{\n"
-      "  using ::hone::database::Default, ::hone::database::Precision{};\n"
-      "  static const ::hone::database::Table table = {{\n"
-      "    \"{}\", Precision::k{}, \"{}\",\n"
-      "    {{{}}},\n"
-      "    Default{}, {{\n",
-      function_name(table), has_partial ? ", ::hone::database::kPartial" : "", table.family,
-      precision_word(table.precision), table.kernel_set, join(names, ", "),
-      values_literal(nested.default_values));
-  for (const database::VendorGroup& vendor : nested.vendors) body += vendor_text(vendor);
-  body += "  }};\n  return table;\n}\n";
-  return guarded(function_name(table), name_space, "#include \"../../lookup.hpp\"\n", body);
 }
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "generator/fold/plan.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/parallel.hpp"
@@ -23,6 +24,7 @@ class Planner {
 
   UpdatePlan plan() {
     check_options();
+    skip_unreadable_families();
     for (const auto& entry : selection_.runs) start_family(entry.first);
     for (const auto& entry : tree_.families) start_family(entry.first);
     fold_tables();
@@ -42,11 +44,27 @@ class Planner {
     }
   }
 
+  void skip_unreadable_families() {
+    for (const auto& [family, cause] : tree_.unreadable) {
+      const bool has_results = selection_.runs.erase(family) > 0;
+      if (has_results && selection_.runs.empty()) throw Error("{}", cause);
+      if (has_results) plan_.skipped_families.push_back(family);
+      plan_.remarks.warn("left {} as it is: {}", family, cause);
+    }
+  }
+
+  static void set_requirements(Table& table, const Family* description) {
+    if (description != nullptr && description->kernel_sets.contains(table.kernel_set)) {
+      table.requirements = requirements_of(*description, table.kernel_set, table.precision);
+    }
+  }
+
   void start_family(const std::string& family) {
     if (folds_.contains(family)) return;
     Columns::Known known;
     std::map<Precision, Header>& headers = tree_.families[family];
     for (const auto& entry : headers) known.tables.push_back(&entry.second.table);
+    for (const auto& entry : tree_.conflicts[family]) known.tables.push_back(&entry.second);
     if (const auto runs = selection_.runs.find(family); runs != selection_.runs.end()) {
       for (const auto& [precision, devices] : runs->second) {
         for (const auto& [device, its_runs] : devices) {
@@ -57,7 +75,8 @@ class Planner {
     if (options_.added_parameters.contains(family))
       known.stated = options_.added_parameters.at(family);
     const bool is_whole = options_.format->is_generated_whole();
-    if (!is_whole && known.runs.empty() && known.stated.empty() && selection_.removed_names.empty())
+    if (!is_whole && known.runs.empty() && known.stated.empty() &&
+        selection_.removed_names.empty() && tree_.conflicts[family].empty())
       return;
     known.description = find_description(family, options_.descriptions);
     known.description_leads = known.description && (is_whole || headers.empty()) &&
@@ -67,13 +86,14 @@ class Planner {
         folds_.emplace(family, FamilyFold{Columns(family, known), !known.runs.empty(), {}})
             .first->second;
     for (const Precision precision : kPrecisions) {
-      const auto header = headers.find(precision);
-      fold.tables.try_emplace(precision,
-                              header != headers.end()
-                                  ? header->second
-                                  : options_.format->new_header(
-                                        tree_, {family, precision, selection_.kernel_set, {}, {}}),
-                              fold.columns, options_);
+      Header header = headers.contains(precision)
+                          ? headers.at(precision)
+                          : options_.format->new_header(
+                                tree_, {family, precision, selection_.kernel_set, {}, {}});
+      set_requirements(header.table, fold.columns.description());
+      const std::map<Precision, Table>& conflicts = tree_.conflicts.at(family);
+      const Table* theirs = conflicts.contains(precision) ? &conflicts.at(precision) : nullptr;
+      fold.tables.try_emplace(precision, std::move(header), theirs, fold.columns, options_);
     }
   }
 

@@ -35,9 +35,11 @@ struct UpdatePlan {
   std::size_t results = 0;        // how many were folded
   std::vector<FileChange> files;  // none if the tree is up to date
   std::vector<RowChange> rows;    // of devices and defaults
+  std::vector<RowChange> problem_rows;
   std::vector<KeptDefault> kept;
   std::map<DeviceIdentity, Coverage> coverage;  // of each device that has results, as filed
-  Remarks remarks;                              // with those of the inputs
+  std::vector<std::string> skipped_families;  // they have results, but a header that cannot be read
+  Remarks remarks;                            // with those of the inputs
 };
 
 // Writes nothing.

@@ -95,7 +95,7 @@ Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
   std::map<DeviceIdentity, std::set<std::string>> reported_names;
   for (const Run& run : runs) {
     if (run.kernel_set != selection.kernel_set && !options.mix_kernel_sets) continue;
-    const std::optional<DeviceIdentity> device = namer.file(run.device, remarks);
+    const std::optional<DeviceIdentity> device = namer.file(run.device, &run, remarks);
     if (!device) continue;
     if (selection.removed_names.contains(device->name)) {
       remarks.warn("{} still has results; delete them, or the next run adds it again",

@@ -15,7 +15,9 @@ std::string effect_text(const DefaultEffect& effect) {
 
 std::string changes_section(const UpdatePlan& plan, std::string_view heading, bool of_devices) {
   std::vector<std::vector<std::string>> rows;
-  for (const RowChange& change : plan.rows) {
+  std::vector<RowChange> changes = plan.rows;
+  if (of_devices) changes.insert(changes.end(), plan.problem_rows.begin(), plan.problem_rows.end());
+  for (const RowChange& change : changes) {
     if ((change.key.level == Level::kDevice) != of_devices) continue;
     rows.push_back({"",
                     !change.before ? "added"
@@ -66,6 +68,7 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 std::string describe(const RowChange& change) {
   std::string text = describe(change.key);
+  if (!change.sizes.empty()) text += " at " + printable(to_text(change.sizes));
   if (!change.after) return text;
   text += ": " + to_text(*change.after);
   if (change.before) {
@@ -86,14 +89,20 @@ int carry_out(const UpdatePlan& plan, bool only_checks) {
   print_remarks(plan.remarks);
   const std::string folder = plan.folder.string();
   const std::string files = counted(plan.files.size(), "file");
+  const auto status = [&] {
+    if (plan.skipped_families.empty()) return 0;
+    fmt::print(stderr, "The results of {} are not in {}.\n", join(plan.skipped_families, ", "),
+               folder);
+    return kExitFailed;
+  };
   if (plan.files.empty()) {
     fmt::print("{} is up to date with {}.\n", folder, counted(plan.results, "result"));
-    return 0;
+    return status();
   }
   if (!only_checks) {
     apply(plan);
     fmt::print("{}Changed {} in {}.\n", summarise(plan), files, folder);
-    return 0;
+    return status();
   }
   for (const FileChange& change : plan.files) fmt::print("{}\n", difference(change));
   fmt::print("{}{} is stale: without --check, this would change {}.\n", summarise(plan), folder,

@@ -22,6 +22,7 @@ struct RowChange {
   std::optional<NamedValues> before;    // nothing for an added row
   std::optional<NamedValues> after;     // nothing for a removed one
   std::optional<DefaultEffect> effect;  // of a default that timings chose
+  NamedValues sizes = {};               // of a row by problem
 };
 
 // A default that new timings could not move, since some of its devices have none.

@@ -6,16 +6,26 @@
 
 namespace hone {
 
-TableFold::TableFold(Header found, const Columns& all_columns, const GenerateOptions& given)
+TableFold::TableFold(Header found, const Table* theirs, const Columns& all_columns,
+                     const GenerateOptions& given)
     : header(std::move(found)), columns(all_columns), options(given) {
+  const auto widen = [&](Table& table) {
+    if (table.parameter_names != columns.names() && !table.rows.empty()) {
+      const Configuration filler =
+          columns.filler(table.parameter_names, "the existing rows", remarks);
+      const std::vector<std::size_t> places = columns.places(table.parameter_names);
+      table.change_values(
+          [&](const Configuration& values) { return overlay(filler, places, values); });
+    }
+    table.parameter_names = columns.names();
+  };
   Table& table = header.table;
-  if (table.parameter_names != columns.names() && !table.rows.empty()) {
-    const Configuration filler =
-        columns.filler(table.parameter_names, "the existing rows", remarks);
-    const std::vector<std::size_t> places = columns.places(table.parameter_names);
-    for (Row& row : table.rows) row.values = overlay(filler, places, row.values);
+  widen(table);
+  if (theirs != nullptr) {
+    Table other = *theirs;
+    widen(other);
+    merged_rows = std::move(other.rows);
   }
-  table.parameter_names = columns.names();
   for (const Row& row : table.rows) {
     if (row.repeat == 0) old_rows.emplace(row.key, row);
   }
@@ -66,20 +76,27 @@ bool TableFold::report_to(UpdatePlan& plan) const {
   const std::size_t reported = plan.rows.size();
   plan.kept.insert(plan.kept.end(), kept.begin(), kept.end());
   plan.remarks.add(remarks);
-  const auto values_in = [&](const std::map<RowKey, Row>& among, const RowKey& key) {
-    const auto row = among.find(key);
-    return row == among.end() ? std::nullopt
-                              : std::optional(name_values(columns.names(), row->second.values));
+  std::map<RowKey, std::pair<Row, Row>> all;  // before and after; a missing one has no values
+  for (const auto& [key, row] : old_rows) all[key].first = row;
+  for (const auto& [key, row] : rows) all[key].second = row;
+  const auto named = [&](const Configuration& values) {
+    return values.empty() ? std::nullopt : std::optional(name_values(columns.names(), values));
   };
-  std::map<RowKey, Row> all = rows;
-  all.insert(old_rows.begin(), old_rows.end());
-  for (const auto& [key, row] : all) {
-    const auto old = old_rows.find(key);
-    if (old != old_rows.end() && rows.contains(key) && old->second.values == row.values) continue;
-    const auto effect = effects.find(key);
-    plan.rows.push_back({header.table.family, header.table.precision, key, values_in(old_rows, key),
-                         values_in(rows, key),
-                         effect == effects.end() ? std::nullopt : std::optional(effect->second)});
+  for (auto& [key, sides] : all) {
+    auto& [before, after] = sides;
+    RowChange change{header.table.family,  header.table.precision, key,
+                     named(before.values), named(after.values),    std::nullopt};
+    if (before.values != after.values) {
+      plan.rows.push_back(change);
+      if (effects.contains(key)) plan.rows.back().effect = effects.at(key);
+    }
+    for (const auto& [sizes, values] : after.problems) {
+      if (before.problems[sizes] == values) continue;
+      change.before = named(before.problems[sizes]);
+      change.after = named(values);
+      change.sizes = sizes;
+      plan.problem_rows.push_back(change);
+    }
   }
   return plan.rows.size() > reported;
 }

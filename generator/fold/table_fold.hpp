@@ -15,7 +15,9 @@ using RunsByDevice = std::map<DeviceIdentity, std::vector<const Run*>>;
 
 // One table while results are folded into it.
 struct TableFold {
-  TableFold(Header found, const Columns& all_columns, const GenerateOptions& given);
+  // `theirs` is the other side of a merge conflict in the header, or null.
+  TableFold(Header found, const Table* theirs, const Columns& all_columns,
+            const GenerateOptions& given);
 
   std::string title() const;
   const Hazard* hazard_of(const Configuration& values) const;
@@ -32,6 +34,7 @@ struct TableFold {
   const GenerateOptions& options;
   std::map<RowKey, Row> old_rows;
   std::map<RowKey, Row> rows;
+  std::vector<Row> merged_rows;  // those of the conflict's other side
   std::map<DeviceIdentity, TunedDevice> tuned;
 
   std::map<RowKey, DefaultEffect> effects;

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "base/remarks.hpp"
 #include "generator/fold/tree.hpp"
+#include "tables/run.hpp"
 
 namespace hone {
 
@@ -27,9 +27,10 @@ class TreeFormat {
 
   virtual std::string table_name(const std::string& family) const { return family; }
   virtual std::string filed_name(const std::string& name) const { return name; }
-  // The identity under which the tree's lookup finds the device. Nothing, with a warning, if the
-  // tree cannot hold it.
-  virtual std::optional<DeviceIdentity> filed(DeviceIdentity device, Remarks& /*remarks*/) const {
+  // The identity under which the tree's lookup finds the device of `run`, or of an old row if that
+  // is null. Nothing, with a warning, if the tree cannot hold it.
+  virtual std::optional<DeviceIdentity> filed(DeviceIdentity device, const Run* /*run*/,
+                                              Remarks& /*remarks*/) const {
     return device;
   }
 

@@ -1,5 +1,6 @@
 #include "clblast/dialect.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 
@@ -56,7 +57,6 @@ class ClblastTableReader {
 
   Header read(const BraceItem& entry) {
     const auto& fields = reader_.list(entry, 3, 4, "name, precision, parameter names and vendors");
-    header_.slots = kClblastSlots;
     table_.family = family_from_camel(reader_.identifier(fields[0]));
     table_.precision = read_precision(reader_, fields[1]);
     table_.kernel_set = kClblastSet;
@@ -65,6 +65,10 @@ class ClblastTableReader {
     if (!has_pairs_) read_names(fields[2]);
     for (const BraceItem& vendor : reader_.list(fields.back())) read_vendor(vendor);
     line_up_pairs();
+    constexpr std::size_t kSlotsUntil2018 = 14;
+    header_.slots =
+        most_values_ == kSlotsUntil2018 ? most_values_ : std::max(most_values_, kClblastSlots);
+    header_.needs_migration = !is_padded_ && !table_.rows.empty();
     sort_parameters(reader_, fields[2], table_);
     return std::move(header_);
   }
@@ -97,10 +101,7 @@ class ClblastTableReader {
   // The GEMM threshold was once a volume, written as 512*512*512, and is now the side of that cube.
   std::int64_t value(const BraceItem& item) const {
     if (!has_volumes_) return reader_.number(item);
-    double volume = 1;
-    for (const std::string& factor : split(item.text, '*')) {
-      volume *= static_cast<double>(reader_.number({item.kind, item.line, factor, {}}));
-    }
+    const auto volume = static_cast<double>(reader_.number(item));
     const bool in_range = volume >= 0 && volume < 1e18;
     if (!in_range) reader_.fail(item, "the size is out of range");
     return std::llround(std::cbrt(volume));
@@ -145,11 +146,13 @@ class ClblastTableReader {
       values.push_back(value(item));
     }
     const std::size_t count = table_.parameter_names.size();
-    if (list.text == "Params" && table_.rows.empty()) header_.slots = values.size();
-    while (values.size() > count && values.back() == 0) values.pop_back();
-    if (values.size() != count) {
+    is_padded_ = is_padded_ || list.text.ends_with("Params");
+    most_values_ = std::max(most_values_, values.size());
+    // Params is an array: CLBlast reads only the named slots, and those left out are 0.
+    if (!is_padded_ && values.size() < count) {
       reader_.fail(list, fmt::format("{} values for {} parameters", values.size(), count));
     }
+    values.resize(count);
     return values;
   }
 
@@ -163,7 +166,8 @@ class ClblastTableReader {
         level = Level::kGlobal;
       }
     }
-    header_.needs_migration = header_.needs_migration || parts[1].text != "Params";
+    is_padded_ = is_padded_ || parts[0].kind == BraceKind::kList ||
+                 parts[0].text.ends_with("kDeviceNameDefault");
     if (has_pairs_) read_pairs(parts[1]);
     Configuration values = has_pairs_ ? Configuration() : values_from_list(parts[1]);
     table_.rows.push_back({key_at(level, std::move(device)), std::move(values), false, repeat});
@@ -194,6 +198,8 @@ class ClblastTableReader {
   Table& table_ = header_.table;
   bool has_pairs_ = false;
   bool has_volumes_ = false;
+  bool is_padded_ = false;  // its rows are of Name{} and Params{}
+  std::size_t most_values_ = 0;
   std::vector<NamedValues> pairs_;  // by row
   NamedValues any_values_;
   std::map<RowKey, std::size_t> blocks_;
@@ -203,7 +209,9 @@ Header read_clblast_table(const BraceReader& reader, const BraceItem& value) {
   return ClblastTableReader(reader).read(value);
 }
 
-std::optional<database::Match> find_as_clblast(const Table& table, const DeviceIdentity& reported) {
+// CLBlast knows no sizes or limits. Where its row does not suit them, our own lookup goes on.
+std::optional<FoundRow> find_as_clblast(const Table& table, const DeviceIdentity& reported,
+                                        const database::Request& request) {
   DeviceIdentity device = reported;
   device.vendor = short_vendor(device.vendor);
   device.name = device.name.substr(0, kClblastNameBytes);
@@ -214,9 +222,12 @@ std::optional<database::Match> find_as_clblast(const Table& table, const DeviceI
                           key_at(Level::kVendor, device), key_at(Level::kGlobal, device)};
   for (const RowKey& key : order) {
     for (const Row& row : table.rows) {
-      if (row.repeat == 0 && row.key == key) {
-        return database::Match{name_values(table.parameter_names, row.values), key.level};
-      }
+      if (row.repeat > 0 || row.key != key) continue;
+      Table alone = table;
+      alone.rows = {{{{}, Level::kGlobal}, row.values}};
+      if (!kHoneDialect.find_row(alone, device, request))
+        return kHoneDialect.find_row(table, device, request);
+      return FoundRow{{name_values(table.parameter_names, row.values), key.level}};
     }
   }
   return std::nullopt;

@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "base/device.hpp"
 #include "family/family.hpp"
 
 // How CLBlast names devices and families.
@@ -21,5 +22,9 @@ std::string camel_case(std::string_view family);
 
 // The architecture, if `name` is one of the chip names that AMD's driver reports for a device.
 std::optional<std::string> amd_architecture(const std::string& name);
+
+// Whether the AMD driver gave no board name, so that Hone put the chip's name in its place. CLBlast
+// looks such a device up under an empty name.
+bool has_no_board_name(const DeviceIdentity& device);
 
 }  // namespace hone

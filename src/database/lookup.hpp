@@ -111,7 +111,7 @@ class Choices {
       : table_(table),
         request_(request),
         most_(most),
-        sizes_(with_defaults(table, request.sizes)) {}
+        sizes_(with_defaults(table.details.requirements, request.sizes)) {}
 
   void add(const Values& values, Level level, Sizes tuned_for = {}, bool slight = false) {
     const auto has_values = [&](const Choice& other) { return other.values == values; };
@@ -187,6 +187,9 @@ inline std::vector<Choice> choices(const Table& table, const Device& device,
       best.neighbour.values = &neighbour.values;
     }
   }
+  // An architecture's rows by problem may be too large for its neighbours, unlike the vendor's.
+  best.neighbour.level = Level::kVendor;
+  best.neighbour.key.architecture.clear();
   detail::Choices rows(table, request, most);
   rows.add(best.device, Level::kDevice);
   rows.add(best.architecture, Level::kArchitecture);

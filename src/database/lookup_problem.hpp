@@ -68,7 +68,10 @@ inline Number operate(std::string_view operation, std::int64_t a, std::int64_t b
   if (b == 0) return {};
   if (operation == "/") return a / b;
   if (operation == "%") return a % b;
-  const std::int64_t ceiling = a / b + (a % b != 0 && (a < 0) == (b < 0) ? 1 : 0);
+  const std::int64_t floor = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);
+  if (operation == "floor_div") return floor;
+  if (operation == "floor_mod") return a - floor * b;
+  const std::int64_t ceiling = floor + (a % b != 0 ? 1 : 0);
   if (operation == "ceil_div") return ceiling;
   return operation == "round_up" ? Number(ceiling * b) : Number();
 }
@@ -104,8 +107,8 @@ inline Number evaluate(std::string_view formula, const Sizes& variables) {
   return take_term(formula, variables, 0);
 }
 
-inline Sizes with_defaults(const Table& table, Sizes sizes) {
-  for (const auto& [name, formula] : table.details.requirements.defaults) {
+inline Sizes with_defaults(const Requirements& requirements, Sizes sizes) {
+  for (const auto& [name, formula] : requirements.defaults) {
     if (const Number value = evaluate(formula, sizes)) sizes.emplace(name, *value);
   }
   return sizes;

@@ -73,6 +73,11 @@ struct Requirements {
   std::string local_memory = {};  // bytes
 };
 
+inline bool operator==(const Requirements& a, const Requirements& b) {
+  return a.defaults == b.defaults && a.constraints == b.constraints &&
+         a.work_group == b.work_group && a.local_memory == b.local_memory;
+}
+
 struct ProblemRow {
   std::string sizes;  // "k=64 m=4096 n=16"
   Values values;

@@ -2,16 +2,19 @@
 
 #include <algorithm>
 #include <charconv>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "base/values.hpp"
+#include "database/lookup_problem.hpp"
 
 namespace hone {
 namespace {
 
 bool is_word_byte(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-         c == ':' || c == '-' || c == '*';
+         c == ':';
 }
 
 class BraceParser {
@@ -21,19 +24,24 @@ class BraceParser {
   std::vector<Definition> definitions() {
     std::vector<Definition> found;
     std::string name_space;
+    std::string_view last;
     std::size_t open = 0;
+    bool is_entry = false;
     skip_blanks();
     for (std::size_t statement = at_; !done();) {
       if (is_word_byte(text_[at_])) {
-        if (word() == "namespace") name_space = word();
+        last = word();
+        is_entry = is_entry || last.ends_with("DatabaseEntry");
+        if (last == "namespace") name_space = word();
         continue;
       }
-      if (take('(') || take(')') || take('&') || take(',')) continue;
-      if (take('=')) {
+      if (take('(') || take(')') || take('&') || take(',') || take('[') || take(']')) continue;
+      if (take('=') || (is_entry && next_is('{'))) {
+        comments_.clear();
         BraceItem value = item(0);
-        const std::size_t end = at_ + 1;
+        found.push_back(
+            {name_space, std::string(last), std::move(value), comments_, statement, at_ + 1});
         if (!take(';')) unexpected("';'");
-        found.push_back({name_space, std::move(value), statement, end});
       } else if (take('{')) {
         ++open;
       } else if (open > 0 && take('}')) {
@@ -42,6 +50,7 @@ class BraceParser {
         unexpected("a table");
       }
       statement = at_;
+      is_entry = false;
     }
     if (open > 0) unexpected("'}'");
     if (found.empty()) fail("the file holds no table");
@@ -58,26 +67,54 @@ class BraceParser {
   [[noreturn]] void unexpected(std::string_view wanted) const {
     if (done()) fail(fmt::format("the file ends where {} should follow", wanted));
     const std::string_view rest = text_.substr(at_, 20);
+    if (rest.starts_with("<<<<<<<")) fail("the file has a merge conflict");
     fail(fmt::format("expected {} before '{}'", wanted,
                      printable(trim(rest.substr(0, rest.find('\n'))))));
   }
 
-  // Also comments and pre-processor lines.
+  std::string_view rest_of_line() const { return text_.substr(at_, text_.find('\n', at_) - at_); }
+
+  void skip_to(std::size_t end) {
+    for (; at_ < std::min(end, text_.size()); ++at_) line_ += text_[at_] == '\n';
+  }
+
+  // Only `#if 0` and `#if 1` are decided. Of any other condition, the first branch counts.
+  void skip_directive() {
+    for (std::size_t depth = 0; !done();) {
+      std::string line(trim(rest_of_line()));
+      line.resize(std::min(line.size(), line.find('/')));
+      std::erase_if(line, [](char c) { return c == ' ' || c == '\t'; });
+      const bool is_else = line.starts_with("#el");
+      if (depth == 0 ? line == "#if0" || is_else : line.starts_with("#if")) {
+        ++depth;
+      } else if (depth > 0 && (line == "#endif" || (is_else && depth == 1))) {
+        --depth;
+      }
+      skip_to(at_ + rest_of_line().size() + 1);
+      if (depth == 0) return;
+    }
+  }
+
+  // Also comments and lines for the pre-processor.
   void skip_blanks() {
     while (!done()) {
-      const char c = text_[at_];
-      if (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
-        line_ += c == '\n';
-        ++at_;
-      } else if (c == '#' || (c == '/' && text_.substr(at_, 2) == "//")) {
-        at_ = std::min(text_.find('\n', at_), text_.size());
-      } else if (c == '/' && text_.substr(at_, 2) == "/*") {
+      if (std::string_view(" \n\t\r\f\v").find(text_[at_]) != std::string_view::npos) {
+        skip_to(at_ + 1);
+        continue;
+      }
+      const std::size_t start = at_;
+      if (next_is('#')) {
+        skip_directive();
+      } else if (text_.substr(at_, 2) == "//") {
+        at_ += rest_of_line().size();
+      } else if (text_.substr(at_, 2) == "/*") {
         const std::size_t end = text_.find("*/", at_ + 2);
         if (end == std::string_view::npos) fail("the comment never ends");
-        for (; at_ < end + 2; ++at_) line_ += text_[at_] == '\n';
+        skip_to(end + 2);
       } else {
         return;
       }
+      comments_.emplace_back(trim(text_.substr(start, at_ - start)));
     }
   }
 
@@ -144,8 +181,14 @@ class BraceParser {
     BraceItem read = start(BraceItem::Kind::kList);
     read.text = word();
     if (!next_is('{')) {
+      const bool is_number = read.text.empty() || read.text[0] <= '9';
+      while (is_number && !done() && text_.substr(at_, 3) != "<<<" &&
+             std::string_view("+-*/()<'").find(text_[at_]) != std::string_view::npos) {
+        read.text += text_[at_];
+        take(text_[at_]);
+        read.text += word();
+      }
       if (read.text.empty()) unexpected("a value");
-      const bool is_number = read.text[0] <= '9';
       read.kind = is_number ? BraceItem::Kind::kNumber : BraceItem::Kind::kWord;
       return read;
     }
@@ -165,7 +208,45 @@ class BraceParser {
   std::size_t at_ = 0;
   std::uint32_t line_ = 1;
   std::size_t count_ = 0;
+  std::vector<std::string> comments_;
 };
+
+std::optional<std::int64_t> literal_value(std::string text) {
+  std::erase(text, '\'');
+  text = lower_case(text);
+  text.erase(text.find_last_not_of("ulz") + 1);
+  const int base = text.starts_with("0x")   ? 16
+                   : text.starts_with("0b") ? 2
+                   : text.starts_with('0')  ? 8
+                                            : 10;
+  const char* last = text.data() + text.size();
+  std::int64_t value = 0;
+  const auto [end, error] =
+      std::from_chars(text.data() + (base == 16 || base == 2 ? 2 : 0), last, value, base);
+  return error == std::errc() && end == last ? std::optional(value) : std::nullopt;
+}
+
+// Splits at the operator that binds least, and among equals at the last.
+std::optional<std::int64_t> constant_value(std::string_view text) {
+  for (const std::string_view operators : {"<", "+-", "*/"}) {
+    int depth = 0;
+    for (std::size_t i = text.size(); i-- > 1;) {
+      depth += (text[i] == ')') - (text[i] == '(');
+      if (depth != 0 || operators.find(text[i]) == std::string_view::npos) continue;
+      const bool is_shift = text[i] == '<';
+      const auto a = constant_value(text.substr(0, is_shift ? i - 1 : i));
+      const auto b = constant_value(text.substr(i + 1));
+      if (!a || !b || (is_shift && (text[i - 1] != '<' || *b < 0 || *b > 60))) return std::nullopt;
+      return is_shift ? database::detail::operate("*", *a, std::int64_t{1} << *b)
+                      : database::detail::operate(text.substr(i, 1), *a, *b);
+    }
+  }
+  if (text.starts_with('(') && text.ends_with(')'))
+    return constant_value(text.substr(1, text.size() - 2));
+  if (!text.starts_with('-') && !text.starts_with('+')) return literal_value(std::string(text));
+  const auto magnitude = constant_value(text.substr(1));
+  return magnitude && text[0] == '-' ? -*magnitude : magnitude;
+}
 
 }  // namespace
 
@@ -198,20 +279,11 @@ const std::string& BraceReader::identifier(const BraceItem& item) const {
 }
 
 std::int64_t BraceReader::number(const BraceItem& item) const {
-  const auto value =
-      item.kind == BraceItem::Kind::kNumber ? parse_integer(item.text) : std::nullopt;
-  // A compiler would read 010 as eight.
-  if (!value || std::to_string(*value) != item.text) {
-    fail(item, "expected a decimal number of at most 63 bits");
-  }
+  constexpr std::size_t kLongest = 100;
+  const bool is_number = item.kind == BraceItem::Kind::kNumber && item.text.size() <= kLongest;
+  const auto value = is_number ? constant_value(item.text) : std::nullopt;
+  if (!value || *value >= kFirstCode) fail(item, "expected a whole number of at most 61 bits");
   return *value;
-}
-
-std::vector<std::int64_t> BraceReader::numbers(const BraceItem& item) const {
-  std::vector<std::int64_t> values;
-  values.reserve(item.items.size());
-  for (const BraceItem& value : list(item)) values.push_back(number(value));
-  return values;
 }
 
 void BraceReader::fail(const BraceItem& item, std::string_view cause) const {

@@ -25,7 +25,9 @@ struct BraceItem {
 // `... name = { ... };`
 struct Definition {
   std::string name_space;  // the innermost, as written
+  std::string name;
   BraceItem value;
+  std::vector<std::string> comments;  // within the value, with its lines for the pre-processor
   std::size_t begin = 0;  // the offsets of its first byte and of the one after its semicolon
   std::size_t end = 0;
 };
@@ -43,8 +45,8 @@ class BraceReader {
                                      std::string_view what) const;
   const std::string& text(const BraceItem& item) const;
   const std::string& identifier(const BraceItem& item) const;
+  // A whole number in any of C++'s forms, or sums, products and shifts of such.
   std::int64_t number(const BraceItem& item) const;
-  std::vector<std::int64_t> numbers(const BraceItem& item) const;
   [[noreturn]] void fail(const BraceItem& item, std::string_view cause) const;
 
  private:

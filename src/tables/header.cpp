@@ -16,13 +16,16 @@ std::vector<Header> parse_headers(std::string_view text, const std::string& orig
   const std::vector<Definition> definitions = parse_definitions(text, origin);
   std::vector<Header> headers;
   for (const Definition& definition : definitions) {
-    const auto& fields = reader.list(definition.value, 3, 6, "a table");
+    const auto& fields = reader.list(definition.value, 3, 7, "a table");
     // Only ours names a kernel set after the precision.
     const bool is_ours = fields[2].kind == BraceItem::Kind::kText;
     const Dialect& dialect = is_ours ? kHoneDialect : other;
     Header& header = headers.emplace_back(dialect.read(reader, definition.value));
     header.dialect = &dialect;
     header.name_space = definition.name_space;
+    header.table_name = fields[0].text;
+    header.variable = definition.name;
+    header.comments = definition.comments;
     if (!is_ours && definitions.size() == 1) {
       header.head = text.substr(0, definition.begin);
       header.tail = text.substr(definition.end);
@@ -54,36 +57,43 @@ void sort_parameters(const BraceReader& reader, const BraceItem& names, Table& t
   if (columns.empty()) reader.fail(names, "the table has no parameters");
   table.parameter_names.clear();
   for (const auto& column : columns) table.parameter_names.push_back(column.first);
-  for (Row& row : table.rows) {
+  table.change_values([&](const Configuration& values) {
     Configuration sorted;
     sorted.reserve(columns.size());
-    for (const auto& column : columns) sorted.push_back(row.values[column.second]);
-    row.values = std::move(sorted);
-  }
+    for (const auto& column : columns) sorted.push_back(values[column.second]);
+    return sorted;
+  });
+}
+
+bool is_name_of_family(std::string name, std::string family) {
+  std::erase(name, '_');
+  std::erase(family, '_');
+  return lower_case(name) == lower_case(family);
 }
 
 fs::path header_path(const fs::path& folder, const std::string& family, Precision precision) {
   return folder / "kernels" / family / fmt::format("{}_{}.hpp", family, number_of(precision));
 }
 
-std::optional<Header> read_header(const fs::path& folder, const std::string& family,
-                                  Precision precision, const Dialect& other) {
-  const auto letters = [](std::string name) {
-    std::erase(name, '_');
-    return lower_case(name);
-  };
+Header parse_header(std::string_view text, const fs::path& folder, const std::string& family,
+                    Precision precision, const Dialect& other) {
   const fs::path file = header_path(folder, family, precision);
-  if (!fs::exists(file)) return std::nullopt;
-  std::vector<Header> headers =
-      parse_headers(read_text(file, kMaxHeaderBytes), file.string(), other);
+  std::vector<Header> headers = parse_headers(text, file.string(), other);
   Table& table = headers.front().table;
   if (headers.size() > 1 || table.precision != precision ||
-      letters(table.family) != letters(family)) {
+      !is_name_of_family(table.family, family)) {
     throw Error("{}: expected just the table of {} in precision {}, as the file's name says",
                 file.string(), family, number_of(precision));
   }
   table.family = family;
   return std::move(headers.front());
+}
+
+std::optional<Header> read_header(const fs::path& folder, const std::string& family,
+                                  Precision precision, const Dialect& other) {
+  const fs::path file = header_path(folder, family, precision);
+  if (!fs::exists(file)) return std::nullopt;
+  return parse_header(read_text(file, kMaxHeaderBytes), folder, family, precision, other);
 }
 
 std::vector<std::string> families_in(const fs::path& folder) {

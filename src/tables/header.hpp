@@ -22,10 +22,15 @@ struct Dialect {
   bool is_exact;           // its lookup takes two spellings of a device for two devices
   std::size_t name_bytes;  // how much of a device's name a row holds
   Header (*read)(const BraceReader& reader, const BraceItem& table);
-  std::optional<database::Match> (*find_row)(const Table& table, const DeviceIdentity& device);
+  std::optional<FoundRow> (*find_row)(const Table& table, const DeviceIdentity& device,
+                                      const database::Request& request);
 };
 
 extern const Dialect kHoneDialect;
+
+// As our headers spell each Level.
+inline constexpr std::string_view kLevelWords[] = {"Level::kDevice", "Level::kArchitecture",
+                                                   "Level::kVendor", "Level::kGlobal"};
 
 // A table, and what it takes to write it back as it was found.
 struct Header {
@@ -39,9 +44,13 @@ struct Header {
   std::string head;              // the text around the table, if the file has only one
   std::string tail;
   std::vector<std::pair<RowKey, NamedValues>> filled_in;  // the values that old rows lacked
+  std::string table_name;  // as written, as is the name of the C++ variable
+  std::string variable;
+  std::vector<std::string> comments;  // within the table
 
-  std::optional<database::Match> find_row(const DeviceIdentity& device) const {
-    return dialect->find_row(table, device);
+  std::optional<FoundRow> find_row(const DeviceIdentity& device,
+                                   const database::Request& request = {}) const {
+    return dialect->find_row(table, device, request);
   }
 };
 
@@ -62,9 +71,17 @@ void sort_parameters(const BraceReader& reader, const BraceItem& names, Table& t
 std::filesystem::path header_path(const std::filesystem::path& folder, const std::string& family,
                                   Precision precision);
 
+// The one table of the file at header_path, from its text.
+Header parse_header(std::string_view text, const std::filesystem::path& folder,
+                    const std::string& family, Precision precision,
+                    const Dialect& other = kHoneDialect);
+
 // Nothing if the database folder has no such file.
 std::optional<Header> read_header(const std::filesystem::path& folder, const std::string& family,
                                   Precision precision, const Dialect& other = kHoneDialect);
+
+// Whether a table of this name belongs to the family: only letter case and underscores differ.
+bool is_name_of_family(std::string name, std::string family);
 
 // The folders below <folder>/kernels that hold a table, sorted.
 std::vector<std::string> families_in(const std::filesystem::path& folder);

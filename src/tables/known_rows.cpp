@@ -64,16 +64,18 @@ KnownRows KnownRows::of_tree(const std::filesystem::path& folder, const Dialect&
   return rows;
 }
 
-std::optional<FoundRow> KnownRows::find(const std::string& family, Precision precision,
-                                        const DeviceIdentity& device) const {
+std::optional<KnownRow> KnownRows::find(const std::string& family, Precision precision,
+                                        const DeviceIdentity& device,
+                                        const NamedValues& sizes) const {
   const std::optional<Header>& header = source_->get(family, precision);
-  const auto match = header ? header->find_row(device) : std::nullopt;
+  const auto match = header ? header->find_row(device, {sizes}) : std::nullopt;
   if (!match) return std::nullopt;
-  return FoundRow{match->parameters, name_of(match->level)};
+  return KnownRow{match->parameters, name_of(match->level)};
 }
 
 std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
-                                                    const DeviceIdentity& device) const {
+                                                    const DeviceIdentity& device,
+                                                    const NamedValues& sizes) const {
   const std::optional<Header>& header = source_->get(family, precision);
   if (!header) return {};
   const DeviceIdentity loose = loose_identity(device);
@@ -81,10 +83,19 @@ std::vector<NamedValues> KnownRows::starting_points(const std::string& family, P
   for (const Row& row : header->table.rows) ranked.emplace(likeness(row.key, loose), &row);
   std::set<Configuration> seen;
   std::vector<NamedValues> points;
+  const auto add = [&](const Configuration& values) {
+    if (seen.insert(values).second)
+      points.push_back(name_values(header->table.parameter_names, values));
+  };
+  constexpr std::size_t kProblemsOfEach = 3;
   for (const auto& [rank, row] : ranked) {
-    if (seen.insert(row->values).second) {
-      points.push_back(name_values(header->table.parameter_names, row->values));
+    std::multimap<double, const Configuration*> nearest;
+    for (const auto& [problem, values] : row->problems) {
+      nearest.emplace(database::detail::distance(problem, sizes), &values);
     }
+    const std::size_t count = sizes.empty() ? 0 : std::min(nearest.size(), kProblemsOfEach);
+    for (std::size_t i = 0; i < count; ++i) add(*nearest.extract(nearest.begin()).mapped());
+    add(row->values);
   }
   return points;
 }

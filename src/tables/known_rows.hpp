@@ -13,7 +13,7 @@
 
 namespace hone {
 
-struct FoundRow {
+struct KnownRow {
   NamedValues parameters;
   std::string level;  // "device", "architecture", "vendor" or "global"
 };
@@ -29,14 +29,15 @@ class KnownRows {
                            const Dialect& other = kHoneDialect);
   static KnownRows of_clblast(const std::filesystem::path& checkout);
 
-  // What the lookup of that database gives the device.
-  std::optional<FoundRow> find(const std::string& family, Precision precision,
-                               const DeviceIdentity& device) const;
+  // What the lookup of that database gives the device for these sizes, or without any.
+  std::optional<KnownRow> find(const std::string& family, Precision precision,
+                               const DeviceIdentity& device, const NamedValues& sizes = {}) const;
 
   // Distinct rows worth trying on the device: the defaults above it, then other devices' rows,
-  // the most similar device first.
+  // the most similar device first. With sizes, each one's rows for the nearest problems lead.
   std::vector<NamedValues> starting_points(const std::string& family, Precision precision,
-                                           const DeviceIdentity& device) const;
+                                           const DeviceIdentity& device,
+                                           const NamedValues& sizes = {}) const;
 
  private:
   struct Source;

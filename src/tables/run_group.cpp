@@ -32,19 +32,31 @@ bool has_usual_problem(const Run& run, const Family* description) {
 // Imported files have no date, so there a newer driver or more parameters stand for a later run.
 auto group_rank(const RunGroup& group, const Family* description) {
   const Run& run = group.first();
-  return std::tuple(run.complete, run.source, run.finished, has_usual_problem(run, description),
-                    version_numbers(run.driver), run.parameter_names.size(), run.sizes);
+  return std::tuple(run.complete, -run.thoroughness.shortfall, run.source, run.problems.size() > 1,
+                    run.finished, has_usual_problem(run, description), version_numbers(run.driver),
+                    run.parameter_names.size(), run.sizes);
 }
 
 void explain_passing_over(const Run& passed, const Run& leader, Remarks& remarks) {
   if (passed.source == Run::Source::kDatabase) return;
   const bool same_problem = passed.sizes == leader.sizes && passed.scalars == leader.scalars;
-  remarks.note("{} is passed over for {}: {}", passed.origin, leader.origin,
-               passed.complete != leader.complete ? "it is partial"
-               : same_problem                     ? "a device has one row"
-                              : printable(fmt::format("a device has one row, and times at {}{} "
-                                                      "cannot be compared with it",
-                                                      to_text(passed.sizes), passed.scalars)));
+  std::string why = "a device has one row";
+  if (passed.complete != leader.complete) {
+    why = "it is partial";
+  } else if (passed.thoroughness.shortfall > leader.thoroughness.shortfall) {
+    why = passed.thoroughness.why;
+  } else if (!same_problem) {
+    why = printable(
+        fmt::format("a device has one overall row, and times at {}{} cannot be compared with it",
+                    to_text(passed.sizes), passed.scalars));
+  }
+  remarks.note("{} is passed over for {}: {}", passed.origin, leader.origin, why);
+}
+
+// The part of a run's shortfall that is not due to its sizes, which are no fault in a row for them.
+int search_shortfall(const Run& run, const Family* description) {
+  const int by_sizes = run.problems.empty() ? thoroughness_of(run.sizes, description).shortfall : 0;
+  return std::max(0, run.thoroughness.shortfall - by_sizes);
 }
 
 }  // namespace
@@ -118,6 +130,31 @@ std::vector<RunGroup> leading_groups(std::vector<RunGroup> groups, const Family*
     }
   }
   return leaders;
+}
+
+std::map<NamedValues, GroupProblem> leading_problems(const std::vector<RunGroup>& groups,
+                                                     const Run& leader, const Family* description) {
+  const auto rank = [&](const Run& run) {
+    return std::tuple(run.complete, -search_shortfall(run, description), run.source, run.finished,
+                      &run == &leader, run.order);
+  };
+  std::map<NamedValues, GroupProblem> problems;
+  if (description != nullptr && description->is_threshold) return problems;
+  for (const RunGroup& group : groups) {
+    const Run& run = group.first();
+    if (run.is_part || run.has_scores || run.sizes.empty() || !run.scalars.empty() ||
+        run.complete < leader.complete ||
+        search_shortfall(run, description) > search_shortfall(leader, description)) {
+      continue;
+    }
+    std::vector<ProblemTimes> all = run.problems;
+    if (all.empty()) all.push_back({run.sizes, group.timings(), run.failed});
+    for (ProblemTimes& times : all) {
+      GroupProblem& known = problems[times.sizes];
+      if (known.run == nullptr || rank(run) > rank(*known.run)) known = {&run, std::move(times)};
+    }
+  }
+  return problems;
 }
 
 const Timings::value_type& fastest(const Timings& timings) {

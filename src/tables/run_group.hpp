@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -26,8 +27,18 @@ bool is_same_problem(const Run& a, const Run& b);
 // driver and their source, or with `by_setting` on their setting instead of their source.
 std::vector<RunGroup> group_runs(std::vector<const Run*> runs, bool by_setting = false);
 
-// Those that make the device's row: the newest complete one, or one for each part of the family.
+// Those that make the device's row: one, or one for each part of the family. A complete run leads,
+// then a thorough one, then one of several problems, then the newest.
 std::vector<RunGroup> leading_groups(std::vector<RunGroup> groups, const Family* description,
                                      Remarks& remarks);
+
+struct GroupProblem {
+  const Run* run = nullptr;
+  ProblemTimes times;
+};
+
+// For each problem, the best run's times. Runs that searched less than the leader do not count.
+std::map<NamedValues, GroupProblem> leading_problems(const std::vector<RunGroup>& groups,
+                                                     const Run& leader, const Family* description);
 
 }  // namespace hone

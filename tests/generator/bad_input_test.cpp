@@ -79,9 +79,9 @@ TEST(BadHeader, IsNamedWithItsLineAndNothingIsWritten) {
     const auto with = [&](const std::string& old, const std::string& text) {
       return good.substr(0, row) + replaced(good.substr(row), old, text);
     };
-    tree.add(ClblastFile{gpu("Card"), {{{1, 1}, 1}}, "another"});
+    if (!is_clblast) tree.add(ClblastFile{gpu("Card"), {{{1, 1}, 1}}, "another"});
     for (const std::string& text :
-         {with("17,", "17"), with("17", "x"), with("17", "017"), with("17", "17, 18"),
+         {with("17,", "17"), with("17", "x"), with("17", "018"), with("17", "17 / 0"),
           with("17", "99999999999999999999"), with("17", "<<<<<<< HEAD"), with("Card", "Ca\"rd"),
           with("17", std::string(100, '{')), good.substr(0, row + 3)}) {
       std::ofstream(file, std::ios::binary) << text;

@@ -210,12 +210,12 @@ TEST_P(Generating, FilesOldResultsByModelUnlessADriverKnowsBetter) {
   add_text(R"({"kernel_family": "xgemv_2", "precision": "32", "device": "Quadro GV100",
     "device_vendor": "NVIDIA Corporation", "device_type": "GPU", "results": [
     {"kernel": "XgemvFast", "time": 1, "parameters": {"WGS2": 64, "WPT2": 1, "VW2": 1}}]})");
-  add(demo_result(gpu("GeForce GT 730", ""), {{{1, 1}, 1}}));
+  add(ClblastFile{gpu("GeForce GT 730", ""), {{{1, 1}, 1}}});
   Result reported = demo_result(gpu("NVIDIA GeForce GT 730", "SM3.5"), {{{2, 2}, 1}});
   reported.precision = Precision::kDouble;
   add(reported);
   add(demo_result(gpu("Tesla T4", "SM1.0"), {{{3, 3}, 1}}));
-  add(demo_result(gpu("Prototype", ""), {{{4, 4}, 1}}));
+  add(ClblastFile{gpu("Prototype", ""), {{{4, 4}, 1}}});
   EXPECT_THAT(generate(), HasSubstr("Prototype is filed without an architecture"));
   EXPECT_EQ(find(gpu("Other", "SM7.0"), "xgemv_fast"), "architecture VW2=1 WGS2=64 WPT2=1");
   EXPECT_EQ(find(gpu("Other", "SM3.5")), "architecture A=1 B=1");

@@ -90,7 +90,7 @@ std::string random_header(Random& random, bool is_clblast, std::vector<Row>& row
   for (const auto& run : random_inputs(random, 10).runs) {
     DeviceIdentity device = run.device;
     if (is_clblast) device.name = clblast_stored_name("n" + device.name);
-    unique[{device}] = {static_cast<std::int64_t>(random.next() >> 1), 0};
+    unique[{device}] = {static_cast<std::int64_t>(random.next() >> 3), 0};
     unique[key_at(Level::kVendor, device)] = {0, 3};
   }
   for (const auto& [key, values] : unique) rows.push_back({key, values});

@@ -11,13 +11,36 @@ static inline const ::hone::database::Table& copy_16() {
   static const ::hone::database::Table table = {
     "copy", Precision::kHalf, "hone",
     {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
-    Default{32, 16, 1, 8}, {
+    Default{32, 8, 2, 2}, {
     {"NVIDIA", "GPU", Default{32, 16, 1, 8}, {
       {"SM9.0", Default{32, 16, 1, 8}, {
         {"NVIDIA H100 80GB HBM3", {32, 16, 1, 8}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {
+        "(&& (== (% m 8) 0) (== (% n 8) 0))",
+        "(== (% m (* COPY_DIMX COPY_VW)) 0)",
+        "(== (% n (* COPY_DIMY COPY_WPT)) 0)",
+      },
+      /* work-group */ "(* COPY_DIMX COPY_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {16, 8, 2, 8},
+      {8, 8, 4, 2},
+      {8, 8, 1, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

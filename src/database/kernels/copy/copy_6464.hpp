@@ -17,7 +17,29 @@ static inline const ::hone::database::Table& copy_6464() {
         {"NVIDIA H100 80GB HBM3", {8, 16, 1, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {
+        "(&& (== (% m 8) 0) (== (% n 8) 0))",
+        "(== (% m (* COPY_DIMX COPY_VW)) 0)",
+        "(== (% n (* COPY_DIMY COPY_WPT)) 0)",
+      },
+      /* work-group */ "(* COPY_DIMX COPY_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {8, 8, 1, 2},
+      {8, 8, 1, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

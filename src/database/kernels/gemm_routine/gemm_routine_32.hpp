@@ -17,7 +17,22 @@ static inline const ::hone::database::Table& gemm_routine_32() {
         {"NVIDIA H100 80GB HBM3", {640}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"k", "512"}, {"m", "512"}, {"n", "512"}},
+      /* constraints */ {},
+      /* work-group */ "(max (max (max (max (max (max (max (? (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE)) (* MDIMCD NDIMCD) 0) (? (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 GEMMK)) (* PADTRA_TILE PADTRA_TILE) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) GEMMK) (* PAD_DIMX PAD_DIMY) 0)) (? (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) (* PAD_DIMX PAD_DIMY) 0)) (? (&& (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))) (== 0 GEMMK)) (* MDIMC NDIMC) 0)) (? (&& (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))) GEMMK) (* MDIMC NDIMC) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) (== 0 GEMMK)) (* MDIMC NDIMC) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) GEMMK) (* MDIMC NDIMC) 0))",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {},
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

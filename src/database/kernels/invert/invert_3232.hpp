@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& invert_3232() {
         {"NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"k", "16"}, {"m", "64"}, {"n", "128"}},
+      /* constraints */ {
+        "(== k 16)",
+        "(== (% m 32) 0)",
+      },
+      /* work-group */ "(* TMMWGSX TMMWGSY)",
+      /* local memory */ "(* (* 16 (+ 16 LOCALPAD)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {},
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

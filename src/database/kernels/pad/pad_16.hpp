@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& pad_16() {
         {"NVIDIA H100 80GB HBM3", {32, 8, 4, 2}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PAD_DIMX PAD_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {16, 8, 4, 2},
+      {8, 8, 4, 2},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& pad_32() {
         {"NVIDIA H100 80GB HBM3", {8, 32, 4, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PAD_DIMX PAD_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {16, 8, 2, 4},
+      {8, 8, 4, 4},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,13 +11,31 @@ static inline const ::hone::database::Table& pad_64() {
   static const ::hone::database::Table table = {
     "pad", Precision::kDouble, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
-    Default{16, 32, 4, 2}, {
+    Default{32, 8, 2, 4}, {
     {"NVIDIA", "GPU", Default{16, 32, 4, 2}, {
       {"SM9.0", Default{16, 32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 32, 4, 2}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PAD_DIMX PAD_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {16, 8, 2, 4},
+      {8, 8, 4, 4},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& pad_6464() {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PAD_DIMX PAD_DIMY)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {8, 16, 1, 1},
+      {8, 8, 1, 4},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& padtranspose_32() {
         {"NVIDIA H100 80GB HBM3", {1, 16, 2}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "4"}, {"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PADTRA_TILE PADTRA_TILE)",
+      /* local memory */ "(* (* (* PADTRA_TILE PADTRA_WPT) (+ (* PADTRA_TILE PADTRA_WPT) PADTRA_PAD)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {1, 8, 4},
+      {0, 8, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,13 +11,31 @@ static inline const ::hone::database::Table& padtranspose_6464() {
   static const ::hone::database::Table table = {
     "padtranspose", Precision::kComplexDouble, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
-    Default{1, 32, 1}, {
+    Default{1, 16, 2}, {
     {"NVIDIA", "GPU", Default{1, 32, 1}, {
       {"SM9.0", Default{1, 32, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "16"}, {"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* PADTRA_TILE PADTRA_TILE)",
+      /* local memory */ "(* (* (* PADTRA_TILE PADTRA_WPT) (+ (* PADTRA_TILE PADTRA_WPT) PADTRA_PAD)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {1, 8, 2},
+      {0, 8, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

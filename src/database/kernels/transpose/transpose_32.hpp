@@ -17,7 +17,29 @@ static inline const ::hone::database::Table& transpose_32() {
         {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "4"}, {"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {
+        "(&& (== m n) (== (% m 4) 0))",
+        "(== (% m (* TRA_DIM TRA_WPT)) 0)",
+      },
+      /* work-group */ "(* TRA_DIM TRA_DIM)",
+      /* local memory */ "(* (* (* (* TRA_WPT TRA_WPT) TRA_DIM) (+ TRA_DIM TRA_PAD)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {8, 1, 0, 4},
+      {4, 0, 0, 1},
+      {8, 0, 0, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& trsv_routine_3232() {
         {"NVIDIA H100 80GB HBM3", {32}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"step", "0"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(max TRSV_BLOCK_SIZE (? (< (+ (* step TRSV_BLOCK_SIZE) (min TRSV_BLOCK_SIZE (- n (* step TRSV_BLOCK_SIZE)))) n) WGS1 0))",
+      /* local memory */ "(* (* TRSV_BLOCK_SIZE (+ TRSV_BLOCK_SIZE 2)) element_bytes)",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {24},
+      {8},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,27 @@ static inline const ::hone::database::Table& xaxpy_32() {
         {"NVIDIA H100 80GB HBM3", {4, 64, 8}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"n", "4194304"}},
+      /* constraints */ {
+        "(== (% n 64) 0)",
+        "(== (% n (* (* WGS WPT) VW)) 0)",
+      },
+      /* work-group */ "WGS",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {1, 64, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

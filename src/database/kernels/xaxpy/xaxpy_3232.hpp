@@ -17,7 +17,28 @@ static inline const ::hone::database::Table& xaxpy_3232() {
         {"NVIDIA H100 80GB HBM3", {1, 128, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"n", "4194304"}},
+      /* constraints */ {
+        "(== (% n 64) 0)",
+        "(== (% n (* (* WGS WPT) VW)) 0)",
+      },
+      /* work-group */ "WGS",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {2, 64, 8},
+      {1, 64, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

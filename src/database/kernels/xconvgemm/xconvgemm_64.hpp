@@ -17,7 +17,28 @@ static inline const ::hone::database::Table& xconvgemm_64() {
         {"NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"batch_count", "16"}, {"channels", "32"}, {"height", "66"}, {"kernel_h", "3"}, {"kernel_w", "3"}, {"num_kernels", "32"}, {"width", "66"}},
+      /* constraints */ {
+        "(&& (> (+ (- height kernel_h) 1) 0) (> (+ (- width kernel_w) 1) 0))",
+      },
+      /* work-group */ "(* (* MDIMCD NDIMCD) 1)",
+      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {8, 16, 8, 16, 8, 1, 1, 1, 1, 16},
+      {1, 8, 8, 8, 8, 0, 1, 1, 1, 8},
+      {1, 8, 8, 8, 8, 0, 0, 1, 1, 16},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

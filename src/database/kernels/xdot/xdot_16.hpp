@@ -11,13 +11,32 @@ static inline const ::hone::database::Table& xdot_16() {
   static const ::hone::database::Table table = {
     "xdot", Precision::kHalf, "hone",
     {"WGS1", "WGS2"},
-    Default{256, 512}, {
+    Default{128, 256}, {
     {"NVIDIA", "GPU", Default{256, 512}, {
       {"SM9.0", Default{256, 512}, {
         {"NVIDIA H100 80GB HBM3", {256, 512}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "2"}, {"n", "2097152"}},
+      /* constraints */ {},
+      /* work-group */ "(max WGS1 WGS2)",
+      /* local memory */ "(* (max WGS1 WGS2) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {128, 128},
+      {64, 64},
+      {32, 32},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,13 +11,32 @@ static inline const ::hone::database::Table& xdot_32() {
   static const ::hone::database::Table table = {
     "xdot", Precision::kSingle, "hone",
     {"WGS1", "WGS2"},
-    Default{512, 256}, {
+    Default{256, 128}, {
     {"NVIDIA", "GPU", Default{512, 256}, {
       {"SM9.0", Default{512, 256}, {
         {"NVIDIA H100 80GB HBM3", {512, 256}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "4"}, {"n", "2097152"}},
+      /* constraints */ {},
+      /* work-group */ "(max WGS1 WGS2)",
+      /* local memory */ "(* (max WGS1 WGS2) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {128, 128},
+      {64, 64},
+      {32, 32},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,13 +11,32 @@ static inline const ::hone::database::Table& xdot_6464() {
   static const ::hone::database::Table table = {
     "xdot", Precision::kComplexDouble, "hone",
     {"WGS1", "WGS2"},
-    Default{128, 512}, {
+    Default{256, 256}, {
     {"NVIDIA", "GPU", Default{128, 512}, {
       {"SM9.0", Default{128, 512}, {
         {"NVIDIA H100 80GB HBM3", {128, 512}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "16"}, {"n", "2097152"}},
+      /* constraints */ {},
+      /* work-group */ "(max WGS1 WGS2)",
+      /* local memory */ "(* (max WGS1 WGS2) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {128, 128},
+      {64, 64},
+      {32, 32},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,32 @@ static inline const ::hone::database::Table& xgemm_16() {
         {"NVIDIA H100 80GB HBM3", {0, 1, 32, 32, 16, 16, 64, 16, 8, 64, 1, 1, 0, 1, 4, 4}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "2"}, {"k", "1024"}, {"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {
+        "(&& (== (% m 8) 0) (== (% n 8) 0))",
+        "(== (% (? GEMMK n m) MWG) 0)",
+        "(== (% (? GEMMK m n) NWG) 0)",
+        "(== (% k (* KWG KREG)) 0)",
+      },
+      /* work-group */ "(* MDIMC NDIMC)",
+      /* local memory */ "(? (< (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) 49152) (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {0, 1, 16, 16, 16, 16, 64, 16, 8, 64, 1, 1, 0, 0, 4, 4},
+      {1, 16, 1, 1, 16, 16, 128, 2, 2, 16, 0, 0, 0, 0, 8, 8},
+      {1, 8, 1, 1, 2, 2, 16, 2, 2, 16, 0, 0, 0, 0, 8, 8},
+      {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,13 +11,38 @@ static inline const ::hone::database::Table& xgemm_3232() {
   static const ::hone::database::Table table = {
     "xgemm", Precision::kComplexSingle, "hone",
     {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
-    Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
+    Default{0, 1, 16, 16, 32, 16, 64, 16, 16, 64, 1, 1, 1, 0, 1, 4}, {
     {"NVIDIA", "GPU", Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
       {"SM9.0", Default{0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}, {
         {"NVIDIA H100 80GB HBM3", {0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"k", "1024"}, {"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {
+        "(&& (== (% m 8) 0) (== (% n 8) 0))",
+        "(== (% (? GEMMK n m) MWG) 0)",
+        "(== (% (? GEMMK m n) NWG) 0)",
+        "(== (% k (* KWG KREG)) 0)",
+      },
+      /* work-group */ "(* MDIMC NDIMC)",
+      /* local memory */ "(? (< (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) 49152) (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {0, 1, 8, 8, 16, 8, 64, 8, 8, 32, 1, 1, 1, 0, 1, 2},
+      {0, 1, 8, 8, 16, 8, 32, 8, 8, 32, 1, 1, 1, 0, 2, 4},
+      {1, 1, 1, 1, 2, 2, 8, 2, 2, 8, 0, 0, 0, 0, 4, 1},
+      {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& xgemm_direct_16() {
         {"NVIDIA H100 80GB HBM3", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "2"}, {"k", "256"}, {"m", "256"}, {"n", "256"}},
+      /* constraints */ {},
+      /* work-group */ "(* MDIMCD NDIMCD)",
+      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {16, 8, 16, 16, 8, 1, 0, 1, 1, 16},
+      {16, 16, 8, 32, 8, 1, 0, 2, 1, 32},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

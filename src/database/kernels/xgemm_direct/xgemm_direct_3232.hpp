@@ -17,7 +17,24 @@ static inline const ::hone::database::Table& xgemm_direct_3232() {
         {"NVIDIA H100 80GB HBM3", {8, 8, 8, 16, 8, 1, 0, 2, 1, 16}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"k", "256"}, {"m", "256"}, {"n", "256"}},
+      /* constraints */ {},
+      /* work-group */ "(* MDIMCD NDIMCD)",
+      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {8, 8, 8, 8, 8, 1, 0, 1, 1, 8},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,22 @@ static inline const ::hone::database::Table& xgemv_3232() {
         {"NVIDIA H100 80GB HBM3", {32, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"m", "2048"}, {"n", "2048"}},
+      /* constraints */ {},
+      /* work-group */ "WGS1",
+      /* local memory */ "(* WGS1 (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {},
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,25 @@ static inline const ::hone::database::Table& xgemv_6464() {
         {"NVIDIA H100 80GB HBM3", {128, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "16"}, {"m", "2048"}, {"n", "2048"}},
+      /* constraints */ {},
+      /* work-group */ "WGS1",
+      /* local memory */ "(* WGS1 (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {64, 1},
+      {32, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,28 @@ static inline const ::hone::database::Table& xgemv_fast_3232() {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"m", "2048"}, {"n", "2048"}},
+      /* constraints */ {
+        "(&& (== (% m 16) 0) (== (% n 16) 0))",
+        "(== (% m (* WGS2 WPT2)) 0)",
+        "(== (% n WGS2) 0)",
+      },
+      /* work-group */ "WGS2",
+      /* local memory */ "(* WGS2 (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {1, 16, 1},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -17,7 +17,30 @@ static inline const ::hone::database::Table& xgemv_fast_rot_64() {
         {"NVIDIA H100 80GB HBM3", {2, 32, 32}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"element_bytes", "8"}, {"m", "2048"}, {"n", "2048"}},
+      /* constraints */ {
+        "(== (% m 16) 0)",
+        "(== (% m WGS3) 0)",
+        "(== (% n WPT3) 0)",
+      },
+      /* work-group */ "WGS3",
+      /* local memory */ "(* (+ (* WGS3 (+ WPT3 1)) WPT3) (max element_bytes 4))",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {2, 16, 16},
+      {1, 16, 1},
+      {1, 32, 8},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

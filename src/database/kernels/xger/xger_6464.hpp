@@ -17,7 +17,24 @@ static inline const ::hone::database::Table& xger_6464() {
         {"NVIDIA H100 80GB HBM3", {16, 2, 4}},
       }},
     }},
-  }};
+  },
+#ifdef HONE_DATABASE_HAS_DETAILS
+  {
+    {
+      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
+      /* constraints */ {},
+      /* work-group */ "(* WGS1 WGS2)",
+      /* local memory */ "",
+    },
+    /* rows by problem */ {},
+    /* neighbours */ {},
+    /* spares */ {
+      {4, 1, 4},
+    },
+    /* spellings */ {},
+  },
+#endif
+  };
   return table;
 }
 

@@ -11,9 +11,9 @@ namespace {
 std::optional<DefaultChoice> default_among(const std::vector<DeviceTimings>& devices,
                                            const DefaultChooser::Excluded& excluded = {}) {
   DefaultChooser chooser;
-  std::vector<std::size_t> members;
+  Votes members;
   members.reserve(devices.size());
-  for (const DeviceTimings& device : devices) members.push_back(chooser.add(device));
+  for (const DeviceTimings& device : devices) members.push_back({chooser.add(device)});
   return chooser.choose(members, excluded);
 }
 

@@ -1,0 +1,116 @@
+#include <algorithm>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "generator/fold/hone_writer.hpp"
+#include "generator/fold/table_fold.hpp"
+#include "tables/header.hpp"
+
+namespace hone {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* kDefaultNamespace = "hone::database";
+constexpr std::string_view kCopyBanner = "// Copied by hone-db. Do not edit.\n";
+
+constexpr std::string_view kCppKeywords =
+    " alignas alignof and and_eq asm auto bitand bitor bool break case catch char char8_t char16_t"
+    " char32_t class compl concept const consteval constexpr constinit const_cast continue co_await"
+    " co_return co_yield decltype default delete do double dynamic_cast else enum explicit export"
+    " extern false float for friend goto if inline int long mutable namespace new noexcept not"
+    " not_eq nullptr operator or or_eq private protected public register reinterpret_cast requires"
+    " return short signed sizeof static static_assert static_cast struct switch template this"
+    " thread_local throw true try typedef typeid typename union unsigned using virtual void"
+    " volatile wchar_t while xor xor_eq ";
+
+void check_namespace(const std::string& name_space) {
+  const std::vector<std::string> parts = split(name_space, ':');
+  bool is_valid = parts.size() % 2 == 1;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const bool is_keyword = kCppKeywords.find(' ' + parts[i] + ' ') != std::string_view::npos;
+    is_valid = is_valid && (i % 2 == 1 ? parts[i].empty() : is_identifier(parts[i]) && !is_keyword);
+  }
+  if (!is_valid) {
+    throw UsageError("'{}' is not a C++ namespace such as app::tuning", printable(name_space));
+  }
+}
+
+// What the tables include, by file name.
+constexpr std::pair<const char*, const char*> kLookupSources[] = {
+#include "lookup_sources.inc"
+};
+
+class HoneFormat : public TreeFormat {
+ public:
+  Tree read(const GenerateOptions& options) const override {
+    if (options.name_space) check_namespace(*options.name_space);
+    Tree tree = read_tree(options.folder, kHoneDialect);
+    // One index includes all tables, so none can be left aside.
+    if (!tree.unreadable.empty()) throw Error("{}", tree.unreadable.begin()->second);
+    return tree;
+  }
+
+  bool is_generated_whole() const override { return true; }
+
+  Header new_header(const Tree& /*tree*/, Table table) const override {
+    Header header;
+    header.table = std::move(table);
+    return header;
+  }
+
+  // In an order that leaves the tree compiling after each step.
+  void plan_files(const Tree& tree, std::map<std::string, FamilyFold>& families,
+                  const GenerateOptions& options, UpdatePlan& plan) const override {
+    const std::string name_space =
+        options.name_space.value_or(tree.name_space.empty() ? kDefaultNamespace : tree.name_space);
+    std::vector<Table> tables;
+    std::vector<fs::path> emptied;
+    for (const auto& [family, fold] : families) {
+      for (const auto& [precision, table] : fold.tables) {
+        const bool has_changed = table.report_to(plan);
+        Table rows = table.surviving().table;
+        std::ranges::copy(table.added(), std::back_inserter(rows.rows));
+        if (table.has_devices() || (!has_changed && !rows.rows.empty())) {
+          tables.push_back(std::move(rows));
+        } else if (has_changed) {
+          emptied.push_back(header_path(tree.folder, family, precision));
+        }
+      }
+    }
+    const fs::path index = tree.folder / "kernels" / "tables.hpp";
+    if (tables.empty() && !fs::exists(index)) return;
+    plan_lookup_copies(tree, plan);
+    for (const Table& table : tables) {
+      plan_file(plan.files, header_path(tree.folder, table.family, table.precision),
+                hone_header_text(table, name_space));
+    }
+    plan_file(plan.files, index, hone_index_text(tables, name_space));
+    for (const fs::path& file : emptied) plan_file(plan.files, file, std::nullopt);
+  }
+
+ private:
+  static void plan_lookup_copies(const Tree& tree, UpdatePlan& plan) {
+    for (const auto& [name, source] : kLookupSources) {
+      const fs::path file = tree.folder / name;
+      const std::string text = std::string(kCopyBanner) + source;
+      const std::string found = fs::exists(file) ? read_text(file, kMaxHeaderBytes) : text;
+      if (found.starts_with(kCopyBanner)) {
+        plan_file(plan.files, file, text);
+      } else if (found.find("namespace hone::database") == std::string::npos) {
+        throw Error("{} is in the way of Hone's own {}; choose another folder", file.string(),
+                    name);
+      } else {
+        return;  // The tree has the originals.
+      }
+    }
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const TreeFormat> hone_format() {
+  return std::make_shared<HoneFormat>();
+}
+
+}  // namespace hone
