@@ -16,6 +16,23 @@ TEST_F(Screening, StopsByItselfWithTheBest) {
   EXPECT_LT(result.measurements.size(), 100U);
 }
 
+TEST_F(Screening, ASoundInheritedRowShortensTheSearchAndAPoorOneIsBeaten) {
+  device_.identity.architecture = "Z1";
+  options_.fresh = true;
+  const auto inheriting = [&](const Configuration& row) {
+    const database::Table table{"toy",  Precision::kSingle,
+                                "mine", {"A", "B"},
+                                row,    {{"Acme", "GPU", row, {{"Z1", row, {}}}}}};
+    provider_ = FakeProvider("mine", KnownRows::of_tables({&table}));
+    return tune(family("toy", 40));
+  };
+  const Result sound = inheriting({3, 5});
+  const Result poor = inheriting({9, 9});
+  EXPECT_EQ(sound.winner, (Configuration{3, 5}));
+  EXPECT_EQ(poor.winner, (Configuration{3, 5}));
+  EXPECT_LT(sound.measurements.size(), poor.measurements.size() / 2);
+}
+
 TEST_F(Screening, KeepsToItsLimitAndResumesWithoutRepeating) {
   options_.evaluations = 7;
   EXPECT_EQ(tune(family("toy", 6)).measurements.size(), 7U);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tuner/measure/device_rules.hpp"
+#include "tuner/measure/statistics.hpp"
 #include "tuner/search/progress.hpp"
 #include "tuner/tuning/screening/explorer.hpp"
 #include "tuner/tuning/screening/size_scaling.hpp"
@@ -75,7 +76,7 @@ class SingleExplorer : public Explorer {
   }
 
   bool has_candidate() const override { return best_ms_ > 0; }
-  bool converged() const override { return safe_.search->converged(); }
+  bool converged() const override { return safe_.search->converged() || inherited_row_holds(); }
   double expected_gain() const override { return safe_.search->expected_gain(); }
   double space_size() const override { return safe_.space_size; }
   double untried() const override {
@@ -86,6 +87,31 @@ class SingleExplorer : public Explorer {
   }
 
  private:
+  // A row that was tuned on this architecture is seldom beaten, so a short search is enough to
+  // see that it holds. Once it is beaten, the search goes its whole length.
+  bool inherited_row_holds() const {
+    constexpr std::size_t kShareOfSearch = 5;
+    constexpr std::size_t kLeastEvaluations = 16;
+    constexpr double kGainWorthHaving = 1.02;
+    const auto& baseline = plan_.known.baseline;
+    if (!baseline || plan_.sizes_given || plan_.device.identity.architecture.empty() ||
+        (baseline->level != "device" && baseline->level != "architecture") ||
+        plan_.hazard_of(baseline->values) != nullptr)
+      return false;
+    const std::vector<Measurement>& all = context_.journal.measurements();
+    const Measurement* inherited = context_.journal.find(baseline->values);
+    if (inherited == nullptr || !inherited->ok() ||
+        all.size() <
+            std::max(kLeastEvaluations, least_evaluations_for(space_size()) / kShareOfSearch))
+      return false;
+    const double beaten_below_ms =
+        scaling_.score_ms(*inherited) / (kGainWorthHaving + 2 * relative_error(*inherited));
+    return std::ranges::none_of(all, [&](const Measurement& tried) {
+      return tried.ok() && scaling_.score_ms(tried) < beaten_below_ms &&
+             plan_.hazard_of(tried.values) == nullptr;
+    });
+  }
+
   void choose_further_sizes() {
     const Workload& workload = context_.workload;
     if (plan_.options.search != SearchMode::kAuto || safe_.space_size < kLeastSpaceToTimeFurther ||
