@@ -141,7 +141,7 @@ void add_tune(CLI::App& app, Arguments& arguments) {
       ->type_name("LIST|all");
   auto* clblast = add_path(command, "--clblast", "CHECKOUT",
                            "Tune the kernels of this CLBlast checkout", tune.clblast.checkout);
-  add_path(command, "--spec", "FILE", "Tune the family that this file describes", tune.spec)
+  add_path(command, "--spec", "FILE", "Tune the family of this description or T1 file", tune.spec)
       ->excludes(clblast);
   add_path(command, "--out", "DIR", "Where results and journals go (default: results)",
            options.out);
@@ -199,7 +199,8 @@ void add_replay(CLI::App& app, Arguments& arguments) {
   ReplayOptions& options = arguments.replay;
   CLI::App& command =
       *app.add_subcommand("replay", "Run the search on a recorded space, with no device");
-  add_path(command, "space", "FILE", "A CSV file: one column per parameter, then time_ms",
+  add_path(command, "space", "FILE",
+           "T4 results, a Kernel Tuner cache, or CSV with a column per parameter and time_ms",
            options.path)
       ->required();
   add_count(command, "--evaluations", "Configurations to try", options.evaluations, 1)->required();
