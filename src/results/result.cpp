@@ -161,6 +161,7 @@ std::string to_text(const Result& result) {
   if (!result.problems.empty()) json.set("problems", std::move(problems));
   if (result.search_finished) json.set("search_finished", *result.search_finished);
   if (!result.timer.empty()) json.set("timer", result.timer);
+  if (result.requirements) json.set("requirements", to_json(*result.requirements));
   json.set("verified", result.verified);
   json.set("notes", result.notes);
   json.set("parameter_names", result.parameter_names);
@@ -207,6 +208,8 @@ Result result_from(const JsonValue& json) {
   if (const auto finished = json.find("search_finished"))
     result.search_finished = finished->boolean();
   result.timer = json.text_or("timer");
+  if (const auto stated = json.find("requirements"))
+    result.requirements = requirements_from(*stated);
   result.seconds = json["seconds"].real();
   for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
   for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());

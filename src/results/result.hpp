@@ -10,6 +10,7 @@
 #include "base/json.hpp"
 #include "family/precision.hpp"
 #include "results/measurement.hpp"
+#include "results/requirements.hpp"
 
 namespace hone {
 
@@ -57,6 +58,8 @@ struct Result {
 
   DeviceIdentity device;
   DeviceDetails details;
+  // Of a family that is not built in, so that its table can be generated without its description.
+  std::optional<Requirements> requirements;
   std::string source_hash;
   std::string build_options;
   NamedValues sizes;

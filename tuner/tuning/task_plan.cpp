@@ -178,13 +178,14 @@ KnownStart TaskPlan::known_start(const std::optional<NamedValues>& at) const {
   const std::vector<Rule> rules = device_rules(*workload, at.value_or(sizes), device);
   const KnownRows& rows = provider.rows();
   KnownStart start;
-  const auto current = rows.find(family.name, workload->precision, device.identity /*AT*/);
+  const auto current =
+      rows.find(family.name, workload->precision, device.identity, at.value_or(NamedValues()));
   const Configuration values =
       family.configuration_from(current ? current->parameters : NamedValues());
   if (can_run(values, rules))
     start.baseline = {values, current ? current->level : "fallback", std::nullopt};
-  for (const NamedValues& row :
-       rows.starting_points(family.name, workload->precision, device.identity /*AT*/)) {
+  for (const NamedValues& row : rows.starting_points(family.name, workload->precision,
+                                                     device.identity, at.value_or(NamedValues()))) {
     if (can_run(family.configuration_from(row), rules))
       start.starting_points.push_back(family.configuration_from(row));
   }
@@ -211,6 +212,8 @@ Result TaskPlan::blank_result() const {
   result.kernel_set = provider.set();
   result.device = device.identity;
   result.details = device.details;
+  if (!workload->family.file.empty())
+    result.requirements = requirements_of(workload->family, provider.set(), workload->precision);
   result.source_hash = workload->source_hash;
   result.build_options = workload->build_options;
   result.sizes = sizes;

@@ -71,7 +71,7 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
       // The run was stopped before this race, so the screening's favourite is the best so far.
       const Measurement& screened = *context.journal.find(lineup.heats[i].entrants[0]);
       result.problems.push_back(
-          {problem.sizes, problem.calls, screened.values, ProblemTimes::time_at(screened, i)});
+          {problem.sizes, problem.calls, screened.values, TimesByProblem::time_at(screened, i)});
     } else {
       result.notes.push_back(
           fmt::format("{} has no row, as none was seen to be right there", to_text(problem.sizes)));
@@ -88,7 +88,7 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
 
 void fill_in_measurements(const TaskContext& context, const Failures& failures, Result& result) {
   result.measurements = context.journal.measurements();
-  ProblemTimes times(context.plan);
+  TimesByProblem times(context.plan);
   for (Measurement& measurement : result.measurements) {
     if (const auto failure = failures.find(measurement.values); failure != failures.end())
       measurement = failure->second;

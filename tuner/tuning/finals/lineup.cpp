@@ -115,7 +115,7 @@ Lineup pick_list_lineup(const TaskContext& context, const Failures& disqualified
   constexpr double kLagOfShared = 1.1;
   const TaskPlan& plan = context.plan;
   const std::size_t count = plan.device.settings().finalists_per_problem;
-  ProblemTimes times(plan);
+  TimesByProblem times(plan);
   std::vector<const Measurement*> sound;
   for (const Measurement& tried : context.journal.measurements()) {
     if (!tried.ok() || disqualified.contains(tried.values) ||

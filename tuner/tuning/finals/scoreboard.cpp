@@ -65,7 +65,7 @@ std::optional<Standing> overall_standing(const TaskContext& context, const Lineu
       return std::nullopt;
     } else {
       times.push_back(*std::ranges::find_if(board.races[i]->race.measurements, &Measurement::ok));
-      times.back().time_ms *= ProblemTimes::kSlowdownIfUnable;
+      times.back().time_ms *= TimesByProblem::kSlowdownIfUnable;
     }
     weights.push_back(lineup.heats[i].weight);
   }

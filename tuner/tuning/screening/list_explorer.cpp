@@ -93,7 +93,7 @@ class ListExplorer : public Explorer {
   void observe(const Measurement& measurement) override {
     ++evaluations_;
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      const double time_ms = ProblemTimes::time_at(measurement, i);
+      const double time_ms = TimesByProblem::time_at(measurement, i);
       if (time_ms > 0 && (times_.best_ms(i) == 0 || time_ms < kGainWorthHaving * times_.best_ms(i)))
         last_gain_ = evaluations_;
     }
@@ -104,7 +104,7 @@ class ListExplorer : public Explorer {
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
       if (!may_win || !plan_.problems[i].allows(values)) continue;
       // A candidate that was too slow to go on with has said as much about this problem too.
-      const bool tells = !measurement.ok() || ProblemTimes::time_at(measurement, i) > 0 ||
+      const bool tells = !measurement.ok() || TimesByProblem::time_at(measurement, i) > 0 ||
                          (times_.best_ms(i) > 0 && could_have_been_timed(measurement, i));
       if (!tells) continue;
       lanes_[i].seen.insert(values);
@@ -247,7 +247,7 @@ class ListExplorer : public Explorer {
   bool could_have_been_timed(const Measurement& measurement, std::size_t problem) const {
     if (!lanes_[problem].is_resident) return false;
     const auto timed = std::ranges::find_if(times_.by_likeness(problem), [&](std::size_t other) {
-      return ProblemTimes::time_at(measurement, other) > 0;
+      return TimesByProblem::time_at(measurement, other) > 0;
     });
     return timed != times_.by_likeness(problem).end() &&
            program_of(measurement.values, *timed) == program_of(measurement.values, problem);
@@ -266,7 +266,7 @@ class ListExplorer : public Explorer {
   TaskContext& context_;
   const TaskPlan& plan_;
   std::size_t limit_;
-  ProblemTimes times_;
+  TimesByProblem times_;
   std::vector<Lane> lanes_;  // one for each problem
   std::size_t lane_ = 0;
   std::size_t left_in_turn_ = 0;

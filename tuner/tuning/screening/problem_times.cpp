@@ -8,7 +8,7 @@
 
 namespace hone {
 
-ProblemTimes::ProblemTimes(const TaskPlan& plan)
+TimesByProblem::TimesByProblem(const TaskPlan& plan)
     : plan_(plan), best_ms_(plan.problems.size()), best_(plan.problems.size()) {
   for (std::size_t problem = 0; problem < best_.size(); ++problem) {
     std::vector<std::size_t>& order = by_likeness_.emplace_back(best_.size());
@@ -19,11 +19,11 @@ ProblemTimes::ProblemTimes(const TaskPlan& plan)
   }
 }
 
-double ProblemTimes::distance(std::size_t a, std::size_t b) const {
+double TimesByProblem::distance(std::size_t a, std::size_t b) const {
   return database::detail::distance(plan_.problems[a].sizes, plan_.problems[b].sizes);
 }
 
-void ProblemTimes::learn(const Measurement& measurement) {
+void TimesByProblem::learn(const Measurement& measurement) {
   if (plan_.hazard_of(measurement.values) != nullptr) return;
   for (std::size_t problem = 0; problem < best_.size(); ++problem) {
     const double time_ms = time_at(measurement, problem);
@@ -33,7 +33,7 @@ void ProblemTimes::learn(const Measurement& measurement) {
   }
 }
 
-double ProblemTimes::slowdown(const Measurement& measurement, std::size_t problem) const {
+double TimesByProblem::slowdown(const Measurement& measurement, std::size_t problem) const {
   constexpr double kDoubt = 1.05;
   for (const std::size_t other : by_likeness_[problem]) {
     const double time_ms = time_at(measurement, other);
@@ -43,7 +43,7 @@ double ProblemTimes::slowdown(const Measurement& measurement, std::size_t proble
   return kSlowdownIfUnable;
 }
 
-double ProblemTimes::mean_ms(const Measurement& measurement) const {
+double TimesByProblem::mean_ms(const Measurement& measurement) const {
   double sum = 0;
   double calls = 0;
   for (std::size_t i = 0; i < best_.size(); ++i) {

@@ -5,12 +5,12 @@
 namespace hone {
 
 // What the screening has shown about each of a list of problems.
-class ProblemTimes {
+class TimesByProblem {
  public:
   // What a row counts as, beside the best, at a problem that it cannot run.
   static constexpr double kSlowdownIfUnable = 10;
 
-  explicit ProblemTimes(const TaskPlan& plan);
+  explicit TimesByProblem(const TaskPlan& plan);
 
   void learn(const Measurement& measurement);
 
