@@ -42,11 +42,17 @@ typedef struct {
   const __global stored* next;  // this item's first element of the next slab
 } operand;
 
+INLINE uint vectors_in(const operand* matrix) {
+  return matrix->tile * DEPTH / VECTOR;
+}
+
 // The place of a slab's vector number `index`: x counts elements in memory, and y counts in `ld`.
 // All sizes are powers of two, so the place of `item + i * ITEMS` is the sum of the two places.
+// Items beyond a small slab fetch its vectors again, since a branch crashes PoCL 5's compiler.
 INLINE int2 place_in_slab(const operand* matrix, const uint index) {
+  const uint element = index % vectors_in(matrix) * VECTOR;
   const uint run = matrix->runs_along_k ? DEPTH : matrix->tile;
-  return (int2)(index * VECTOR % run, index * VECTOR / run);
+  return (int2)(element % run, element / run);
 }
 
 // Whether vectors of `width` may be used in every column that follows `start`.
@@ -74,9 +80,7 @@ INLINE const __global stored* source_of(const operand* matrix, const int i) {
   return advance(matrix->next, (long)place.y * matrix->ld + place.x);
 }
 
-// A small slab has no vector for some items.
-#define FOR_SHARE(i) \
-  UNROLL for (int i = 0; i < SHARE; ++i) if (item + i * ITEMS < matrix->tile * DEPTH / VECTOR)
+#define FOR_SHARE(i) UNROLL for (int i = 0; i < SHARE; ++i) if (i * ITEMS < vectors_in(matrix))
 
 // `left` is what remains of k. Whatever lies outside the matrix is not read, and counts as zero.
 INLINE void fetch(vector(VECTOR) share[SHARE], operand* matrix, const int left, const uint item) {
@@ -104,6 +108,7 @@ INLINE void fetch(vector(VECTOR) share[SHARE], operand* matrix, const int left, 
 
 INLINE void stage(__local number* slab, const vector(VECTOR) share[SHARE], const operand* matrix,
                   const bool conjugated, const uint item) {
+  if (item >= vectors_in(matrix)) return;
   const int2 first = place_in_slab(matrix, item);
   slab += matrix->runs_along_k ? LINE(matrix->tile, first.x) + first.y
                                : LINE(matrix->tile, first.y) + first.x;

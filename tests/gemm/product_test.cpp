@@ -2,6 +2,7 @@
 // others. Real data goes through the complex routine too, with imaginary parts of zero.
 #include <cblas.h>
 
+#include <array>
 #include <cmath>
 #include <complex>
 #include <limits>
@@ -37,13 +38,24 @@ struct Product {
   Layout a, b, c;
 };
 
+cl_device_id first_device(cl_device_type type) {
+  std::array<cl_platform_id, 16> platforms{};
+  clGetPlatformIDs(platforms.size(), platforms.data(), nullptr);
+  cl_device_id device = nullptr;
+  for (cl_platform_id platform : platforms) {
+    if (platform != nullptr && clGetDeviceIDs(platform, type, 1, &device, nullptr) == CL_SUCCESS) {
+      return device;
+    }
+  }
+  return nullptr;
+}
+
 class Gemm : public testing::TestWithParam<Precision> {
  protected:
   static void SetUpTestSuite() {
-    cl_platform_id platform = nullptr;
-    require_success(clGetPlatformIDs(1, &platform, nullptr), "clGetPlatformIDs");
-    require_success(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr),
-                    "clGetDeviceIDs");
+    device = first_device(CL_DEVICE_TYPE_GPU);
+    if (device == nullptr) device = first_device(CL_DEVICE_TYPE_ALL);
+    ASSERT_NE(device, nullptr) << "there is no OpenCL device";
     context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, nullptr);
     queue = clCreateCommandQueue(context, device, 0, nullptr);
   }
