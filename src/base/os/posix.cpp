@@ -26,6 +26,7 @@
 #include "base/os/file.hpp"
 #include "base/os/process.hpp"
 #include "base/os/system.hpp"
+#include "base/text.hpp"
 
 #ifndef __linux__
 extern char** environ;
@@ -69,6 +70,17 @@ std::array<int, 2> make_pipe() {
   if (::pipe(ends.data()) != 0) throw Error("cannot make a pipe: {}", std::strerror(errno));
   for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
   return ends;
+}
+
+// On Android and under qemu, posix_spawn succeeds for a missing program, whose status is then 127.
+void require_program(const std::string& name) {
+  const char* path = std::getenv("PATH");
+  if (path == nullptr) return;
+  const bool is_path = name.find('/') != std::string::npos;
+  for (const std::string& folder : split(is_path ? "." : path, ':')) {
+    if (::access((std::filesystem::path(folder) / name).c_str(), F_OK) == 0) return;
+  }
+  throw Error("cannot start {}: {}", name, std::strerror(ENOENT));
 }
 
 }  // namespace
@@ -126,6 +138,7 @@ struct Process::Handles {
 
 Process::Process(const std::vector<std::string>& command, Errors errors)
     : handles_(std::make_unique<Handles>()) {
+  require_program(command.at(0));
   std::signal(SIGPIPE, SIG_IGN);
   const auto input = make_pipe();
   const auto output = make_pipe();
