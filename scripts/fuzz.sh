@@ -7,7 +7,7 @@ set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$0")/.."
 cores=$(getconf _NPROCESSORS_ONLN)
-targets=(description header journal results source space)
+targets=(description header journal npy problems python results source space)
 
 cmake --preset fuzz >/dev/null
 cmake --build build-fuzz --parallel "$cores" --target hone-db "${targets[@]/#/fuzz_}" >/dev/null
@@ -20,13 +20,17 @@ seed() {
 build-fuzz/hone-db generate tests/data/format-1 --out build-fuzz/seeds >/dev/null 2>&1
 build-fuzz/hone-db export tests/data/format-1 --format clblast --mix-kernel-sets \
   --out build-fuzz/seeds >/dev/null 2>&1
-seed description kernels/*/family.json
+seed description kernels/*/family.json examples/*/family.json
 seed header build-fuzz/seeds/kernels/*/*.hpp \
   "${CLBLAST_CHECKOUT:-none}"/src/database/kernels/{invert,trsv_routine}/*_16.hp[p]
 seed journal tests/data/format-*/*.journal
+seed npy examples/sparse-product/data/{row_starts,x}.npy
 seed results tests/data/format-*/*.json build-fuzz/seeds/*.json
 seed source kernels/*/*.cl
 printf 'a,"b c",time_ms\n1,x,0.5\n2,1.5,\n' >"$corpus/space/small"
+echo '{"results":[{"configuration":{"a":1},"times":{"runtimes":[1]}}]}' >"$corpus/space/t4"
+printf 'm;N;calls\n4;8;1,5\n' >"$corpus/problems/small"
+echo '[2**i for i in range(6) if i != 2][1] // A in (1, 2) or not A' >"$corpus/python/small"
 echo '{"sections": [{"kernel_family": "xaxpy", "kernel": "XaxpyFastest", "precision": "32",
   "clblast_device_type": "GPU", "clblast_device_vendor": "V", "clblast_device_name": "N",
   "parameter_names": ["VW", "WGS", "WPT"], "results": [["1,64,1", 0.5]]}]}' >"$corpus/results/database"

@@ -69,6 +69,15 @@ if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.a ]]; then
 fi
 ((${#suites[@]} == 0)) || make_googletest "$root" "${flags[@]}"
 
+if [[ $toolchain == libc++ ]]; then
+  # Nearly every file includes fmt, and precompiling it saves a third of the build.
+  echo '#include <fmt/format.h>' >"$root/fmt.hpp"
+  "$CXX" -stdlib=libc++ -isystem "$root/include" -std=c++20 -fPIC -DFMT_HEADER_ONLY \
+    -fpch-instantiate-templates "$root/fmt.hpp" -o "$root/fmt.pch"
+  echo "target_compile_options(fmt::fmt INTERFACE -fPIC \"SHELL:-include-pch '$root/fmt.pch'\")" \
+    >>"$root/share/fmt/fmtConfig.cmake"
+fi
+
 cmake -S . -B "$build" "${flags[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DHONE_INSTALL=OFF -DHONE_BUILD_TESTS="${#suites[@]}" \
   -DHONE_TEST_SUITES="$(IFS=';' && echo "${suites[*]}")" >/dev/null

@@ -17,6 +17,9 @@ jobs:
     steps:
       - run: apt-get update -qq && apt-get install -y -qq git ca-certificates
       - uses: actions/checkout@v4
+        with:
+          # hone-db review compares with the base branch.
+          fetch-depth: 0
       - run: git config --global --add safe.directory "$PWD" && .ci/run
 
   ubuntu:
