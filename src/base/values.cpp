@@ -58,7 +58,7 @@ std::int64_t text_value(std::string_view text) {
 std::int64_t number_value(double number) {
   const double magnitude = std::abs(number);
   if (magnitude < 0x1p53 && number == std::floor(number)) return static_cast<std::int64_t>(number);
-  if (!(magnitude >= 1e-75 && magnitude <= 1e75)) {
+  if (std::isnan(number) || magnitude < 1e-75 || magnitude > 1e75) {
     throw Error("the magnitude of {} is not in 1e-75 to 1e75", number);
   }
   const std::int64_t offset = std::bit_cast<std::int64_t>(magnitude) - kSmallestFractionBits;

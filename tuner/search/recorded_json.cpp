@@ -24,8 +24,9 @@ std::optional<double> milliseconds_in(std::string_view given) {
 std::optional<double> time_from(const JsonValue& json) {
   std::vector<double> times;
   for (const JsonValue& item : json.is_list() ? json.items() : std::vector{json}) {
-    if (!item.is_number() || item.real() >= 1e20) return std::nullopt;
-    times.push_back(item.real());
+    const std::optional<double> time = parse_real(item.is_text() ? item.text() : item.line());
+    if (!time || *time >= 1e20) return std::nullopt;
+    times.push_back(*time);
   }
   const double sum = std::accumulate(times.begin(), times.end(), 0.0);
   if (sum <= 0) return std::nullopt;

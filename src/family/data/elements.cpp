@@ -72,7 +72,7 @@ bool set_component(std::span<char> bytes, ElementType type, std::size_t index,
     const double real = value.real();
     if constexpr (std::is_integral_v<typename Format::Number>) {
       const bool is_whole = value.kind == Expression::Value::Kind::kWhole;
-      if (!is_whole && !(std::abs(real) < 0x1p63 && real == std::floor(real))) return false;
+      if (!is_whole && (std::abs(real) >= 0x1p63 || real != std::floor(real))) return false;
       const std::int64_t whole = is_whole ? value.bits : static_cast<std::int64_t>(real);
       Format::set(bytes, index, whole);
       return std::in_range<typename Format::Number>(whole);

@@ -91,6 +91,7 @@ Argument DescriptionReader::argument(const JsonValue& json) {
   }
   if (is_identifier(text) && !names_.contains(text)) {
     std::vector<std::string> names;
+    names.reserve(names_.size());
     for (const auto& name : names_) names.push_back(name.first);
     json.fail(unknown_name("name", text, names));
   }

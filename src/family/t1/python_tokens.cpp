@@ -49,7 +49,8 @@ std::string PythonTokens::read_token(std::string_view& rest) const {
   for (; length < rest.size(); ++length) {
     const char c = rest[length];
     const bool is_sign = (c == '-' || c == '+') && length > 0 && (rest[length - 1] | ' ') == 'e';
-    if (!is_identifier(std::string{'_', c}) && !(is_number && (c == '.' || is_sign))) break;
+    const bool is_in_number = is_number && (c == '.' || is_sign);
+    if (!is_identifier(std::string{'_', c}) && !is_in_number) break;
   }
   if (is_number) {
     std::string number = cut(length);

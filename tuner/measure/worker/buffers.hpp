@@ -21,8 +21,6 @@ class Buffers {
   // Back to the seeded contents, as the set-up launches left them.
   void restore_all(const Configuration& configuration);
   void restore_outputs(const Configuration& configuration);
-  void restore_all() { restore_all(workload_.family.fallback()); }
-  void restore_outputs() { restore_outputs(workload_.family.fallback()); }
 
   const cl::Buffer& operator[](std::size_t index) const { return buffers_[index].buffer(); }
   const cl::Memory& memory(std::size_t index) const { return buffers_[index].memory(); }

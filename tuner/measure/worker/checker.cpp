@@ -63,7 +63,7 @@ RunPlan Checker::plan(const Configuration& candidate) const {
   }
 }
 
-const Configuration& Checker::reference_values(const Configuration& candidate) const {
+Configuration Checker::reference_values(const Configuration& candidate) const {
   return stand_in_ ? *stand_in_ : candidate;
 }
 
@@ -82,7 +82,7 @@ std::string Checker::reference_text(const Configuration& candidate) const {
 
 // Equal for candidates that have the same right answer.
 std::string Checker::key_of(const Configuration& candidate) const {
-  const Configuration& values = reference_values(candidate);
+  const Configuration values = reference_values(candidate);
   std::string key = plan_fingerprint(reference_plan(candidate));
   for (const std::int64_t value : buffers_.contents_key(values)) key += fmt::format(" {}", value);
   for (const std::size_t i : workload_.family.reference.shared_parameters)

@@ -50,7 +50,7 @@ class Checker {
     std::vector<Tolerance> tolerances;  // for each output
   };
 
-  const Configuration& reference_values(const Configuration& candidate) const;
+  Configuration reference_values(const Configuration& candidate) const;
   RunPlan reference_plan(const Configuration& candidate) const;
   std::string reference_text(const Configuration& candidate) const;
   std::string key_of(const Configuration& candidate) const;
