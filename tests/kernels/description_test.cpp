@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/json.hpp"
+#include "clblast/dialect.hpp"
 #include "clblast/stage_sample.hpp"
 #include "family/family_reader.hpp"
 #include "space/family_space.hpp"
@@ -52,7 +53,7 @@ TEST(Descriptions, GemmOnlyLiftsTheHazardOfSquareTiles) {
 TEST(Descriptions, AllowEveryRowThatClblastShips) {
   const auto checkout = clblast_checkout();
   if (!checkout) GTEST_SKIP() << "CLBLAST_CHECKOUT is not set";
-  const KnownRows rows = KnownRows::of_clblast(*checkout);
+  const KnownRows rows = clblast_rows(*checkout);
   for (const Family& family : builtin_families()) {
     if (!family.clblast_tuner) continue;
     const Space space = space_of(family, {}, kClblastSet);
