@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "runtime/call.hpp"
+#include "tables/table.hpp"
 
 namespace hone::runtime {
 namespace {
@@ -14,48 +15,29 @@ namespace {
 namespace fs = std::filesystem;
 
 NamedValues parameters_of(const database::Table& table, const database::Values& values) {
-  NamedValues parameters = name_values(table.parameter_names, values);
-  for (auto& [name, value] : parameters) {
-    if (const database::Spelled* spelled = database::detail::spelling_of(table, value)) {
-      value = spelled->is_text ? text_value(spelled->spelling) : parse_value(spelled->spelling);
-    }
-  }
-  return parameters;
+  return name_values(table.parameter_names, configuration_of(table, values));
 }
 
 // A table with this device's results alone, so that the lookup picks among them as it would after
-// `hone-db generate`.
-std::optional<database::Table> table_of_results(cl_device_id id, const Family& family,
+// `hone-db generate`. A newer result replaces an older one's row for the same sizes.
+std::optional<database::Table> table_of_results(const DeviceIdentity& device, const Family& family,
                                                 const std::string& kernel_set, Precision precision,
                                                 const fs::path& folder) {
-  const database::Device device = identify(id);
   const std::string prefix = fmt::format("{}_{}.", family.name, number_of(precision));
-  std::vector<database::ProblemRow> problems;
-  database::Values overall;
-  for (const auto& entry : results_for(identity_of(id), folder, prefix, refuse)) {
+  hone::Row own{{device}, {}};
+  for (const auto& entry : results_for(device, folder, prefix, refuse)) {
     const Result& result = entry.second;
     if (result.kernel_set != kernel_set) continue;
-    const auto row = [&](const Configuration& values) {
+    const auto in_order = [&](const Configuration& values) {
       return family.configuration_from(name_values(result.parameter_names, values));
     };
-    // Of equally similar problems the lookup takes the first, so newer ones go in front.
-    overall = row(result.winner);
-    if (result.problems.empty())
-      problems.insert(problems.begin(), {to_text(result.sizes), overall});
+    own.problems[result.sizes] = own.values = in_order(result.winner);
     for (const TunedProblem& problem : result.problems) {
-      problems.insert(problems.begin(), {to_text(problem.sizes), row(problem.winner)});
+      own.problems[problem.sizes] = in_order(problem.winner);
     }
   }
-  if (overall.empty()) return std::nullopt;
-  database::Table table{
-      family.name,
-      precision,
-      kernel_set,
-      family.parameter_names(),
-      {},
-      {{device.vendor, device.type, {}, {{device.architecture, {}, {{device.name, overall}}}}}}};
-  table.details.rows.push_back({database::Level::kDevice, device, problems});
-  return table;
+  if (own.values.empty()) return std::nullopt;
+  return nest({family.name, precision, kernel_set, family.parameter_names(), {own}});
 }
 
 }  // namespace
@@ -117,7 +99,7 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
     }
     given_ = family.configuration_from(*options.row);
   } else if (!options.results.empty()) {
-    measured_ = table_of_results(device, family, kernel_set, precision, options.results);
+    measured_ = table_of_results(identity_of(device), family, kernel_set, precision, options.results);
   }
   for (const auto& lender : family.borrows) {
     const database::Table* table = database::find_table(tables, lender.first, precision);
