@@ -99,7 +99,8 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
     }
     given_ = family.configuration_from(*options.row);
   } else if (!options.results.empty()) {
-    measured_ = table_of_results(identity_of(device), family, kernel_set, precision, options.results);
+    measured_ =
+        table_of_results(identity_of(device), family, kernel_set, precision, options.results);
   }
   for (const auto& lender : family.borrows) {
     const database::Table* table = database::find_table(tables, lender.first, precision);

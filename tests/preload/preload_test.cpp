@@ -159,6 +159,23 @@ TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
   EXPECT_EQ(serve({}, application("plain")).err, "");
 }
 
+TEST_F(Preload, TuningARecordTimesBothWaysAndRunFollowsThat) {
+  ASSERT_EQ(record(application("plain strided")).status, 0);
+  const Outcome tuned = start({program("hone"), "tune", "gemm", "--problems", calls_.string(),
+                               "--evaluations", "1", "--out", results_.string()});
+  ASSERT_EQ(tuned.status, 0) << tuned.err;
+  const Result result = read_result(results_ / result_path(gemm_result()));
+  ASSERT_EQ(result.problems.size(), 2U);
+  int faster = 0;
+  for (const TunedProblem& problem : result.problems) {
+    EXPECT_GT(problem.call_ms, 0);
+    EXPECT_GT(problem.library_ms, 0);
+    faster += problem.library_ms >= 1.1 * problem.call_ms ? 1 : 0;
+  }
+  EXPECT_THAT(serve({"--report"}, application("plain strided")).err,
+              StartsWith("hone: served " + std::to_string(faster) + " of 2 calls"));
+}
+
 TEST_F(Preload, ABadResultCostsOneWarning) {
   const Words twice = {"sh", "-c", R"("$0" plain && "$0" plain)", program("preload_application")};
   const std::string right = start(twice).out;

@@ -9,13 +9,27 @@
 #include "preload/servings.hpp"
 #include "tuner/clblast/call_timing.hpp"
 #include "tuner/clblast/sample_product.hpp"
-#include "tuner/measure/statistics.hpp"
 #include "tuner/measure/worker/opencl.hpp"
 
 namespace hone {
 namespace {
 
-// The median time of a call of each, from bursts in turn, so that a busy machine slows both alike.
+double quartile(std::vector<double> times, std::size_t which) {
+  std::ranges::sort(times);
+  return times[(times.size() - 1) * which / 4];
+}
+
+// Timing goes on for longer while the two sides' times overlap.
+bool is_enough(const std::array<std::vector<double>, 2>& times, double seconds) {
+  const std::size_t rounds = times[0].size();
+  if (rounds < 3) return false;
+  const bool are_apart = quartile(times[0], 3) < quartile(times[1], 1) ||
+                         quartile(times[1], 3) < quartile(times[0], 1);
+  return are_apart ? rounds >= 13 || seconds > 2 : rounds >= 61 || seconds > 8;
+}
+
+// The time of a call of each, from bursts in turn. It is the lower quartile, since other work on
+// the machine only ever adds to a time.
 std::array<double, 2> time_in_turns(const std::array<std::function<void()>, 2>& calls,
                                     const cl::CommandQueue& queue,
                                     const os::ParentChannel& parent) {
@@ -33,17 +47,14 @@ std::array<double, 2> time_in_turns(const std::array<std::function<void()>, 2>& 
 
   std::array<std::vector<double>, 2> times;
   const Stopwatch timing;
-  const auto is_enough = [&](std::size_t rounds) {
-    return rounds >= (timing.seconds() > 5 ? 3 : timing.seconds() > 0.5 ? 9 : 21);
-  };
-  while (!is_enough(times[0].size())) {
+  while (!is_enough(times, timing.seconds())) {
     for (const std::size_t side : {0U, 1U}) {
       const double count = times[side].empty() ? 1 : kBurstMs / times[side].back();
       times[side].push_back(
           time_burst(side, static_cast<int>(std::clamp(count, 1.0, kLongestBurst))));
     }
   }
-  return {median(times[0]), median(times[1])};
+  return {quartile(times[0], 1), quartile(times[1], 1)};
 }
 
 }  // namespace
