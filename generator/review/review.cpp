@@ -69,7 +69,11 @@ class Review {
  public:
   Review(const Git& repository, const std::string& commit)
       : changes_(changes_since(repository, commit)), faults_(changes_.faults) {
-    if (fs::exists(kResultsFolder)) check_results();
+    try {
+      if (fs::exists(kResultsFolder)) check_results();
+    } catch (const Error& error) {
+      faults_.emplace_back(error.what());
+    }
     for (const ResultFile& file : all_) {
       if (file.result && changes_.result_names.contains(file.document.path.generic_string())) {
         changed_.push_back(&file);
@@ -174,8 +178,12 @@ class Review {
 
   std::string device_text(const DeviceIdentity& device, const FileList& files) const {
     std::multimap<double, std::vector<std::string>, std::greater<>> by_change;
+    std::set<std::string> drivers;
+    double log_gain = 0;
+    std::size_t compared = 0;
     for (const ResultFile* file : files) {
       const Result& result = *file->result;
+      drivers.insert(result.details.driver_version);
       const NamedValues row = name_values(result.parameter_names, result.winner);
       const auto old = old_row(file->run);
       const auto gain = old ? slowdown_of_row(old->parameters, result) : std::nullopt;
@@ -186,6 +194,8 @@ class Review {
                                                          : "not timed against";
         against = fmt::format("{} the {} row", speed, name_of(old->level));
       }
+      log_gain += std::log(gain.value_or(1));
+      if (gain) ++compared;
       const Measurement& winner = result.winner_measurement();
       by_change.insert(
           {std::abs(std::log(gain.value_or(1))),
@@ -195,7 +205,13 @@ class Review {
     }
     Cells rows = {{"table", "winner", "time", "tried", "committed row", "similar device"}};
     for (const auto& entry : by_change) rows.push_back(entry.second);
-    return fmt::format("## {}\n\n{}{}", markdown(describe(RowKey{device})),
+    std::string facts = fmt::format("{} {}, driver {}.", device.vendor, device.type,
+                                    join({drivers.begin(), drivers.end()}, " and "));
+    if (compared > 1) {
+      facts += fmt::format(" Over {} tables, the winners are {:.2f}x as fast as the committed rows.",
+                           compared, std::exp(log_gain / static_cast<double>(compared)));
+    }
+    return fmt::format("## {}\n\n{}\n\n{}{}", markdown(describe(RowKey{device})), markdown(facts),
                        markdown_table(rows, kMostShownInReview), problem_rows_text(files));
   }
 

@@ -13,12 +13,16 @@
 namespace hone {
 namespace {
 
+// Only in UTC, since results are ranked by this text.
 std::optional<std::chrono::sys_seconds> parse_utc(std::string_view text) {
   using namespace std::chrono;
+  constexpr std::string_view kForm = "0000-00-00T00:00:00";
+  const std::size_t zone = std::min(text.size(), text.find_first_not_of(".0123456789", kForm.size()));
+  if (text.substr(zone) != "Z" && text.substr(zone) != "+00:00") return std::nullopt;
   const auto fits = [](char c, char form) {
     return form == '0' ? c >= '0' && c <= '9' : c == form;
   };
-  if (!std::ranges::equal(text, std::string_view("0000-00-00T00:00:00Z"), fits))
+  if (!std::ranges::equal(text.substr(0, kForm.size()), kForm, fits))
     return std::nullopt;
   const auto field = [&](std::size_t at, std::size_t digits = 2) {
     return static_cast<unsigned>(parse_integer(text.substr(at, digits)).value());
@@ -35,7 +39,7 @@ void check_date(const std::string& finished) {
   constexpr sys_seconds kReleased = sys_days(year(2026) / 12 / 26);
   const auto time = parse_utc(finished);
   if (!time) {
-    throw Error("finished: '{}' is not a date and time like 2026-01-31T12:00:00Z",
+    throw Error("finished: '{}' is not a date and time in UTC, like 2026-01-31T12:00:00Z",
                 printable(finished.substr(0, 40)));
   }
   if (*time > std::max(floor<seconds>(system_clock::now()), kReleased) + days(1)) {

@@ -124,8 +124,10 @@ TEST(Check, RefusesDatesThatAreNoneOrToCome) {
   }
   result.finished = "2999-01-01T00:00:00Z";
   EXPECT_THAT(verdict(result), HasSubstr("in the future"));
-  result.finished = "2024-02-29T23:59:59Z";
-  EXPECT_EQ(verdict(result), kAccepted);
+  for (const char* date : {"2024-02-29T23:59:59Z", "2024-02-29T23:59:59.5+00:00"}) {
+    result.finished = date;
+    EXPECT_EQ(verdict(result), kAccepted);
+  }
 }
 
 TEST(Check, RealResultsPassAndAreThorough) {
