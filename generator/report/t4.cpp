@@ -60,9 +60,14 @@ std::string t4_text(const Result& result, const NamedValues& sizes, const Config
       .pretty();
 }
 
+// The search's times at one of the result's problems, and all its failures.
 std::vector<Measurement> measurements_at(std::size_t problem, const Result& result) {
-  const auto race = std::ranges::find(result.races, result.problems[problem].sizes, &Race::sizes);
-  return race == result.races.end() ? std::vector<Measurement>() : race->measurements;
+  std::vector<Measurement> all;
+  for (Measurement measurement : result.measurements) {
+    measurement.time_ms = problem < measurement.problem_ms.size() ? measurement.problem_ms[problem] : 0;
+    if (!measurement.ok() || measurement.time_ms > 0) all.push_back(std::move(measurement));
+  }
+  return all;
 }
 
 }  // namespace

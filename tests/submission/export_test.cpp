@@ -129,6 +129,19 @@ TEST(Export, WritesT4WithEveryOutcomeAndTypedValues) {
   EXPECT_EQ(replayed.status, 0) << replayed.err;
 }
 
+TEST(Export, WritesAT4FileForEachProblemWithOnlyItsTimes) {
+  const TempFolder folder;
+  Result result = sample_with_problems("pad", kBuiltinSet);
+  for (Measurement& one : result.measurements) one.problem_ms = {1, 0};
+  result.measurements[3].problem_ms[1] = 0.25;
+  save(result, folder / "results");
+  ASSERT_EQ(hone_db(folder.path(), {"export", "--format", "t4", "--out", "."}).status, 0);
+  const JsonValue second = JsonValue::parse(content_of(folder / "pad_32_T4.2.json"), "T4");
+  EXPECT_EQ(second["metadata"]["sizes"].named_integers(), result.problems[1].sizes);
+  ASSERT_EQ(second["results"].items().size(), 1U);
+  EXPECT_EQ(second["results"].items()[0]["times"]["runtimes"].line(), "[0.25]");
+}
+
 TEST(Export, ScoresThresholdsAsClblastDoes) {
   Result result = sample_result("gemm_routine", kClblastSet);
   result.measurements.clear();
