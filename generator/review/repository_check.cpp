@@ -20,7 +20,10 @@ std::optional<std::string> why_misplaced(const ResultFile& file) {
   if (!file.result) return "it is in another tuner's format, and belongs to that project";
   const fs::path proper = kResultsFolder / result_path(*file.result);
   const fs::path& path = file.document.path;
-  if (path == proper || path == kResultsFolder / tagged_result_path(*file.result)) {
+  // Any tag will do, but not those of results that lost to the one beside them.
+  const fs::path tag = path.stem().extension();
+  if (path.parent_path() / path.stem().stem().concat(".json") == proper && path.extension() == ".json" &&
+      tag != ".partial" && tag != ".slight") {
     return std::nullopt;
   }
   return "it belongs at " + proper.generic_string();

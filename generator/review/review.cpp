@@ -140,7 +140,7 @@ class Review {
     Statements lost;
     for (const ResultFile& old : changes_.old_results) {
       const auto now = std::ranges::find_if(changed_, [&](const ResultFile* file) {
-        return old.result && answer_the_same(*file, old);
+        return old.result && can_replace(*file, old);
       });
       const std::string& device = old.run.device.name;
       if (now == changed_.end()) {

@@ -81,19 +81,19 @@ void Contribution::add_one(ResultFile file, const std::vector<std::string>& loca
   remove_private_text(result, local_names);
   fs::path name = result_path(result);
   const auto same = std::ranges::find_if(
-      all_, [&](const ResultFile& held) { return held.result && answer_the_same(held, file); });
+      all_, [&](const ResultFile& held) { return held.result && can_replace(file, held); });
   if (same != all_.end() && is_same_run(result, *same)) return;
   for (const ResultFile& held : all_) {
     if (!held.result || !is_same_row(held.run, file.run)) continue;
     const Thoroughness& thoroughness = file.run.thoroughness;
-    const bool is_same = answer_the_same(held, file);
+    const bool is_rival = can_replace(held, file) || can_replace(file, held);
     const bool is_slighter = thoroughness.shortfall > held.run.thoroughness.shortfall &&
-                             held.run.complete && (is_same || result.problems.empty());
+                             held.run.complete && (is_rival || result.problems.empty());
     if (is_slighter) {
       return remarks.warn("skipped {}: it is a slight run, as {}, and there is a better result",
                           file.run.origin, thoroughness.why);
     }
-    if (is_same && is_better_run(held.run, file.run)) {
+    if (is_rival && is_better_run(held.run, file.run)) {
       return remarks.note("skipped {}: the committed result is newer or more complete",
                           file.run.origin);
     }

@@ -41,8 +41,13 @@ bool is_same_row(const Run& a, const Run& b) {
          std::tie(b.family, b.precision, b.device, b.kernel_set);
 }
 
-bool answer_the_same(const ResultFile& a, const ResultFile& b) {
-  return is_same_row(a.run, b.run) && have_same_problems(*a.result, *b.result);
+bool can_replace(const ResultFile& a, const ResultFile& b) {
+  const auto is_in_a = [&](const ProblemTimes& problem) {
+    return std::ranges::count(a.run.problems, problem.sizes, &ProblemTimes::sizes) > 0;
+  };
+  return is_same_row(a.run, b.run) &&
+         (have_same_problems(*a.result, *b.result) ||
+          (!b.run.problems.empty() && std::ranges::all_of(b.run.problems, is_in_a)));
 }
 
 bool is_better_run(const Run& a, const Run& b) {
@@ -60,7 +65,7 @@ void keep_best_answers(std::vector<ResultFile>& files, Remarks& remarks) {
   for (ResultFile& file : files) {
     const auto better = std::find_if(kept.rbegin(), kept.rend(), [&](const ResultFile& other) {
       return !is_same_row(other.run, file.run) ||
-             (file.result && other.result && answer_the_same(other, file));
+             (file.result && other.result && can_replace(other, file));
     });
     if (better == kept.rend() || !is_same_row(better->run, file.run)) {
       kept.push_back(std::move(file));

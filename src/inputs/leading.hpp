@@ -21,13 +21,14 @@ std::vector<LeadingRow> leading_rows(const std::vector<ResultFile>& files, Remar
 // Whether both are for one device's row of one table.
 bool is_same_row(const Run& a, const Run& b);
 
-// Whether both are also for the same problems. Both are in Hone's format.
-bool answer_the_same(const ResultFile& a, const ResultFile& b);
+// Whether `a` could take the place of `b`: it is for that row and the same problems, or for a list
+// that includes those of `b`. Both are in Hone's format.
+bool can_replace(const ResultFile& a, const ResultFile& b);
 
 // Complete where the other is partial, else more thorough, else newer.
 bool is_better_run(const Run& a, const Run& b);
 
-// Of Hone's results that answer the same, keeps the best. Sorts all as the rows are.
+// Drops those of Hone's results that a better one can replace. Sorts all as the rows are.
 void keep_best_answers(std::vector<ResultFile>& files, Remarks& remarks);
 
 }  // namespace hone

@@ -245,7 +245,11 @@ void check_row(const NamedValues& row, const Family& family, const std::string& 
 void check_result(const Result& result, const Family* description) {
   check_date(result.finished);
   const WinnerCheck check(result, description);
-  check.check_values(result.winner, result.sizes);
+  // The overall row of a list need not suit every problem, but it has run at those that it raced at.
+  const auto raced = std::ranges::find_if(result.races, [&](const Race& race) {
+    return !result.problems.empty() && timed_among(race.measurements, result.winner) != nullptr;
+  });
+  check.check_values(result.winner, raced != result.races.end() ? raced->sizes : result.sizes);
   check.refuse_failure(result.winner, result.measurements, "search", result.sizes);
   if (result.problems.empty()) {
     for (const Race& race : result.races) {

@@ -115,6 +115,20 @@ TEST(Check, AcceptsWinnersThatAreNotTheFastestForAReason) {
   EXPECT_EQ(verdict(safe), kAccepted);
 }
 
+TEST(Check, TheOverallRowOfAListNeedNotSuitEveryProblem) {
+  Result result = ranked_result("xaxpy");
+  result.measurements.resize(2);
+  result.measurements[0].values = result.winner = {8, 256, 1};
+  result.measurements[1].values = {1, 64, 1};
+  result.sizes = {{"n", 64}};
+  const NamedValues large = {{"n", 1 << 20}};
+  result.races = {{result.sizes, {result.measurements[1]}}, {large, result.measurements}};
+  result.problems = {{result.sizes, 1, {1, 64, 1}, 2, 0, 0}, {large, 100, result.winner, 1, 0, 0}};
+  EXPECT_EQ(verdict(result), kAccepted);
+  result.problems[0].winner = result.winner;
+  EXPECT_THAT(verdict(result), HasSubstr("n must be a multiple of WGS * WPT * VW"));
+}
+
 TEST(Check, RefusesDatesThatAreNoneOrToCome) {
   Result result = ranked_result("pad");
   for (const char* date : {"2026-99-01T00:00:00Z", "2025-02-29T00:00:00Z", "2026-01-01T24:00:00Z",
