@@ -64,7 +64,8 @@ std::string t4_text(const Result& result, const NamedValues& sizes, const Config
 std::vector<Measurement> measurements_at(std::size_t problem, const Result& result) {
   std::vector<Measurement> all;
   for (Measurement measurement : result.measurements) {
-    measurement.time_ms = problem < measurement.problem_ms.size() ? measurement.problem_ms[problem] : 0;
+    measurement.time_ms =
+        problem < measurement.problem_ms.size() ? measurement.problem_ms[problem] : 0;
     if (!measurement.ok() || measurement.time_ms > 0) all.push_back(std::move(measurement));
   }
   return all;

@@ -22,8 +22,8 @@ std::optional<std::string> why_misplaced(const ResultFile& file) {
   const fs::path& path = file.document.path;
   // Any tag will do, but not those of results that lost to the one beside them.
   const fs::path tag = path.stem().extension();
-  if (path.parent_path() / path.stem().stem().concat(".json") == proper && path.extension() == ".json" &&
-      tag != ".partial" && tag != ".slight") {
+  if (path.parent_path() / path.stem().stem().concat(".json") == proper &&
+      path.extension() == ".json" && tag != ".partial" && tag != ".slight") {
     return std::nullopt;
   }
   return "it belongs at " + proper.generic_string();

@@ -58,11 +58,29 @@ std::string speed_text(double time_ratio) {
   return fmt::format("{:.2f}x as fast", 1 / time_ratio);
 }
 
-std::optional<NamedValues> values_at(const std::optional<Header>& header, const RowKey& key) {
-  if (!header) return std::nullopt;
+const Row* row_at(const std::optional<Header>& header, const RowKey& key) {
+  if (!header) return nullptr;
   const auto row = std::ranges::find(header->table.rows, key, &Row::key);
-  if (row == header->table.rows.end()) return std::nullopt;
+  return row == header->table.rows.end() ? nullptr : &*row;
+}
+
+bool differ_by_problem(const Row* before, const Row* after) {
+  return before != nullptr && after != nullptr && before->problems != after->problems;
+}
+
+std::optional<NamedValues> values_at(const std::optional<Header>& header, const RowKey& key) {
+  const Row* row = row_at(header, key);
+  if (row == nullptr) return std::nullopt;
   return name_values(header->table.parameter_names, row->values);
+}
+
+std::string users_of(const RowKey& key) {
+  const DeviceIdentity& group = key.device;
+  if (key.level == Level::kGlobal) return "devices of vendors without a default";
+  const std::string devices = fmt::format("untuned {} {}s", group.vendor, group.type);
+  if (group.architecture.empty()) return devices;
+  return devices + (key.is_for_neighbours() ? " of architectures near " : " of ") +
+         group.architecture;
 }
 
 class Review {
@@ -139,9 +157,8 @@ class Review {
     constexpr double kClearlySlower = 1.1;
     Statements lost;
     for (const ResultFile& old : changes_.old_results) {
-      const auto now = std::ranges::find_if(changed_, [&](const ResultFile* file) {
-        return old.result && can_replace(*file, old);
-      });
+      const auto now = std::ranges::find_if(
+          changed_, [&](const ResultFile* file) { return old.result && can_replace(*file, old); });
       const std::string& device = old.run.device.name;
       if (now == changed_.end()) {
         lost.add(fmt::format("a result of {} is removed", device), old.run);
@@ -156,7 +173,7 @@ class Review {
   }
 
   // What the lookup gave the device before the branch.
-  std::optional<database::Match> old_row(const Run& run) const {
+  std::optional<FoundRow> old_row(const Run& run) const {
     const auto change = changes_.headers.find({run.family, run.precision});
     std::optional<Header> header;
     if (change != changes_.headers.end()) {
@@ -208,8 +225,9 @@ class Review {
     std::string facts = fmt::format("{} {}, driver {}.", device.vendor, device.type,
                                     join({drivers.begin(), drivers.end()}, " and "));
     if (compared > 1) {
-      facts += fmt::format(" Over {} tables, the winners are {:.2f}x as fast as the committed rows.",
-                           compared, std::exp(log_gain / static_cast<double>(compared)));
+      facts +=
+          fmt::format(" Over {} tables, the winners are {:.2f}x as fast as the committed rows.",
+                      compared, std::exp(log_gain / static_cast<double>(compared)));
     }
     return fmt::format("## {}\n\n{}\n\n{}{}", markdown(describe(RowKey{device})), markdown(facts),
                        markdown_table(rows, kMostShownInReview), problem_rows_text(files));
@@ -225,21 +243,23 @@ class Review {
     for (const RowKey& key : keys) {
       const auto before = values_at(change.before, key);
       const auto after = values_at(change.after, key);
-      if (before == after) continue;
+      const bool by_problem =
+          differ_by_problem(row_at(change.before, key), row_at(change.after, key));
+      if (before == after && !by_problem) continue;
+      std::string text = after ? change_text(*after, before.value_or(NamedValues())) : "removed";
+      if (by_problem) text += "; other rows by problem";
       if (key.level != Level::kDevice) {
-        add_default(title, table, key, change);
+        add_default(title, table, key, change, text);
       } else if (std::ranges::none_of(changed_, [&](const ResultFile* file) {
                    return file->run.device == key.device && table_name(file->run) == title;
                  })) {
-        other_rows_.push_back(
-            fmt::format("{}, {}: {}", title, describe(key),
-                        after ? change_text(*after, before.value_or(NamedValues())) : "removed"));
+        other_rows_.push_back(fmt::format("{}, {}: {}", title, describe(key), text));
       }
     }
   }
 
   void add_default(const std::string& title, const Table& table, const RowKey& key,
-                   const HeaderChange& change) {
+                   const HeaderChange& change, const std::string& text) {
     const auto after = values_at(change.after, key);
     std::optional<NamedValues> before = values_at(change.before, key);
     Cells& list = before ? moved_ : added_;
@@ -250,23 +270,16 @@ class Review {
     std::vector<std::string> effects;
     for (const ResultFile& file : all_) {
       if (!before || !after || !file.result || table_name(file.run) != title ||
-          file.run.kernel_set != table.kernel_set || key_at(key.level, file.run.device) != key) {
+          file.run.kernel_set != table.kernel_set ||
+          key_at(key.level, file.run.device) != key_at(key.level, key.device)) {
         continue;
       }
       const auto was = slowdown_of_row(*before, *file.result);
       const auto is = slowdown_of_row(*after, *file.result);
       if (was && is) effects.push_back(speed_text(*is / *was) + " on " + file.run.device.name);
     }
-    const DeviceIdentity& group = key.device;
-    const std::string whom =
-        key.level == Level::kGlobal
-            ? "devices of vendors without a default"
-            : fmt::format("untuned {} {}s{}{}", group.vendor, group.type,
-                          group.architecture.empty() ? "" : " of ", group.architecture);
-    list.push_back(
-        {title, fmt::format("{}{}", &list == &added_ ? "new " : "", name_of(key.level)),
-         after ? change_text(*after, before.value_or(NamedValues())) : "removed", whom,
-         before == after ? "the same" : (effects.empty() ? "not timed" : join(effects, "; "))});
+    list.push_back({title, fmt::format("{}{}", &list == &added_ ? "new " : "", name_of(key.level)),
+                    text, users_of(key), effects.empty() ? "not timed" : join(effects, "; ")});
   }
 
   BranchChanges changes_;

@@ -49,7 +49,9 @@ class Submission {
     if (contribution.contributed().empty()) {
       // The user may have committed results without their headers.
       std::set<std::string> devices;
-      for (const RowChange& change : plan.rows) devices.insert(change.key.device.name);
+      for (const auto* rows : {&plan.rows, &plan.problem_rows}) {
+        for (const RowChange& change : *rows) devices.insert(change.key.device.name);
+      }
       contribution.adopt(devices);
     }
     if (contribution.contributed().empty() ||

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "space/family_space.hpp"
 
 namespace hone {
@@ -58,10 +59,11 @@ Fields device_fields(const Result& result) {
   const DeviceIdentity& device = result.device;
   const DeviceDetails& details = result.details;
   const bool has_board_name = device.vendor == "AMD" && !device.architecture.empty();
+  const std::string name = has_no_board_name(device) ? "" : device.name;
   return {{"clblast_device_type", device.type},
           {"clblast_device_vendor", device.vendor},
           {"clblast_device_architecture", device.architecture},
-          {"clblast_device_name", device.name},
+          {"clblast_device_name", name},
           {"device", details.reported_name},
           {"platform_vendor", details.platform_vendor},
           {"platform_version", details.platform_version},
@@ -69,7 +71,7 @@ Fields device_fields(const Result& result) {
           {"device_type", device.type},
           {"device_core_clock", std::to_string(details.clock_mhz)},
           {"device_compute_units", std::to_string(details.compute_units)},
-          {"device_extra_info", has_board_name              ? device.name
+          {"device_extra_info", has_board_name              ? name
                                 : device.vendor == "NVIDIA" ? device.architecture
                                                             : ""}};
 }

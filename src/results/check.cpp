@@ -17,13 +17,13 @@ namespace {
 std::optional<std::chrono::sys_seconds> parse_utc(std::string_view text) {
   using namespace std::chrono;
   constexpr std::string_view kForm = "0000-00-00T00:00:00";
-  const std::size_t zone = std::min(text.size(), text.find_first_not_of(".0123456789", kForm.size()));
+  const std::size_t zone =
+      std::min(text.size(), text.find_first_not_of(".0123456789", kForm.size()));
   if (text.substr(zone) != "Z" && text.substr(zone) != "+00:00") return std::nullopt;
   const auto fits = [](char c, char form) {
     return form == '0' ? c >= '0' && c <= '9' : c == form;
   };
-  if (!std::ranges::equal(text.substr(0, kForm.size()), kForm, fits))
-    return std::nullopt;
+  if (!std::ranges::equal(text.substr(0, kForm.size()), kForm, fits)) return std::nullopt;
   const auto field = [&](std::size_t at, std::size_t digits = 2) {
     return static_cast<unsigned>(parse_integer(text.substr(at, digits)).value());
   };
@@ -99,6 +99,18 @@ class WinnerCheck {
     if (family_ == nullptr) return;
     check_row(named(winner), *family_, result_.kernel_set,
               {result_.precision, sizes, result_.borrowed});
+  }
+
+  // The overall row of a list need only suit one of its problems.
+  void check_overall_values() const {
+    for (const TunedProblem& problem : result_.problems) {
+      try {
+        return check_values(result_.winner, problem.sizes);
+      } catch (const Error&) {
+        continue;
+      }
+    }
+    check_values(result_.winner, result_.sizes);
   }
 
   void refuse_failure(const Configuration& winner, const std::vector<Measurement>& among,
@@ -245,11 +257,7 @@ void check_row(const NamedValues& row, const Family& family, const std::string& 
 void check_result(const Result& result, const Family* description) {
   check_date(result.finished);
   const WinnerCheck check(result, description);
-  // The overall row of a list need not suit every problem, but it has run at those that it raced at.
-  const auto raced = std::ranges::find_if(result.races, [&](const Race& race) {
-    return !result.problems.empty() && timed_among(race.measurements, result.winner) != nullptr;
-  });
-  check.check_values(result.winner, raced != result.races.end() ? raced->sizes : result.sizes);
+  check.check_overall_values();
   check.refuse_failure(result.winner, result.measurements, "search", result.sizes);
   if (result.problems.empty()) {
     for (const Race& race : result.races) {

@@ -142,6 +142,12 @@ TEST(Export, WritesAT4FileForEachProblemWithOnlyItsTimes) {
   EXPECT_EQ(second["results"].items()[0]["times"]["runtimes"].line(), "[0.25]");
 }
 
+TEST(Export, NamesAnAmdCardWithoutABoardNameAsClblastDoes) {
+  Result result = sample_result("pad", kClblastSet);
+  result.device = {"AMD", "GPU", "gfx1100", "gfx1100"};
+  EXPECT_EQ(exported_runs(result).at(0).device, (DeviceIdentity{"AMD", "GPU", "gfx1100", ""}));
+}
+
 TEST(Export, ScoresThresholdsAsClblastDoes) {
   Result result = sample_result("gemm_routine", kClblastSet);
   result.measurements.clear();
