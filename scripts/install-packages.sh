@@ -37,7 +37,7 @@ for purpose in "$@"; do
     # Not part of `test`, as Ubuntu has it only as a snap.
     browser) wanted+=(chromium) ;;
     libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest ninja-build) ;;
-    aarch64) wanted+=(g++-aarch64-linux-gnu qemu-user googletest ninja-build) ;;
+    aarch64) wanted+=(clang-22 g++-aarch64-linux-gnu qemu-user googletest ninja-build) ;;
     windows) wanted+=(g++-mingw-w64-x86-64-posix googletest ninja-build) ;;
     wine) wanted+=(wine wine64) ;;
     # What the driver's package depends on, without the package. See with-driver.sh.

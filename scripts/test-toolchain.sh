@@ -4,7 +4,7 @@
 #
 #   scripts/test-toolchain.sh libc++|aarch64 [--no-suites]
 #
-# libc++ is clang with its own standard library. aarch64 runs under qemu, and needs Linux 6.7.
+# Both use clang. aarch64 runs under qemu, and needs Linux 6.7 or later.
 # shellcheck source-path=SCRIPTDIR
 set -euo pipefail
 source "$(dirname "$0")/dependencies.sh"
@@ -12,7 +12,7 @@ cd "$(dirname "$0")/.."
 toolchain=${1:-}
 build=$PWD/build-$toolchain
 root=$build/dependencies
-suites=(os core database generator scheduling search tuner)
+suites=(os core database generator scheduling tuner search)
 [[ ${2:-} != --no-suites ]] || suites=()
 
 # Runs a program of the build. For Arm, the kernel is told to hand it and its children to qemu, in a
@@ -31,16 +31,20 @@ run() {
     exec "$@"' "${rule//\\0/\\x00}/usr/bin/qemu-aarch64:" "$@"
 }
 
+export CC=clang-22 CXX=clang++-22
 flags=(-G Ninja --no-warn-unused-cli -DCMAKE_BUILD_TYPE=None)
+# Precompiling these saves a third of the build or more.
+precompiled=(fmt/format.h)
 case $toolchain in
   libc++)
-    export CC=clang-22 CXX=clang++-22
+    target=(-stdlib=libc++)
     # Linked statically, since the shared libc++ may be another clang's.
-    flags+=(-DCMAKE_CXX_FLAGS="-stdlib=libc++ -isystem '$root/include'"
-      -DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++ -DCMAKE_PREFIX_PATH="$root")
+    flags+=(-DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++ -DCMAKE_PREFIX_PATH="$root")
     ;;
   aarch64)
-    export CC=aarch64-linux-gnu-gcc CXX=aarch64-linux-gnu-g++
+    target=(--target=aarch64-linux-gnu)
+    # With libc++, these would hide the missing includes that it is there to find.
+    precompiled+=(algorithm chrono complex filesystem fstream functional map set thread variant)
     flags+=(-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
       -DCMAKE_CROSSCOMPILING_EMULATOR=env -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_PREFIX_PATH=/
       -DCMAKE_FIND_ROOT_PATH_MODE_{LIBRARY,INCLUDE,PACKAGE}"=ONLY")
@@ -50,6 +54,7 @@ case $toolchain in
     exit 2
     ;;
 esac
+flags+=(-DCMAKE_CXX_FLAGS="${target[*]} -isystem '$root/include'")
 
 scripts/install-packages.sh build "$toolchain"
 make_header_libraries "$root"
@@ -64,19 +69,18 @@ fi
 if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.a ]]; then
   # A loader that finds no platform, which is all that these suites need of one.
   opencl_functions | sed 's/.*/int &(void) { return -1001; }/' |
-    "$CC" -c -fPIC -x c - -o "$root/OpenCL.o"
+    "$CC" "${target[@]}" -c -fPIC -x c - -o "$root/OpenCL.o"
   aarch64-linux-gnu-ar rcs "$root/lib/libOpenCL.a" "$root/OpenCL.o"
 fi
 ((${#suites[@]} == 0)) || make_googletest "$root" "${flags[@]}"
 
-if [[ $toolchain == libc++ ]]; then
-  # Nearly every file includes fmt, and precompiling it saves a third of the build.
-  echo '#include <fmt/format.h>' >"$root/fmt.hpp"
-  "$CXX" -stdlib=libc++ -isystem "$root/include" -std=c++20 -fPIC -DFMT_HEADER_ONLY \
-    -fpch-instantiate-templates "$root/fmt.hpp" -o "$root/fmt.pch"
-  echo "target_compile_options(fmt::fmt INTERFACE -fPIC \"SHELL:-include-pch '$root/fmt.pch'\")" \
-    >>"$root/share/fmt/fmtConfig.cmake"
+if [[ ! -f $root/common.pch ]]; then
+  printf '#include <%s>\n' "${precompiled[@]}" >"$root/common.hpp"
+  "$CXX" "${target[@]}" -isystem "$root/include" -std=c++20 -fPIC -DFMT_HEADER_ONLY \
+    -fpch-instantiate-templates "$root/common.hpp" -o "$root/common.pch"
 fi
+echo "target_compile_options(fmt::fmt INTERFACE -fPIC \"SHELL:-include-pch '$root/common.pch'\")" \
+  >>"$root/share/fmt/fmtConfig.cmake"
 
 cmake -S . -B "$build" "${flags[@]}" -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
   -DHONE_INSTALL=OFF -DHONE_BUILD_TESTS="${#suites[@]}" \
