@@ -39,5 +39,6 @@ for prefix in "$work/from-git" "$from_package"; do
     "$("$prefix/bin/hone-db" --version | sed s/-db//)"
   PATH=$prefix/bin:$PATH check_loop
   check_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
+  check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 done
 check_consumer FetchContent -DHONE_URL="$url" -DHONE_TAG="$commit"
