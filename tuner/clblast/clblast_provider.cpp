@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/checkout.hpp"
 #include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
 #include "clblast/stage_sample.hpp"
@@ -63,6 +64,8 @@ class ClblastProvider : public KernelProvider {
 
   Workload workload(const Family& family, Precision precision,
                     const DeviceInfo& device) const override {
+    if (const auto why = why_checkout_is_unsuitable(options_.checkout, family))
+      throw Error("{}", *why);
     Workload assembled =
         assemble_workload(family, set(), precision,
                           {clblast_sources(options_.checkout), clblast_defines(device, precision),

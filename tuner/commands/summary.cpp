@@ -20,7 +20,13 @@ const char* ending_name(const TaskReport& report) {
 std::string speedup_text(const Result& result) {
   const auto& baseline = result.baseline;
   if (!baseline) return "-";
-  if (!baseline->speedup) return fmt::format("{} row failed", baseline->level);
+  if (!baseline->speedup) {
+    const auto tried =
+        std::ranges::find(result.measurements, baseline->values, &Measurement::values);
+    return tried == result.measurements.end() || tried->ok()
+               ? "-"
+               : fmt::format("{} row failed", baseline->level);
+  }
   if (!result.problems.empty())
     return fmt::format("{:.2f}x {} rows", *baseline->speedup, baseline->level);
   if (baseline->values == result.winner) return fmt::format("{} row kept", baseline->level);

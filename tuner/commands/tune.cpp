@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/os/system.hpp"
 #include "base/text.hpp"
-#include "clblast/checkout.hpp"
 #include "clblast/dialect.hpp"
 #include "clblast/naming.hpp"
 #include "clblast/sources.hpp"
@@ -76,8 +75,7 @@ std::vector<Precision> precisions_of_problems(const TuneCommand& command,
   return named.empty() ? wanted : std::vector(named.begin(), named.end());
 }
 
-std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command,
-                                                const std::vector<Family>& families,
+std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, const Family& first,
                                                 Console& console) {
   const auto rows_or = [&](KnownRows own) {
     return command.tree.empty() ? std::move(own)
@@ -85,10 +83,6 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command,
   };
   if (const ClblastOptions& clblast = command.clblast; !clblast.checkout.empty()) {
     require_checkout(clblast.checkout);
-    for (const Family& family : families) {
-      if (const auto why = why_checkout_is_unsuitable(clblast.checkout, family))
-        throw Error("{}", *why);
-    }
     const std::string why =
         why_library_does_not_load(clblast.library.string(), command.devices.compile_timeout_s);
     if (!why.empty() && !clblast.library.empty()) throw Error("{}", why);
@@ -99,7 +93,7 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command,
   if (command.spec.empty())
     return std::make_unique<KernelProvider>(kBuiltinSet, rows_or(KnownRows::builtin()));
   std::vector<std::string> own;
-  for (const auto& set : families.at(0).kernel_sets) {
+  for (const auto& set : first.kernel_sets) {
     if (set.first != kClblastSet) own.push_back(set.first);
   }
   if (own.size() != 1) {
@@ -194,7 +188,8 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   }
 
   Console console;
-  const std::unique_ptr<KernelProvider> provider = choose_provider(command, families, console);
+  const std::unique_ptr<KernelProvider> provider =
+      choose_provider(command, families.at(0), console);
   TaskSetting setting{options, *provider, 1,
                       [&](const std::string& message) { console.tell(message); }};
   std::vector<DeviceGroup> groups = choose_devices(

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "base/os/system.hpp"
@@ -50,7 +51,15 @@ class VerifyingGate {
   bool closed_ = false;
 };
 
-void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGate& gate) {
+// `held` is how many workers each task had when the pool was last filled.
+void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGate& gate,
+               std::map<const Task*, std::size_t>& held) {
+  // A worker takes seconds to make the buffers of a list, so it had better stay with its task.
+  constexpr double kWeightOfStaying = 8;
+  const auto priority = [&](const Task* task) {
+    const bool has_idle_worker = task->has_problem_list() && task->running_orders() < held[task];
+    return priority_of(*task, has_budget) * (has_idle_worker ? kWeightOfStaying : 1);
+  };
   if (!pool.has_room()) return;
   if (!has_budget) gate.update(tasks, pool.seconds());
   std::vector<Task*> hopeful;
@@ -58,10 +67,10 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
     if (task.is_ready() && !gate.holds(task)) hopeful.push_back(&task);
   }
   while (!hopeful.empty() && pool.has_room()) {
-    const auto next = std::ranges::max_element(
-        hopeful, {}, [&](const Task* task) { return priority_of(*task, has_budget); });
+    const auto next = std::ranges::max_element(hopeful, {}, priority);
     if (!(*next)->dispatch(pool)) hopeful.erase(next);
   }
+  for (const Task& task : tasks) held[&task] = task.running_orders();
 }
 
 // The share of a budget after which a task stops searching, to leave time for what follows.
@@ -106,6 +115,7 @@ std::string progress_line(const std::list<Task>& tasks, const TuneOptions& optio
 
 void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, Console& console) {
   VerifyingGate gate;
+  std::map<const Task*, std::size_t> held;
   std::set<const Task*> announced;
   const auto announce_endings = [&] {
     for (const Task& task : tasks) {
@@ -122,7 +132,7 @@ void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, C
       if (spent > search_share(task, options)) task.hurry();
       task.update();
     }
-    fill_pool(tasks, pool, options.budget_s.has_value(), gate);
+    fill_pool(tasks, pool, options.budget_s.has_value(), gate, held);
     if (!pool.is_idle()) pool.advance();
     if (console.wants_progress())
       console.show_progress(progress_line(tasks, options, pool.seconds()));

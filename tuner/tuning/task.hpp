@@ -41,6 +41,7 @@ class Task {
   bool is_done() const { return done_; }
   bool has_started() const { return run_ != nullptr; }
   bool is_on_host() const { return plan_ && plan_->device.is_host; }
+  bool has_problem_list() const { return plan_ && !plan_->problems.empty(); }
   bool will_verify() const { return plan_ && !plan_->routines.empty(); }
   // Neither done nor waiting for another.
   bool is_ready() const;

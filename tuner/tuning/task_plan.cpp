@@ -184,6 +184,9 @@ KnownStart TaskPlan::known_start(const std::optional<NamedValues>& at) const {
       family.configuration_from(current ? current->parameters : NamedValues());
   if (can_run(values, rules))
     start.baseline = {values, current ? current->level : "fallback", std::nullopt};
+  start.is_inherited =
+      start.baseline && !device.identity.architecture.empty() && hazard_of(values) == nullptr &&
+      (start.baseline->level == "device" || start.baseline->level == "architecture");
   for (const NamedValues& row : rows.starting_points(family.name, workload->precision,
                                                      device.identity, at.value_or(NamedValues()))) {
     if (can_run(family.configuration_from(row), rules))

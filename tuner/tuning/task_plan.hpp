@@ -24,6 +24,8 @@ struct KnownStart {
 
   // The row that stays unless it is beaten beyond noise.
   std::optional<Configuration> incumbent() const;
+  // Whether that row was tuned on this device or its architecture, and so is seldom beaten.
+  bool is_inherited = false;
 };
 
 // One of a list of problems.

@@ -118,7 +118,8 @@ class ListExplorer : public Explorer {
 
   bool converged() const override {
     const auto usual = static_cast<std::size_t>(usual_evaluations());
-    return evaluations_ >= std::min(usual, last_gain_ + usual / 3);
+    return evaluations_ >= std::min(usual, last_gain_ + usual / 3) ||
+           (evaluations_ >= usual / 4 && inherited_rows_hold());
   }
 
   double expected_gain() const override {
@@ -152,13 +153,34 @@ class ListExplorer : public Explorer {
     bool is_exhausted = false;
   };
 
+  // On the whole, since among many problems luck alone beats some. Sizes that the user lists may
+  // lie far from those that the rows were tuned for.
+  bool inherited_rows_hold() const {
+    double log_gain = 0;
+    double count = 0;
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      const KnownStart& known = plan_.problems[i].known;
+      const Measurement* row =
+          known.is_inherited ? context_.journal.find(known.baseline->values) : nullptr;
+      if (plan_.sizes_given || row == nullptr || !row->ok()) return false;
+      if (TimesByProblem::time_at(*row, i) == 0) continue;
+      log_gain += std::log(times_.slowdown(*row, i));
+      ++count;
+    }
+    return count > 0 && std::exp(-log_gain / count) > kGainWorthHaving;
+  }
+
   // The current rows and the retries are tried whatever the limit.
   std::optional<Configuration> next_owed() {
     for (; !owed_.empty(); owed_.pop_front()) {
       const Configuration& row = owed_.front();
-      const auto home = std::ranges::find_if(
-          plan_.problems, [&](const PlannedProblem& problem) { return problem.allows(row); });
-      if (tried_.contains(row) || home == plan_.problems.end()) continue;
+      // At a problem whose current row it is, else at the first that it can run.
+      const auto home =
+          std::ranges::max_element(plan_.problems, {}, [&](const PlannedProblem& problem) {
+            return std::pair(problem.allows(row),
+                             problem.known.baseline && problem.known.baseline->values == row);
+          });
+      if (tried_.contains(row) || !home->allows(row)) continue;
       lane_ = static_cast<std::size_t>(home - plan_.problems.begin());
       if (take(row)) return row;
     }

@@ -87,17 +87,13 @@ class SingleExplorer : public Explorer {
   }
 
  private:
-  // A row that was tuned on this architecture is seldom beaten, so a short search is enough to
-  // see that it holds. Once it is beaten, the search goes its whole length.
+  // A short search is enough to see that. Once the row is beaten, the search goes its whole length.
   bool inherited_row_holds() const {
     constexpr std::size_t kShareOfSearch = 5;
     constexpr std::size_t kLeastEvaluations = 16;
     constexpr double kGainWorthHaving = 1.02;
     const auto& baseline = plan_.known.baseline;
-    if (!baseline || plan_.sizes_given || plan_.device.identity.architecture.empty() ||
-        (baseline->level != "device" && baseline->level != "architecture") ||
-        plan_.hazard_of(baseline->values) != nullptr)
-      return false;
+    if (!plan_.known.is_inherited || plan_.sizes_given) return false;
     const std::vector<Measurement>& all = context_.journal.measurements();
     const Measurement* inherited = context_.journal.find(baseline->values);
     if (inherited == nullptr || !inherited->ok() ||
