@@ -183,8 +183,15 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   check_sizes(options, families);
   if (!options.problems.empty()) precisions = precisions_of_problems(command, families, precisions);
   if (!options.budget_s && !options.evaluations) {
-    options.budget_s = families[0].budget_s;
+    options.search_budget_s = families[0].budget_s;
     options.evaluations = families[0].budget_evaluations;
+  }
+
+  const bool compares =
+      !options.problems.empty() || (!options.sizes.empty() && !command.families.empty());
+  if (compares && options.budget_s &&
+      std::ranges::count(families, preload::kProductFamily, &Family::name) > 0) {
+    *options.budget_s *= 0.8;  // the rest is for timing the library
   }
 
   Console console;
@@ -218,7 +225,7 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   std::vector<TaskReport> reports;
   for (const Task& task : tasks) reports.push_back(task.report());
   std::ranges::stable_sort(reports, {}, &TaskReport::family);
-  if (!options.problems.empty() || (!options.sizes.empty() && !command.families.empty())) {
+  if (compares) {
     for (TaskReport& report : reports)
       compare_with_library(report, command, groups, *workers, console);
   }

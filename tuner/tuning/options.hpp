@@ -23,6 +23,7 @@ struct TuneOptions {
   std::function<std::vector<Configuration>(const Family&, const Problem&, const std::vector<Rule>&)>
       list;
   std::optional<double> budget_s;
+  std::optional<double> search_budget_s;  // ends the searches alone, and the races follow
   std::optional<std::size_t> evaluations;
   std::int64_t least_samples = 0;  // for each candidate of the search
   bool single_size = false;        // race a threshold's two methods at `sizes` alone

@@ -129,7 +129,9 @@ void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, C
       if (os::stop_signal() != 0) task.stop("the run was stopped");
       // Saving and ending take a moment too.
       if (spent > 0.98) task.stop("the budget ran out");
-      if (spent > search_share(task, options)) task.hurry();
+      if (spent > search_share(task, options) ||
+          pool.seconds() > options.search_budget_s.value_or(1e18))
+        task.hurry();
       task.update();
     }
     fill_pool(tasks, pool, options.budget_s.has_value(), gate, held);
