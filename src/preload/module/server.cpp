@@ -86,6 +86,8 @@ class ProductServer final : public Server {
   }
 
   void adopt(cl_device_id device, Servings& servings) {
+    // The built-in rows are enough for that.
+    if (serves_all_ && !std::filesystem::exists(results_)) return;
     const DeviceIdentity identity = runtime::identity_of(device);
     servings = read_servings(results_, identity);
     if (!servings.troubles.empty()) {
