@@ -26,7 +26,9 @@ DeviceIdentity device_of(const fs::path& file) {
       {"mi50", "gfx906"}, {"mi250x", "gfx90a"}, {"w6600", "gfx1032"}, {"w7800", "gfx1100"}};
   const std::string model = split(file.stem().string(), '-').back();
   if (amd_chips.contains(model)) return {"AMD", "GPU", amd_chips.at(model), model};
-  const std::vector<std::string> found = nvidia_architectures(model);
+  const std::string card = model.substr(0, model.find("laptop"));
+  std::vector<std::string> found = nvidia_architectures(card);
+  if (found.empty()) found = nvidia_architectures("rtx" + card);
   if (found.size() != 1) throw Error("{}: the model {} is unknown", file.string(), model);
   return {"NVIDIA", "GPU", found[0], model};
 }

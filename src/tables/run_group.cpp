@@ -144,7 +144,7 @@ std::map<NamedValues, GroupProblem> leading_problems(const std::vector<RunGroup>
     const Run& run = group.first();
     if (run.is_part || run.has_scores || run.sizes.empty() || !run.scalars.empty() ||
         run.complete < leader.complete ||
-        search_shortfall(run, description) > search_shortfall(leader, description)) {
+        (search_shortfall(run, description) > 0 && !leader.thoroughness.is_slight())) {
       continue;
     }
     std::vector<ProblemTimes> all = run.problems;

@@ -37,7 +37,7 @@ struct GroupProblem {
   ProblemTimes times;
 };
 
-// For each problem, the best run's times. Runs that searched less than the leader do not count.
+// For each problem, the best run's times. A short search does not count beside a thorough leader.
 std::map<NamedValues, GroupProblem> leading_problems(const std::vector<RunGroup>& groups,
                                                      const Run& leader, const Family* description);
 

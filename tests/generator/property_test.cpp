@@ -141,14 +141,6 @@ TEST(Property, DamagedInputIsReadOrRefusedByName) {
   EXPECT_GT(refused, 300);
 }
 
-std::string compile_and_run(const Workspace& tree, const std::string& source) {
-  const std::string file = (tree.options.folder / "app.cpp").string();
-  replace_file(file, source);
-  output_of({HONE_CXX, "-std=c++17", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-trigraphs",
-             file, "-o", file + ".exe", "-I", tree.options.folder.parent_path().string()});
-  return output_of({file + ".exe"});
-}
-
 std::string byte_codes(const std::string& text) {
   std::string codes;
   for (const char c : text) codes += std::to_string(static_cast<unsigned char>(c)) + ' ';

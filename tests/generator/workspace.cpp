@@ -91,7 +91,7 @@ void Workspace::drop_results() const {
 }
 
 std::string Workspace::generate() {
-  plan = plan_generation(load_inputs({results}, database), options);
+  plan = plan_generation(load_inputs({results}, database, options.descriptions), options);
   apply(plan);
   std::string text = summarise(plan);
   for (const std::string& note : plan.remarks.notes) text += "note: " + note + '\n';
@@ -115,6 +115,14 @@ std::string Workspace::find(const DeviceIdentity& device, const std::string& fam
   const auto row =
       KnownRows::of_tree(options.folder, kClblastDialect).find(family, precision, device);
   return row ? row->level + ' ' + to_text(row->parameters) : "none";
+}
+
+std::string compile_and_run(const Workspace& tree, const std::string& source) {
+  const std::string file = (tree.options.folder / "app.cpp").string();
+  replace_file(file, source);
+  output_of({HONE_CXX, "-std=c++17", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-trigraphs",
+             file, "-o", file + ".exe", "-I", tree.options.folder.parent_path().string()});
+  return output_of({file + ".exe"});
 }
 
 }  // namespace hone::test

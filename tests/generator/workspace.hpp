@@ -79,4 +79,7 @@ class Workspace {
   int count_ = 0;
 };
 
+// Compiles the source as C++17 in the database folder, and returns what it prints.
+std::string compile_and_run(const Workspace& tree, const std::string& source);
+
 }  // namespace hone::test
