@@ -102,28 +102,35 @@ double efficiency(const Inputs& inputs, bool compat, const Recording& left_out) 
   return *left_out.space.best_time_ms() / *found->second;
 }
 
+// Adds a line for leaving out one device, and one for leaving out its whole architecture.
 template <typename Search>
-void compare_rules(const std::vector<Recording>& recordings, const Search& search,
-                   std::uint64_t seeds, std::vector<std::string>& cells) {
-  Mean ours;
-  Mean script;
+void compare_rules(const std::string& kernel, const std::vector<Recording>& recordings,
+                   const std::string& search_name, const Search& search, std::uint64_t seeds,
+                   std::vector<std::vector<std::string>>& table) {
+  std::map<bool, std::pair<Mean, Mean>> means;
   for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     std::vector<Tried> tried;
     tried.reserve(recordings.size());
     for (const Recording& one : recordings) {
       tried.push_back(search(one.space, seed * recordings.size() + tried.size()));
     }
-    for (const Recording& left_out : recordings) {
-      Inputs inputs;
-      for (std::size_t i = 0; i < recordings.size(); ++i) {
-        if (&recordings[i] == &left_out) continue;
-        inputs.runs.push_back(run_of(recordings[i].device, tried[i], left_out.space));
+    for (const bool whole : {false, true}) {
+      for (const Recording& left_out : recordings) {
+        Inputs inputs;
+        for (std::size_t i = 0; i < recordings.size(); ++i) {
+          const DeviceIdentity& device = recordings[i].device;
+          if (whole ? device.architecture == left_out.device.architecture : device == left_out.device) continue;
+          inputs.runs.push_back(run_of(device, tried[i], left_out.space));
+        }
+        if (inputs.runs.empty()) throw Error("{} needs recordings from two architectures", kernel);
+        means[whole].first.add(efficiency(inputs, false, left_out));
+        means[whole].second.add(efficiency(inputs, true, left_out));
       }
-      ours.add(efficiency(inputs, false, left_out));
-      script.add(efficiency(inputs, true, left_out));
     }
   }
-  cells.insert(cells.end(), {ours.text(), script.text()});
+  for (const auto& [whole, both] : means) {
+    table.push_back({kernel, search_name, whole ? "architecture" : "device", both.first.text(), both.second.text()});
+  }
 }
 
 }  // namespace
@@ -141,14 +148,10 @@ int main(int argc, char** argv) {
       kernels[split(file.stem().string(), '-')[0]].push_back(
           {device_of(file), read_recorded_space(file)});
     }
-    std::vector<std::vector<std::string>> table = {
-        {"Kernel", "Devices", "Hone's search", "--compat", "Random, then climbing", "--compat"}};
+    std::vector<std::vector<std::string>> table = {{"Kernel", "Search", "Left out", "Hone", "--compat"}};
     for (const auto& [kernel, recordings] : kernels) {
-      if (recordings.size() < 2)
-        throw Error("{} needs recordings from two devices or more", kernel);
-      table.push_back({kernel, std::to_string(recordings.size())});
-      compare_rules(recordings, model_search, seeds, table.back());
-      compare_rules(recordings, random_then_climbing, seeds, table.back());
+      compare_rules(kernel, recordings, "Hone's", model_search, seeds, table);
+      compare_rules(kernel, recordings, "climbing", random_then_climbing, seeds, table);
     }
     fmt::print("{}", format_table(table));
     return 0;

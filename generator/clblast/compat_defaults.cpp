@@ -75,7 +75,7 @@ class ScriptRule : public FoldRule {
 
   bool is_careful() const override { return false; }
 
-  std::optional<Configuration> choose_default(const DeviceGroup& group) const override {
+  std::optional<Configuration> choose_default(const DefaultGroup& group) const override {
     std::vector<const TunedDevice*> timed = group.devices;
     Configuration row = timed[0]->row;
     // The script gives devices without an architecture a default of their own, which hides the

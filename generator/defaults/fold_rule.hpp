@@ -10,7 +10,7 @@
 namespace hone {
 
 // The devices of an architecture, of a vendor or of a whole table that have timings.
-struct DeviceGroup {
+struct DefaultGroup {
   RowKey key;
   std::vector<const TunedDevice*> devices;
   const Columns& columns;
@@ -35,7 +35,7 @@ class FoldRule {
   // than the headers, and whether defaults are chosen by problem, for neighbours and as spares too.
   virtual bool is_careful() const { return true; }
 
-  virtual std::optional<Configuration> choose_default(const DeviceGroup& group) const {
+  virtual std::optional<Configuration> choose_default(const DefaultGroup& group) const {
     return group.best();
   }
 };

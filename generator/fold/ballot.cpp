@@ -28,7 +28,7 @@ TunedDevices distinct(const TunedDevices& devices) {
 
 }  // namespace
 
-Demand limits_of(const RowKey& group) {
+Resources limits_of(const RowKey& group) {
   constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
   if (group.level == Level::kArchitecture) return {kAny, kAny};
   // Every card since Fermi has this much. Its compiler needs a few of the bytes.
@@ -49,18 +49,18 @@ Votes Ballot::votes(const TunedDevices& devices, const std::string& near) {
   return all;
 }
 
-Demand Ballot::demand_of(const Configuration& values, const NamedValues& sizes) {
+Resources Ballot::demand_of(const Configuration& values, const NamedValues& sizes) {
   const auto [known, is_new] = demands_.try_emplace({values, sizes});
   if (is_new) known->second = table_.header.table.demand_of(values, sizes);
   return known->second;
 }
 
-bool Ballot::is_excluded(const Configuration& values, const Demand& limits,
+bool Ballot::is_excluded(const Configuration& values, const Resources& limits,
                          const NamedValues& sizes) {
   return !demand_of(values, sizes).fits(limits) || table_.hazard_of(values) != nullptr;
 }
 
-std::optional<Configuration> Ballot::best(const TunedDevices& devices, const Demand& limits,
+std::optional<Configuration> Ballot::best(const TunedDevices& devices, const Resources& limits,
                                           const std::string& near) {
   const auto choice = chooser_.choose(votes(devices, near), [&](const Configuration& values) {
     return is_excluded(values, limits);
@@ -69,7 +69,7 @@ std::optional<Configuration> Ballot::best(const TunedDevices& devices, const Dem
 }
 
 std::map<NamedValues, Configuration> Ballot::best_by_problem(const TunedDevices& devices,
-                                                             const Demand& limits) {
+                                                             const Resources& limits) {
   std::map<NamedValues, Votes> problems;
   std::set<Configuration> failed;
   for (const TunedDevice* device : distinct(devices)) {
@@ -92,19 +92,19 @@ std::map<NamedValues, Configuration> Ballot::best_by_problem(const TunedDevices&
 }
 
 std::vector<Configuration> Ballot::spares(const TunedDevices& devices) {
-  std::set<Demand> demands;
+  std::set<Resources> demands;
   for (const Configuration* values : chooser_.candidates(votes(devices))) {
     if (table_.hazard_of(*values) == nullptr) demands.insert(demand_of(*values));
   }
   // Each of these demands is met by no smaller one, so whatever the limits, one fits if any does.
-  std::vector<Demand> least;
-  for (const Demand& demand : demands) {
+  std::vector<Resources> least;
+  for (const Resources& demand : demands) {
     if (least.empty() || demand.local_memory < least.back().local_memory) least.push_back(demand);
   }
-  std::vector<Demand> steps = {{128, 16 * kKibibyte}, {64, 8 * kKibibyte}};
+  std::vector<Resources> steps = {{128, 16 * kKibibyte}, {64, 8 * kKibibyte}};
   steps.insert(steps.end(), least.rbegin(), least.rend());
   std::vector<Configuration> rows;
-  for (const Demand& limits : steps) {
+  for (const Resources& limits : steps) {
     if (const std::optional<Configuration> values = best(devices, limits)) rows.push_back(*values);
   }
   return rows;

@@ -11,7 +11,7 @@ namespace hone {
 using TunedDevices = std::vector<const TunedDevice*>;
 
 // What the default of this group must fit, so that it launches on the group's small devices.
-Demand limits_of(const RowKey& group);
+Resources limits_of(const RowKey& group);
 
 // Asks groups of a table's devices which safe configuration serves them best.
 class Ballot {
@@ -19,12 +19,12 @@ class Ballot {
   explicit Ballot(const TableFold& table) : table_(table), chooser_(table.tuned.size()) {}
 
   // With `near`, devices count by how close they are to that architecture.
-  std::optional<Configuration> best(const TunedDevices& devices, const Demand& limits,
+  std::optional<Configuration> best(const TunedDevices& devices, const Resources& limits,
                                     const std::string& near = "");
 
   // For each problem that some of the devices were tuned for.
   std::map<NamedValues, Configuration> best_by_problem(const TunedDevices& devices,
-                                                       const Demand& limits);
+                                                       const Resources& limits);
 
   // For ever smaller devices, down to the least that was measured to work.
   std::vector<Configuration> spares(const TunedDevices& devices);
@@ -34,15 +34,15 @@ class Ballot {
 
  private:
   Votes votes(const TunedDevices& devices, const std::string& near = "");
-  bool is_excluded(const Configuration& values, const Demand& limits,
+  bool is_excluded(const Configuration& values, const Resources& limits,
                    const NamedValues& sizes = {});
-  Demand demand_of(const Configuration& values, const NamedValues& sizes = {});
+  Resources demand_of(const Configuration& values, const NamedValues& sizes = {});
 
   const TableFold& table_;
   DefaultChooser chooser_;
   std::map<const TunedDevice*, std::size_t> ids_;
   std::map<const TunedDevice*, std::map<NamedValues, std::size_t>> ids_by_problem_;
-  std::map<std::pair<Configuration, NamedValues>, Demand> demands_;
+  std::map<std::pair<Configuration, NamedValues>, Resources> demands_;
 };
 
 }  // namespace hone

@@ -11,7 +11,7 @@ class DefaultUpdate {
 
   void update(const RowKey& key, const std::vector<DeviceIdentity>& devices) {
     if (devices.empty() && key.level != Level::kGlobal) table_.rows.erase(key);
-    DeviceGroup group{
+    DefaultGroup group{
         key, {}, table_.columns, [&] { return ballot_.best(group.devices, limits_of(key)); }};
     std::size_t untimed = 0;
     for (const DeviceIdentity& device : voters_among(devices)) {
@@ -104,7 +104,7 @@ class DefaultUpdate {
     return fallback.value_or(devices[0]->row);
   }
 
-  void keep(const DeviceGroup& group, std::size_t untimed) {
+  void keep(const DefaultGroup& group, std::size_t untimed) {
     const Table& table = table_.header.table;
     table_.kept.push_back({table.family, table.precision, group.key, untimed});
     for (const TunedDevice* device : group.devices) {
@@ -114,7 +114,7 @@ class DefaultUpdate {
     }
   }
 
-  void set(const DeviceGroup& group, const Configuration& values) {
+  void set(const DefaultGroup& group, const Configuration& values) {
     Row& row = table_.rows[group.key];
     if (row.values != values) {
       table_.effects[group.key] =

@@ -53,9 +53,21 @@ class Planner {
     }
   }
 
-  static void set_requirements(Table& table, const Family* description) {
-    if (description != nullptr && description->kernel_sets.contains(table.kernel_set)) {
+  // From a description that the user named, else from the newest result that brings its own, else
+  // from the built-in description. Without any of these the table keeps what it has.
+  void set_requirements(Table& table, const Family* description) const {
+    const Run* newest = nullptr;
+    for (const auto& [device, runs] : runs_of(table.family, table.precision)) {
+      for (const Run* run : runs) {
+        if (!run->requirements) continue;
+        if (newest == nullptr || std::tie(run->finished, run->order) > std::tie(newest->finished, newest->order)) newest = run;
+      }
+    }
+    if (description != nullptr && description->kernel_sets.contains(table.kernel_set) &&
+        (newest == nullptr || !description->file.empty())) {
       table.requirements = requirements_of(*description, table.kernel_set, table.precision);
+    } else if (newest != nullptr) {
+      table.requirements = *newest->requirements;
     }
   }
 

@@ -86,6 +86,7 @@ Run run_from(const Result& result, std::string origin) {
   run.finished = result.finished;
   run.driver = result.details.driver_version;
   run.sizes = result.sizes;
+  run.requirements = result.requirements;
   for (const TunedProblem& problem : result.problems)
     run.problems.push_back(times_at(problem, result));
   run.parameter_names = result.parameter_names;

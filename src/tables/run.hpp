@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -54,6 +55,7 @@ struct Run {
   std::vector<double> times;                 // one for each; the first of the least is the winner
   std::vector<Configuration> failed;
   std::vector<ProblemTimes> problems;  // empty unless a list was tuned
+  std::optional<Requirements> requirements;  // of a family that is not built in
 
   Configuration configuration(std::size_t index) const;
 };

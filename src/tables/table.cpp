@@ -162,7 +162,7 @@ void Table::change_values(const std::function<Configuration(const Configuration&
   for (Configuration& spare : spares) spare = change(spare);
 }
 
-Demand Table::demand_of(const Configuration& values, const NamedValues& sizes) const {
+Resources Table::demand_of(const Configuration& values, const NamedValues& sizes) const {
   using namespace database::detail;
   database::Table one{family, precision, kernel_set, parameter_names, {}, {}};
   const NamedValues variables =

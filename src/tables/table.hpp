@@ -46,14 +46,14 @@ struct Row {
 };
 
 // What a row asks of a device, or what a device allows.
-struct Demand {
+struct Resources {
   std::int64_t work_group = 0;
   std::int64_t local_memory = 0;
 
-  bool fits(const Demand& limits) const {
+  bool fits(const Resources& limits) const {
     return work_group <= limits.work_group && local_memory <= limits.local_memory;
   }
-  auto operator<=>(const Demand&) const = default;
+  auto operator<=>(const Resources&) const = default;
 };
 
 struct Table {
@@ -68,7 +68,7 @@ struct Table {
   // Replaces the values of every row, of whatever kind.
   void change_values(const std::function<Configuration(const Configuration&)>& change);
   // 0 for what the requirements do not tell. Missing sizes have their defaults.
-  Demand demand_of(const Configuration& values, const NamedValues& sizes = {}) const;
+  Resources demand_of(const Configuration& values, const NamedValues& sizes = {}) const;
   bool operator==(const Table&) const = default;
 };
 

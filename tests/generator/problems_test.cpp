@@ -252,7 +252,7 @@ TEST(Requirements, AgreeWithEveryBuiltinDescription) {
             EXPECT_EQ(*ours, constraint.holds.evaluate(bound)) << constraint.holds.text();
           }
         }
-        const Demand demand = table.demand_of(values, sizes);
+        const Resources demand = table.demand_of(values, sizes);
         EXPECT_GT(demand.work_group, 0) << family.name;
         EXPECT_GE(demand.local_memory, set.local_memory.evaluate(bound)) << family.name;
       }
