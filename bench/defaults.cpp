@@ -119,7 +119,9 @@ void compare_rules(const std::string& kernel, const std::vector<Recording>& reco
         Inputs inputs;
         for (std::size_t i = 0; i < recordings.size(); ++i) {
           const DeviceIdentity& device = recordings[i].device;
-          if (whole ? device.architecture == left_out.device.architecture : device == left_out.device) continue;
+          if (whole ? device.architecture == left_out.device.architecture
+                    : device == left_out.device)
+            continue;
           inputs.runs.push_back(run_of(device, tried[i], left_out.space));
         }
         if (inputs.runs.empty()) throw Error("{} needs recordings from two architectures", kernel);
@@ -129,7 +131,8 @@ void compare_rules(const std::string& kernel, const std::vector<Recording>& reco
     }
   }
   for (const auto& [whole, both] : means) {
-    table.push_back({kernel, search_name, whole ? "architecture" : "device", both.first.text(), both.second.text()});
+    table.push_back({kernel, search_name, whole ? "architecture" : "device", both.first.text(),
+                     both.second.text()});
   }
 }
 
@@ -148,7 +151,8 @@ int main(int argc, char** argv) {
       kernels[split(file.stem().string(), '-')[0]].push_back(
           {device_of(file), read_recorded_space(file)});
     }
-    std::vector<std::vector<std::string>> table = {{"Kernel", "Search", "Left out", "Hone", "--compat"}};
+    std::vector<std::vector<std::string>> table = {
+        {"Kernel", "Search", "Left out", "Hone", "--compat"}};
     for (const auto& [kernel, recordings] : kernels) {
       compare_rules(kernel, recordings, "Hone's", model_search, seeds, table);
       compare_rules(kernel, recordings, "climbing", random_then_climbing, seeds, table);

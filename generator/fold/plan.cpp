@@ -60,7 +60,9 @@ class Planner {
     for (const auto& [device, runs] : runs_of(table.family, table.precision)) {
       for (const Run* run : runs) {
         if (!run->requirements) continue;
-        if (newest == nullptr || std::tie(run->finished, run->order) > std::tie(newest->finished, newest->order)) newest = run;
+        if (newest == nullptr ||
+            std::tie(run->finished, run->order) > std::tie(newest->finished, newest->order))
+          newest = run;
       }
     }
     if (description != nullptr && description->kernel_sets.contains(table.kernel_set) &&

@@ -247,8 +247,4 @@ std::filesystem::path clblast_database_folder(const std::filesystem::path& check
   return folder;
 }
 
-KnownRows KnownRows::of_clblast(const std::filesystem::path& checkout) {
-  return clblast_rows(checkout);
-}
-
 }  // namespace hone

@@ -27,7 +27,6 @@ class KnownRows {
   // A folder that holds kernels/<family>/...; it need not exist.
   static KnownRows of_tree(const std::filesystem::path& folder,
                            const Dialect& other = kHoneDialect);
-  static KnownRows of_clblast(const std::filesystem::path& checkout);
 
   // What the lookup of that database gives the device for these sizes, or without any.
   std::optional<KnownRow> find(const std::string& family, Precision precision,

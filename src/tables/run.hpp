@@ -54,7 +54,7 @@ struct Run {
   std::vector<std::int64_t> values;          // the configurations that worked, one after another
   std::vector<double> times;                 // one for each; the first of the least is the winner
   std::vector<Configuration> failed;
-  std::vector<ProblemTimes> problems;  // empty unless a list was tuned
+  std::vector<ProblemTimes> problems;        // empty unless a list was tuned
   std::optional<Requirements> requirements;  // of a family that is not built in
 
   Configuration configuration(std::size_t index) const;

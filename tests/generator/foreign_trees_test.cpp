@@ -11,12 +11,18 @@ class Fork : public testing::Test, public Workspace {
  protected:
   Fork() : Workspace(true) {}
 
-  fs::path file_of(const std::string& family) const { return header_path(options.folder, family, Precision::kSingle); }
+  fs::path file_of(const std::string& family) const {
+    return header_path(options.folder, family, Precision::kSingle);
+  }
 
-  void write_table(const std::string& family, const std::string& name, const std::string& rows) const {
-    replace_file(file_of(family), fmt::format(
-        "namespace clblast {{\nconst DatabaseEntry {0}Single = {{\n\"{0}\", Precision::kSingle, {{\"A\", \"B\"}}, {{\n"
-        "{{ // Default\nkDeviceTypeAll, \"default\", {{ {{ \"default\", {{\n{1}\n}} }} }} }} }} }};\n}}\n", name, rows));
+  void write_table(const std::string& family, const std::string& name,
+                   const std::string& rows) const {
+    replace_file(file_of(family),
+                 fmt::format("namespace clblast {{\nconst DatabaseEntry {0}Single = {{\n\"{0}\", "
+                             "Precision::kSingle, {{\"A\", \"B\"}}, {{\n"
+                             "{{ // Default\nkDeviceTypeAll, \"default\", {{ {{ \"default\", "
+                             "{{\n{1}\n}} }} }} }} }} }};\n}}\n",
+                             name, rows));
   }
 };
 
@@ -27,7 +33,8 @@ TEST_F(Fork, IsReadAsACompilerWouldReadIt) {
       {"{ kDeviceNameDefault, { 0x10, 010 } },", "A=16 B=8"},
       {"{ kDeviceNameDefault, database::Params{{ 64UL, 1'024 }} }", "A=64 B=1024"},
       {"{ kDeviceNameDefault, Params{ 2 * (3 + 5) - 1, 1 << 2 + 1 } }", "A=15 B=8"},
-      {"#if 0\n{ it's }\n#else\n{ kDeviceNameDefault, Params{ 1, /* b */ 2 } }\n#endif", "A=1 B=2"}};
+      {"#if 0\n{ it's }\n#else\n{ kDeviceNameDefault, Params{ 1, /* b */ 2 } }\n#endif",
+       "A=1 B=2"}};
   for (const auto& [rows, expected] : cases) {
     write_table("demo", "Demo", rows);
     EXPECT_EQ(find(gpu("Any")), "global " + expected) << rows;
@@ -70,7 +77,8 @@ TEST_F(Fork, OneOddHeaderBlocksNoOtherFamily) {
 }
 
 TEST_F(Fork, FilesAnAdrenoByItsOwnRules) {
-  const DeviceIdentity adreno = gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
+  const DeviceIdentity adreno =
+      gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
   add(demo_result(adreno, {{{2, 2}, 1}}));
   replace_file(root / "src/utilities/utilities.cpp", "// NVIDIA and AMD only");
   options = checkout_options(root.path());
@@ -121,7 +129,10 @@ TEST(MergeConflict, IsResolvedFromTheResultsAndKeepsBothSidesRows) {
     replace_file(tree.root / "base", text_from({base}));
     replace_file(tree.root / "ours", text_from({base, ours}));
     replace_file(tree.root / "theirs", text_from({base, theirs}));
-    const std::string conflict = run({"git", "merge-file", "-p", "--diff3", (tree.root / "ours").string(), (tree.root / "base").string(), (tree.root / "theirs").string()}).out;
+    const std::string conflict =
+        run({"git", "merge-file", "-p", "--diff3", (tree.root / "ours").string(),
+             (tree.root / "base").string(), (tree.root / "theirs").string()})
+            .out;
     replace_file(file, conflict);
     EXPECT_THAT(error_of([&] { tree.find(gpu("Ours")); }), HasSubstr("merge conflict"));
     EXPECT_THAT(tree.generate(), HasSubstr("resolved a merge conflict"));
@@ -144,7 +155,8 @@ TEST(OldCheckout, IsRefusedForTheFamiliesThatHaveChanged) {
   }
   const TempFolder old;
   const std::string archive = (old / "old.tar").string();
-  if (run({"git", "-C", checkout->string(), "archive", "-o", archive, "1.3.0", "src"}).status != 0) {
+  if (run({"git", "-C", checkout->string(), "archive", "-o", archive, "1.3.0", "src"}).status !=
+      0) {
     GTEST_SKIP() << "the checkout lacks the tag 1.3.0";
   }
   output_of({"tar", "-xf", archive, "-C", old.path().string()});

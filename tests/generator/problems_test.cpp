@@ -26,7 +26,8 @@ class Described : public testing::Test, public Workspace {
     options.descriptions.push_back(read_family(root / "demo.json"));
   }
 
-  static Result result_at(const DeviceIdentity& device, const NamedValues& sizes, const Timings& timings) {
+  static Result result_at(const DeviceIdentity& device, const NamedValues& sizes,
+                          const Timings& timings) {
     Result result = demo_result(device, timings);
     result.kernel_set = "own";
     result.search_finished = true;
@@ -36,7 +37,8 @@ class Described : public testing::Test, public Workspace {
   }
 
   // The first problem's winner is the overall row.
-  static Result list_result(const DeviceIdentity& device, const std::vector<std::pair<NamedValues, Timings>>& problems) {
+  static Result list_result(const DeviceIdentity& device,
+                            const std::vector<std::pair<NamedValues, Timings>>& problems) {
     Result result = result_at(device, problems[0].first, problems[0].second);
     for (const auto& [sizes, timings] : problems) {
       const Result one = result_at(device, sizes, timings);
@@ -47,13 +49,17 @@ class Described : public testing::Test, public Workspace {
   }
 
   std::string ask(const DeviceIdentity& device, const database::Request& request) const {
-    const auto row = read_header(options.folder, "demo", Precision::kSingle)->find_row(device, request);
+    const auto row =
+        read_header(options.folder, "demo", Precision::kSingle)->find_row(device, request);
     return row ? std::string(name_of(row->level)) + ' ' + to_text(row->parameters) : "none";
   }
 
   Outcome run_lookup(const std::vector<std::string>& more) const {
-    std::vector<std::string> command = {program("hone-db"), "lookup", "--tree", options.folder.string(), "--family", "demo", "--precision", "32",
-        "--vendor", "NVIDIA", "--type", "GPU", "--architecture", "SM9.0", "--name", "Card"};
+    std::vector<std::string> command = {
+        program("hone-db"), "lookup", "--tree",      options.folder.string(),
+        "--family",         "demo",   "--precision", "32",
+        "--vendor",         "NVIDIA", "--type",      "GPU",
+        "--architecture",   "SM9.0",  "--name",      "Card"};
     command.insert(command.end(), more.begin(), more.end());
     return run(command);
   }
@@ -83,7 +89,8 @@ TEST_F(Described, DefaultsHaveRowsByProblemThatFitTheirDevices) {
   EXPECT_EQ(ask(stranger, {{{"n", 1 << 20}}}), "global A=256 B=2");
   const KnownRows rows = KnownRows::of_tree(options.folder);
   EXPECT_EQ(rows.find("demo", Precision::kSingle, card, {{"n", 1 << 20}})->parameters.at("A"), 512);
-  EXPECT_EQ(rows.starting_points("demo", Precision::kSingle, card, {{"n", 1 << 20}})[0].at("A"), 512);
+  EXPECT_EQ(rows.starting_points("demo", Precision::kSingle, card, {{"n", 1 << 20}})[0].at("A"),
+            512);
 }
 
 TEST_F(Described, ResultsAtOtherSizesAllCountEvenWhenTheyComeLater) {
@@ -135,7 +142,8 @@ TEST(RowsByProblem, LeaveClblastsDialectTheOverallRow) {
 }
 
 TEST_F(Described, DefaultsFitSmallDevicesAndTheLookupFitsAnyThatCanBeServed) {
-  const Timings timings = {{{1024, 128}, 1}, {{1024, 1}, 2}, {{256, 128}, 3}, {{64, 4}, 4}, {{8, 4}, 5}, {{32, 1}, 6}, {{8, 128}, 4.5}};
+  const Timings timings = {{{1024, 128}, 1}, {{1024, 1}, 2}, {{256, 128}, 3}, {{64, 4}, 4},
+                           {{8, 4}, 5},      {{32, 1}, 6},   {{8, 128}, 4.5}};
   add(result_at(card, {{"n", 1024}}, timings));
   add(result_at(gpu("Radeon", "gfx1030", "AMD"), {{"n", 1024}}, timings));
   generate();
@@ -152,8 +160,10 @@ TEST_F(Described, DefaultsFitSmallDevicesAndTheLookupFitsAnyThatCanBeServed) {
 TEST_F(Described, TheCommandTakesSizesAndLimits) {
   add(three);
   generate();
-  EXPECT_EQ(run_lookup({"--size", "n=524288,flag=0", "--max-work-group", "256", "--local-memory", "64"}).out,
-            "A=64 B=1\nlevel: device\ntuned for: flag=0 n=4096\n");
+  EXPECT_EQ(
+      run_lookup({"--size", "n=524288,flag=0", "--max-work-group", "256", "--local-memory", "64"})
+          .out,
+      "A=64 B=1\nlevel: device\ntuned for: flag=0 n=4096\n");
   const JsonValue json = JsonValue::parse(run_lookup({"--size", "n=524288", "--json"}).out, "out");
   EXPECT_EQ(json["parameters"]["A"].integer(), 512);
   EXPECT_EQ(json["tuned_for"]["n"].integer(), 1 << 20);
@@ -191,7 +201,8 @@ TEST_F(Described, ASlightResultGivesANewDeviceItsRowAndMovesNothingElse) {
 TEST(Neighbours, LeadTheDefaultOfAnUnknownArchitecture) {
   Workspace tree;
   const Timings old_cards = {{{1, 1}, 1}, {{2, 2}, 2}, {{3, 3}, 2}};
-  for (const char* architecture : {"SM3.0", "SM3.5", "SM3.7"}) tree.add(demo_result(gpu(architecture, architecture), old_cards));
+  for (const char* architecture : {"SM3.0", "SM3.5", "SM3.7"})
+    tree.add(demo_result(gpu(architecture, architecture), old_cards));
   tree.add(demo_result(gpu("Turing", "SM7.5"), {{{2, 2}, 1}, {{1, 1}, 2}, {{3, 3}, 2}}));
   tree.add(demo_result(gpu("Ampere", "SM8.0"), {{{3, 3}, 1}, {{2, 2}, 1.05}, {{1, 1}, 2}}));
   tree.generate();
@@ -212,7 +223,9 @@ TEST(CompiledTree, GivesRowsByProblemAndSpelledValues) {
   tree.generate();
   tree.generate();
   EXPECT_THAT(tree.plan.files, testing::IsEmpty());
-  EXPECT_EQ(KnownRows::of_tree(tree.options.folder).find("demo", Precision::kSingle, gpu("Card"), {{"n", 9}})->parameters,
+  EXPECT_EQ(KnownRows::of_tree(tree.options.folder)
+                .find("demo", Precision::kSingle, gpu("Card"), {{"n", 9}})
+                ->parameters,
             (NamedValues{{"A", text}, {"B", number_value(0.5)}}));
   EXPECT_EQ(compile_and_run(tree, R"(#include <cstdio>
     #include "kernels/tables.hpp"
@@ -237,17 +250,22 @@ TEST(Requirements, AgreeWithEveryBuiltinDescription) {
     for (const auto& [name, set] : family.kernel_sets) {
       if (set.calls_library || !family.borrows.empty()) continue;
       const Precision precision = family.precisions[random.below(family.precisions.size())];
-      const Table table{family.name, precision, name, family.parameter_names(), {}, requirements_of(family, name, precision)};
+      const Table table{family.name, precision,
+                        name,        family.parameter_names(),
+                        {},          requirements_of(family, name, precision)};
       for (int round = 0; round < 10; ++round) {
         Configuration values;
-        for (const Parameter& one : family.parameters) values.push_back(one.values[random.below(one.values.size())]);
+        for (const Parameter& one : family.parameters)
+          values.push_back(one.values[random.below(one.values.size())]);
         NamedValues sizes = family.sizes;
-        for (auto& size : sizes) size.second = static_cast<std::int64_t>(1 + random.below(7)) << random.below(7);
+        for (auto& size : sizes)
+          size.second = static_cast<std::int64_t>(1 + random.below(7)) << random.below(7);
         const auto bound = family.bind(values, {precision, sizes, {}});
         NamedValues named = database::detail::with_defaults(table.requirements, sizes);
         named.merge(name_values(table.parameter_names, values));
         for (const Constraint& constraint : family.constraints) {
-          const auto ours = database::detail::evaluate(constraint.holds.prefix_form(family.scope), named);
+          const auto ours =
+              database::detail::evaluate(constraint.holds.prefix_form(family.scope), named);
           if (ours) {
             EXPECT_EQ(*ours, constraint.holds.evaluate(bound)) << constraint.holds.text();
           }
