@@ -11,7 +11,6 @@ Clock::duration time_enqueueing;
 }  // namespace
 
 // The linker's --wrap sends the runtime's launches through here.
-// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" decltype(clEnqueueNDRangeKernel) __real_clEnqueueNDRangeKernel;
 extern "C" cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel,
                                                 cl_uint dimensions, const size_t* offset,
@@ -24,7 +23,6 @@ extern "C" cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kerne
   time_enqueueing += Clock::now() - start;
   return status;
 }
-// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
 namespace hone::bench {
 
