@@ -145,22 +145,24 @@ std::vector<std::string> doubts_about(const FileList& files, const std::vector<R
   return statements.lines();
 }
 
-std::string problem_rows_text(const FileList& files) {
-  constexpr std::size_t kMostShown = 30;
-  std::string text;
+std::string problem_rows_text(const FileList& files, std::size_t most_problems) {
+  std::size_t problems = 0;
+  std::string tables;
+  std::vector<std::string> counts;
   for (const ResultFile* file : files) {
     if (file->run.problems.empty()) continue;
+    problems += file->run.problems.size();
     const ProblemRows rows = problem_rows(*file->result);
     std::vector<std::string> legend;
     for (const NamedValues& row : rows.rows) {
       legend.push_back(fmt::format("row {}: {}", legend.size() + 1, to_text(row)));
     }
-    const std::string title =
-        fmt::format("{}: {} for {}", table_name(file->run), counted(rows.rows.size(), "row"),
-                    counted(file->run.problems.size(), "problem"));
-    text += folded(title, markdown_table(rows.cells, kMostShown) + markdown_list(legend));
+    counts.push_back(fmt::format("{}: {} for {}", table_name(file->run), counted(rows.rows.size(), "row"),
+                                 counted(file->run.problems.size(), "problem")));
+    tables += folded(counts.back(), markdown_table(rows.cells) + markdown_list(legend));
   }
-  return text.empty() ? "" : "### Rows by problem\n\n" + text;
+  if (problems == 0) return "";
+  return "### Rows by problem\n\n" + (problems > most_problems ? markdown(join(counts, "; ")) + "\n\n" : tables);
 }
 
 }  // namespace hone

@@ -31,7 +31,8 @@ const ResultFile* most_similar(const ResultFile& file, const std::vector<ResultF
 std::vector<std::string> doubts_about(const FileList& files, const std::vector<ResultFile>& all,
                                       const SourceReaders& sources);
 
-// Markdown with the rows by problem of those that have any.
-std::string problem_rows_text(const FileList& files);
+// Markdown with the rows by problem of those that have any. With more than `most_problems` in all,
+// it only counts them.
+std::string problem_rows_text(const FileList& files, std::size_t most_problems);
 
 }  // namespace hone

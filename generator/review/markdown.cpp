@@ -7,21 +7,15 @@
 namespace hone {
 namespace {
 
-std::string shown_and_folded(const std::string& head, const std::vector<std::string>& lines,
-                             std::size_t most_shown) {
-  constexpr std::size_t kLongestBlock = 14000;
-  std::string shown;
-  std::string rest;
+std::string first_lines(const std::vector<std::string>& lines, std::size_t most) {
+  constexpr std::size_t kLongestBlock = 12000;
+  std::string text;
   std::size_t count = 0;
-  for (; count < lines.size() && shown.size() + rest.size() < kLongestBlock; ++count) {
-    (count < most_shown ? shown : rest) += lines[count] + '\n';
+  for (; count < std::min(lines.size(), most) && text.size() < kLongestBlock; ++count) {
+    text += lines[count] + '\n';
   }
-  if (count < lines.size()) {
-    (rest.empty() ? shown : rest) += fmt::format("\nand {} more\n", lines.size() - count);
-  }
-  const std::string text = head + shown + '\n';
-  if (rest.empty()) return text;
-  return text + folded(fmt::format("{} more", lines.size() - most_shown), head + rest + '\n');
+  if (count < lines.size()) text += fmt::format("\nand {} more\n", lines.size() - count);
+  return lines.empty() ? "" : text + '\n';
 }
 
 }  // namespace
@@ -36,15 +30,14 @@ std::string markdown(std::string_view text) {
   return safe;
 }
 
-std::string markdown_table(const Cells& rows, std::size_t most_shown) {
+std::string markdown_table(const Cells& rows) {
   std::vector<std::string> lines;
   for (const std::vector<std::string>& row : rows) {
     std::string& line = lines.emplace_back("|");
     for (const std::string& cell : row) line += fmt::format(" {} |", markdown(cell));
   }
-  const std::string head = fmt::format("{}\n|{}|\n", lines[0],
-                                       join(std::vector<std::string>(rows[0].size(), "---"), "|"));
-  return shown_and_folded(head, {lines.begin() + 1, lines.end()}, most_shown);
+  lines.insert(lines.begin() + 1, "|" + join(std::vector<std::string>(rows[0].size(), "---"), "|") + "|");
+  return first_lines(lines, SIZE_MAX);
 }
 
 std::string markdown_list(const std::vector<std::string>& items, std::size_t most_shown) {
@@ -54,16 +47,34 @@ std::string markdown_list(const std::vector<std::string>& items, std::size_t mos
   for (const std::string& item : items) {
     lines.push_back("- " + markdown(item.substr(0, kLongestItem)));
   }
-  return shown_and_folded("", lines, most_shown);
+  return first_lines(lines, most_shown);
 }
 
 std::string folded(std::string_view summary, const std::string& body) {
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", summary, body);
 }
 
-void Statements::add(const std::string& statement, const Run& run) {
+void FamilyGrid::add(const Run& run, const std::string& text) {
+  std::string& cell = cells_[run.family][run.precision];
+  cell += (cell.empty() ? "" : "; ") + text;
+  precisions_.insert(run.precision);
+}
+
+std::string FamilyGrid::table() const {
+  Cells rows = {{"family"}};
+  for (const Precision precision : precisions_) rows[0].push_back(std::to_string(number_of(precision)));
+  for (const auto& [family, cells] : cells_) {
+    rows.push_back({family});
+    for (const Precision precision : precisions_) {
+      rows.back().push_back(cells.contains(precision) ? cells.at(precision) : "");
+    }
+  }
+  return markdown_table(rows);
+}
+
+void Statements::add(const std::string& statement, const std::string& family, Precision precision) {
   if (!tables_.contains(statement)) statements_.push_back(statement);
-  tables_[statement][run.family].insert(number_of(run.precision));
+  tables_[statement][family].insert(number_of(precision));
 }
 
 std::vector<std::string> Statements::lines() const {

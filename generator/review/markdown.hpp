@@ -15,18 +15,29 @@ using Cells = std::vector<std::vector<std::string>>;
 
 std::string markdown(std::string_view text);
 
-// The first row is the head. Rows or items beyond `most_shown` are folded away. Each is cut to fit
-// in a pull request, which takes 65,536 characters in all.
-std::string markdown_table(const Cells& rows, std::size_t most_shown = SIZE_MAX);
+// The first row is the head. A long table or list is cut, as a pull request takes 65,536 characters.
+std::string markdown_table(const Cells& rows);
 std::string markdown_list(const std::vector<std::string>& items, std::size_t most_shown = SIZE_MAX);
 
 // `body` is Markdown already.
 std::string folded(std::string_view summary, const std::string& body);
 
+// A table with a line for each family and a column for each precision.
+class FamilyGrid {
+ public:
+  void add(const Run& run, const std::string& text);
+  std::string table() const;
+
+ private:
+  std::map<std::string, std::map<Precision, std::string>> cells_;
+  std::set<Precision> precisions_;
+};
+
 // Says each thing once, with the tables that it holds for.
 class Statements {
  public:
-  void add(const std::string& statement, const Run& run);
+  void add(const std::string& statement, const std::string& family, Precision precision);
+  void add(const std::string& statement, const Run& run) { add(statement, run.family, run.precision); }
   // In the order that they were first made.
   std::vector<std::string> lines() const;
 

@@ -54,26 +54,17 @@ std::string speedup_cell(const ResultFile& file) {
 }
 
 std::string speedup_text(const FileList& files) {
-  std::map<std::string, std::map<Precision, std::string>> cells;
-  std::set<Precision> precisions;
+  FamilyGrid grid;
   std::set<std::string> levels;
   double log_sum = 0;
   int count = 0;
   for (const ResultFile* file : files) {
-    cells[file->run.family][file->run.precision] = speedup_cell(*file);
-    precisions.insert(file->run.precision);
+    grid.add(file->run, speedup_cell(*file));
     const auto baseline = file->result ? file->result->baseline : std::nullopt;
     if (!baseline || baseline->speedup.value_or(0) <= 0) continue;
     levels.insert(baseline->level);
     log_sum += std::log(*baseline->speedup);
     ++count;
-  }
-  Cells rows = {{"family"}};
-  for (const Precision precision : precisions)
-    rows[0].push_back(std::to_string(number_of(precision)));
-  for (auto& [family, by_precision] : cells) {
-    rows.push_back({family});
-    for (const Precision precision : precisions) rows.back().push_back(by_precision[precision]);
   }
   std::string text = "### Speed-up over the rows that the device had\n\n";
   if (count > 0) {
@@ -81,7 +72,7 @@ std::string speedup_text(const FileList& files) {
         "Geometric mean: **{:.2f}x**. Each winner raced the row in force (level: {}).\n\n",
         std::exp(log_sum / count), markdown(join({levels.begin(), levels.end()}, ", ")));
   }
-  return text + markdown_table(rows);
+  return text + grid.table();
 }
 
 std::string verified_text(const FileList& files) {
@@ -130,13 +121,14 @@ std::string defaults_text(const UpdatePlan& plan) {
     text += fmt::format(" {} kept, since some of their devices have a row but no timings.",
                         plan.kept.size());
   }
-  return text + "\n\n" + (moved.empty() ? "" : markdown_list(moved));
+  return text + "\n\n" + markdown_list(moved);
 }
 
 }  // namespace
 
 PullRequest describe_submission(const FileList& files, const UpdatePlan& plan,
                                 const std::vector<std::string>& warnings) {
+  constexpr std::size_t kMostProblems = 200;
   std::map<DeviceIdentity, FileList> devices;
   for (const ResultFile* file : files) devices[file->run.device].push_back(file);
   std::size_t added = 0;
@@ -161,7 +153,7 @@ PullRequest describe_submission(const FileList& files, const UpdatePlan& plan,
     request.body +=
         fmt::format("## {}\n\n{}{}{}{}{}", markdown(device.name), device_facts(device, its_files),
                     coverage_text(device, plan), speedup_text(its_files),
-                    problem_rows_text(its_files), verified_text(its_files));
+                    problem_rows_text(its_files, kMostProblems), verified_text(its_files));
   }
   request.body += defaults_text(plan);
   request.body.pop_back();

@@ -163,7 +163,10 @@ class Submission {
   std::vector<std::string> public_warnings(const Contribution& contribution) const {
     std::vector<std::string> warnings =
         doubts_about(contribution.contributed(), contribution.all(), destination_->sources());
-    warnings.insert(warnings.end(), remarks_.warnings.begin(), remarks_.warnings.end());
+    for (const std::string& warning : remarks_.warnings) {
+      // The doubts name slight and partial runs already.
+      if (!warning.ends_with("and so is its row")) warnings.push_back(warning);
+    }
     for (std::string& warning : warnings) warning = without_private_text(warning, names_);
     return warnings;
   }

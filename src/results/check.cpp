@@ -268,15 +268,12 @@ void check_result(const Result& result, const Family* description) {
   for (const TunedProblem& problem : result.problems) check.check_problem(problem);
 }
 
-std::optional<double> slowdown_of(const Configuration& values, const Result& result) {
-  if (const auto raced = raced_ratio(values, result.winner, result.races);
-      raced && values != result.winner) {
-    return raced->ratio;
-  }
-  const Measurement* other = timed_among(result.measurements, values);
-  const Measurement* winner = timed_among(result.measurements, result.winner);
-  if (other == nullptr || winner == nullptr) return std::nullopt;
-  return other->time_ms / winner->time_ms;
+std::optional<double> time_ratio(const Configuration& a, const Configuration& b, const Result& result) {
+  if (const auto raced = raced_ratio(a, b, result.races)) return raced->ratio;
+  const Measurement* first = timed_among(result.measurements, a);
+  const Measurement* second = timed_among(result.measurements, b);
+  if (first == nullptr || second == nullptr) return std::nullopt;
+  return first->time_ms / second->time_ms;
 }
 
 }  // namespace hone

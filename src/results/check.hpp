@@ -29,8 +29,8 @@ void check_row(const NamedValues& row, const Family& family, const std::string& 
 // Throws an Error with the cause if the result contradicts itself, the calendar or its description.
 void check_result(const Result& result, const Family* description);
 
-// How many times as long as the winner the configuration took, as a geometric mean of the races
-// that both were in, else in the search. Nothing if it has no time.
-std::optional<double> slowdown_of(const Configuration& values, const Result& result);
+// How many times as long as `b` the configuration `a` took, as a geometric mean of the races that
+// both were in, else in the search. Nothing if one has no time.
+std::optional<double> time_ratio(const Configuration& a, const Configuration& b, const Result& result);
 
 }  // namespace hone

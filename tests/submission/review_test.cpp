@@ -34,7 +34,7 @@ TEST_F(Review, ComparesRowsAndSaysForWhomDefaultsMoved) {
   const std::string text = review();
   EXPECT_THAT(text, AllOf(HasSubstr(fmt::format("{:.2f}x as fast as the architecture row", gain)),
                           HasSubstr("0.50x as fast as Old Card, another row"),
-                          HasSubstr("3 defaults moved"), HasSubstr("untuned NVIDIA GPUs of SM8.6"),
+                          HasSubstr("architecture, moved"), HasSubstr("untuned NVIDIA GPUs of SM8.6"),
                           HasSubstr(fmt::format("{:.2f}x as fast on Test Card 1", gain))));
   EXPECT_THAT(text, testing::Not(HasSubstr("## Warnings")));
   EXPECT_THAT(review({"review", "--base", "HEAD"}), HasSubstr("No result or header changes"));
@@ -71,22 +71,17 @@ TEST_F(Review, ReportsBadResultsAndRowsWithoutOne) {
   EXPECT_THAT(review(), HasSubstr("in the future"));
 }
 
-TEST_F(Review, FoldsALargeContributionToOneScreen) {
+TEST_F(Review, ShowsEveryRowOfALargeContributionOnOneScreen) {
   for (const char* family : {"copy", "pad", "xaxpy", "xdot", "xger"}) {
     for (const Precision precision : kPrecisions) {
       save(sample_result(family, kBuiltinSet, 1, precision), clone_ / "results");
     }
   }
   ASSERT_EQ(hone_db(clone_, {"generate"}).status, 0);
-  std::size_t shown = 0;
-  bool is_folded = false;
   const std::string text = review();
-  for (const std::string& line : split(text, '\n')) {
-    if (!is_folded) ++shown;
-    if (line.find("details>") != std::string::npos) is_folded = !is_folded;
-  }
-  EXPECT_LT(shown, 45U);
-  EXPECT_THAT(text, HasSubstr("| xger 6464 |"));
+  EXPECT_LT(split(text, '\n').size(), 45U) << text;
+  EXPECT_THAT(text, AllOf(HasSubstr("| family | 16 | 32 | 64 | 3232 | 6464 |"), HasSubstr("| xger |"),
+                          HasSubstr("over Old Card"), HasSubstr("also new for untuned NVIDIA GPUs")));
 }
 
 }  // namespace
