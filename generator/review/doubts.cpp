@@ -157,12 +157,14 @@ std::string problem_rows_text(const FileList& files, std::size_t most_problems) 
     for (const NamedValues& row : rows.rows) {
       legend.push_back(fmt::format("row {}: {}", legend.size() + 1, to_text(row)));
     }
-    counts.push_back(fmt::format("{}: {} for {}", table_name(file->run), counted(rows.rows.size(), "row"),
+    counts.push_back(fmt::format("{}: {} for {}", table_name(file->run),
+                                 counted(rows.rows.size(), "row"),
                                  counted(file->run.problems.size(), "problem")));
     tables += folded(counts.back(), markdown_table(rows.cells) + markdown_list(legend));
   }
   if (problems == 0) return "";
-  return "### Rows by problem\n\n" + (problems > most_problems ? markdown(join(counts, "; ")) + "\n\n" : tables);
+  return "### Rows by problem\n\n" +
+         (problems > most_problems ? markdown(join(counts, "; ")) + "\n\n" : tables);
 }
 
 }  // namespace hone

@@ -36,7 +36,8 @@ std::string markdown_table(const Cells& rows) {
     std::string& line = lines.emplace_back("|");
     for (const std::string& cell : row) line += fmt::format(" {} |", markdown(cell));
   }
-  lines.insert(lines.begin() + 1, "|" + join(std::vector<std::string>(rows[0].size(), "---"), "|") + "|");
+  lines.insert(lines.begin() + 1,
+               "|" + join(std::vector<std::string>(rows[0].size(), "---"), "|") + "|");
   return first_lines(lines, SIZE_MAX);
 }
 
@@ -62,7 +63,8 @@ void FamilyGrid::add(const Run& run, const std::string& text) {
 
 std::string FamilyGrid::table() const {
   Cells rows = {{"family"}};
-  for (const Precision precision : precisions_) rows[0].push_back(std::to_string(number_of(precision)));
+  for (const Precision precision : precisions_)
+    rows[0].push_back(std::to_string(number_of(precision)));
   for (const auto& [family, cells] : cells_) {
     rows.push_back({family});
     for (const Precision precision : precisions_) {

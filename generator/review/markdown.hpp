@@ -15,7 +15,8 @@ using Cells = std::vector<std::vector<std::string>>;
 
 std::string markdown(std::string_view text);
 
-// The first row is the head. A long table or list is cut, as a pull request takes 65,536 characters.
+// The first row is the head. A long table or list is cut, as a pull request takes 65,536
+// characters.
 std::string markdown_table(const Cells& rows);
 std::string markdown_list(const std::vector<std::string>& items, std::size_t most_shown = SIZE_MAX);
 
@@ -37,7 +38,9 @@ class FamilyGrid {
 class Statements {
  public:
   void add(const std::string& statement, const std::string& family, Precision precision);
-  void add(const std::string& statement, const Run& run) { add(statement, run.family, run.precision); }
+  void add(const std::string& statement, const Run& run) {
+    add(statement, run.family, run.precision);
+  }
   // In the order that they were first made.
   std::vector<std::string> lines() const;
 

@@ -55,13 +55,14 @@ class Review {
     if (changes_.result_names.empty() && changes_.headers.empty() && faults_.empty()) {
       return "No result or header changes.\n\n";
     }
-    std::string text = fmt::format("{} and {} changed.\n\n", counted(changes_.result_names.size(), "result"),
-                                   counted(changes_.headers.size(), "header"));
-    if (!faults_.empty())
-      text += "## Must be fixed\n\n" + markdown_list(faults_, kMostReviewLines);
+    std::string text =
+        fmt::format("{} and {} changed.\n\n", counted(changes_.result_names.size(), "result"),
+                    counted(changes_.headers.size(), "header"));
+    if (!faults_.empty()) text += "## Must be fixed\n\n" + markdown_list(faults_, kMostReviewLines);
     if (!warnings_.empty()) text += "## Warnings\n\n" + markdown_list(warnings_);
     std::map<DeviceIdentity, std::vector<ReviewedResult>> devices;
-    for (const ResultFile* file : changed_) devices[file->run.device].push_back({file, old_row(file->run)});
+    for (const ResultFile* file : changed_)
+      devices[file->run.device].push_back({file, old_row(file->run)});
     for (const auto& device : devices) text += device_rows_text(device.second, all_);
     return text + other_rows_text(changes_, changed_, all_);
   }

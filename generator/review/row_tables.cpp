@@ -26,7 +26,8 @@ std::string change_text(const NamedValues& after, const NamedValues& before) {
 }
 
 // How many times as fast as the row `old` the row `now` was on the result's device.
-std::optional<double> speed_over(const NamedValues& now, const NamedValues& old, const Result& result) {
+std::optional<double> speed_over(const NamedValues& now, const NamedValues& old,
+                                 const Result& result) {
   Configuration slow;
   Configuration fast;
   for (const std::string& name : result.parameter_names) {
@@ -64,19 +65,23 @@ std::vector<std::string> detailed_line(const RowComparison& one) {
   std::string committed = "there was none";
   if (one.old) {
     const std::string speed = one.old->parameters == one.row ? "the same as"
-                              : one.gain ? factor_text(one.gain) + " as fast as"
-                                         : "not timed against";
+                              : one.gain                     ? factor_text(one.gain) + " as fast as"
+                                                             : "not timed against";
     committed = fmt::format("{} the {} row", speed, name_of(one.old->level));
   }
   std::string similar = "none";
   if (one.similar != nullptr) {
-    similar = fmt::format("{} as fast as {}, {} row", factor_text(one.over_similar), one.similar->run.device.name,
+    similar = fmt::format("{} as fast as {}, {} row", factor_text(one.over_similar),
+                          one.similar->run.device.name,
                           one.similar->result->winner == result.winner ? "same" : "another");
   }
   const Measurement& winner = result.winner_measurement();
-  return {table_name(one.file.run), change_text(one.row, one.old ? one.old->parameters : NamedValues()),
+  return {table_name(one.file.run),
+          change_text(one.row, one.old ? one.old->parameters : NamedValues()),
           fmt::format("{} ±{:.0f}%", format_time(winner.time_ms), 100 * winner.spread),
-          std::to_string(result.measurements.size()), committed, similar};
+          std::to_string(result.measurements.size()),
+          committed,
+          similar};
 }
 
 std::string grid_of(const std::vector<RowComparison>& comparisons) {
@@ -89,7 +94,8 @@ std::string grid_of(const std::vector<RowComparison>& comparisons) {
     if (one.similar != nullptr) similar.insert(one.similar->run.device.name);
   }
   return fmt::format("Each winner's speed over the committed row / over {}:\n\n{}",
-                     similar.empty() ? "a similar device" : markdown(join({similar.begin(), similar.end()}, " or ")),
+                     similar.empty() ? "a similar device"
+                                     : markdown(join({similar.begin(), similar.end()}, " or ")),
                      grid.table());
 }
 
@@ -143,7 +149,8 @@ DefaultChange default_change(const HeaderChange& header, const RowKey& key, std:
     const bool is_in_group = run.family == table.family && run.precision == table.precision &&
                              run.kernel_set == table.kernel_set &&
                              key_at(key.level, run.device) == key_at(key.level, key.device);
-    const auto speed = is_in_group && file.result ? speed_over(*after, *before, *file.result) : std::nullopt;
+    const auto speed =
+        is_in_group && file.result ? speed_over(*after, *before, *file.result) : std::nullopt;
     if (!speed) continue;
     change.effects.push_back(fmt::format("{} as fast on {}", factor_text(speed), run.device.name));
     change.worst = std::min(change.worst, *speed);
@@ -153,17 +160,20 @@ DefaultChange default_change(const HeaderChange& header, const RowKey& key, std:
 
 std::string defaults_table(std::vector<DefaultChange> changes) {
   if (changes.empty()) return "";
-  std::ranges::stable_sort(changes, {}, [](const DefaultChange& one) { return std::pair(one.is_new, one.worst); });
+  std::ranges::stable_sort(
+      changes, {}, [](const DefaultChange& one) { return std::pair(one.is_new, one.worst); });
   Cells rows = {{"table", "default", "change", "for whom", "against the old one"}};
   Statements others;
   for (const DefaultChange& one : changes) {
     const char* fate = one.is_new ? "new" : "moved";
     if (rows.size() > kMostReviewLines) {
-      others.add(fmt::format("also {} for {}", fate, users_of(one.key)), one.table->family, one.table->precision);
+      others.add(fmt::format("also {} for {}", fate, users_of(one.key)), one.table->family,
+                 one.table->precision);
       continue;
     }
     rows.push_back({fmt::format("{} {}", one.table->family, number_of(one.table->precision)),
-                    fmt::format("{}, {}", name_of(one.key.level), fate), one.change, users_of(one.key),
+                    fmt::format("{}, {}", name_of(one.key.level), fate), one.change,
+                    users_of(one.key),
                     one.effects.empty() ? "not timed" : join(one.effects, "; ")});
   }
   const auto added = std::ranges::count(changes, true, &DefaultChange::is_new);
@@ -173,7 +183,8 @@ std::string defaults_table(std::vector<DefaultChange> changes) {
 
 }  // namespace
 
-std::string device_rows_text(const std::vector<ReviewedResult>& results, const std::vector<ResultFile>& all) {
+std::string device_rows_text(const std::vector<ReviewedResult>& results,
+                             const std::vector<ResultFile>& all) {
   std::vector<RowComparison> comparisons;
   Cells rows = {{"table", "winner", "time", "tried", "committed row", "similar device"}};
   std::set<std::string> drivers;
@@ -195,9 +206,10 @@ std::string device_rows_text(const std::vector<ReviewedResult>& results, const s
     facts += fmt::format(" Over {} tables, the winners are {:.2f}x as fast as the committed rows.",
                          compared, std::exp(log_gain / compared));
   }
-  return fmt::format("## {}\n\n{}\n\n{}{}", markdown(describe(RowKey{device})), markdown(facts),
-                     results.size() > kMostReviewLines ? grid_of(comparisons) : markdown_table(rows),
-                     problem_rows_text(files, kMostReviewLines));
+  return fmt::format(
+      "## {}\n\n{}\n\n{}{}", markdown(describe(RowKey{device})), markdown(facts),
+      results.size() > kMostReviewLines ? grid_of(comparisons) : markdown_table(rows),
+      problem_rows_text(files, 2 * kMostReviewLines));
 }
 
 std::string other_rows_text(const BranchChanges& changes, const FileList& changed,
@@ -214,7 +226,8 @@ std::string other_rows_text(const BranchChanges& changes, const FileList& change
     for (const RowKey& key : keys) {
       const auto before = values_at(header.before, key);
       const auto after = values_at(header.after, key);
-      const bool by_problem = differ_by_problem(row_at(header.before, key), row_at(header.after, key));
+      const bool by_problem =
+          differ_by_problem(row_at(header.before, key), row_at(header.after, key));
       if (before == after && !by_problem) continue;
       std::string text = after ? change_text(*after, before.value_or(NamedValues())) : "removed";
       if (by_problem) text += "; other rows by problem";

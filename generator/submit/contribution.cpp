@@ -25,8 +25,9 @@ void keep_first_baseline(Result& result, const Result& first) {
   result.baseline = old;
   if (!old) return;
   const auto over_first = time_ratio(first.winner, result.winner, result);
-  result.baseline->speedup =
-      old->speedup && over_first ? *old->speedup * *over_first : time_ratio(old->values, result.winner, result);
+  result.baseline->speedup = old->speedup && over_first
+                                 ? *old->speedup * *over_first
+                                 : time_ratio(old->values, result.winner, result);
   if (old->values == result.winner) result.baseline->speedup = 1;
   result.notes.emplace_back("the baseline is that of an earlier run, which this one continues");
 }

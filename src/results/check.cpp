@@ -268,7 +268,8 @@ void check_result(const Result& result, const Family* description) {
   for (const TunedProblem& problem : result.problems) check.check_problem(problem);
 }
 
-std::optional<double> time_ratio(const Configuration& a, const Configuration& b, const Result& result) {
+std::optional<double> time_ratio(const Configuration& a, const Configuration& b,
+                                 const Result& result) {
   if (const auto raced = raced_ratio(a, b, result.races)) return raced->ratio;
   const Measurement* first = timed_among(result.measurements, a);
   const Measurement* second = timed_among(result.measurements, b);

@@ -31,6 +31,7 @@ void check_result(const Result& result, const Family* description);
 
 // How many times as long as `b` the configuration `a` took, as a geometric mean of the races that
 // both were in, else in the search. Nothing if one has no time.
-std::optional<double> time_ratio(const Configuration& a, const Configuration& b, const Result& result);
+std::optional<double> time_ratio(const Configuration& a, const Configuration& b,
+                                 const Result& result);
 
 }  // namespace hone

@@ -32,10 +32,11 @@ TEST_F(Review, ComparesRowsAndSaysForWhomDefaultsMoved) {
   ASSERT_EQ(hone_db(clone_, {"submit"}).status, 0);
 
   const std::string text = review();
-  EXPECT_THAT(text, AllOf(HasSubstr(fmt::format("{:.2f}x as fast as the architecture row", gain)),
-                          HasSubstr("0.50x as fast as Old Card, another row"),
-                          HasSubstr("architecture, moved"), HasSubstr("untuned NVIDIA GPUs of SM8.6"),
-                          HasSubstr(fmt::format("{:.2f}x as fast on Test Card 1", gain))));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr(fmt::format("{:.2f}x as fast as the architecture row", gain)),
+                    HasSubstr("0.50x as fast as Old Card, another row"),
+                    HasSubstr("architecture, moved"), HasSubstr("untuned NVIDIA GPUs of SM8.6"),
+                    HasSubstr(fmt::format("{:.2f}x as fast on Test Card 1", gain))));
   EXPECT_THAT(text, testing::Not(HasSubstr("## Warnings")));
   EXPECT_THAT(review({"review", "--base", "HEAD"}), HasSubstr("No result or header changes"));
   EXPECT_EQ(hone_db(clone_, {"review", "--base", "nothing"}).status, 1);
@@ -80,8 +81,9 @@ TEST_F(Review, ShowsEveryRowOfALargeContributionOnOneScreen) {
   ASSERT_EQ(hone_db(clone_, {"generate"}).status, 0);
   const std::string text = review();
   EXPECT_LT(split(text, '\n').size(), 45U) << text;
-  EXPECT_THAT(text, AllOf(HasSubstr("| family | 16 | 32 | 64 | 3232 | 6464 |"), HasSubstr("| xger |"),
-                          HasSubstr("over Old Card"), HasSubstr("also new for untuned NVIDIA GPUs")));
+  EXPECT_THAT(text,
+              AllOf(HasSubstr("| family | 16 | 32 | 64 | 3232 | 6464 |"), HasSubstr("| xger |"),
+                    HasSubstr("over Old Card"), HasSubstr("also new for untuned NVIDIA GPUs")));
 }
 
 }  // namespace
