@@ -31,6 +31,7 @@ void Call::read(std::span<const Argument> arguments) {
     const auto place = places_.find(argument.name);
     if (place == places_.end()) {
       std::vector<std::string> names;
+      names.reserve(places_.size());
       for (const auto& known : places_) names.push_back(known.first);
       refuse(unknown_name("argument", argument.name, names));
     }
