@@ -46,7 +46,7 @@ BranchChanges changes_since(const Git& repository, const std::string& commit) {
       }
       continue;
     }
-    const auto old = repository.ask({"cat-file", "blob", commit + ':' + name});
+    const auto old = repository.ask({"cat-file", "blob", fmt::format("{}:{}", commit, name)});
     if (is_result) {
       changes.result_names.insert(name);
       if (old) old_results.push_back({name, old, false});

@@ -154,6 +154,7 @@ std::string problem_rows_text(const FileList& files, std::size_t most_problems) 
     problems += file->run.problems.size();
     const ProblemRows rows = problem_rows(*file->result);
     std::vector<std::string> legend;
+    legend.reserve(rows.rows.size());
     for (const NamedValues& row : rows.rows) {
       legend.push_back(fmt::format("row {}: {}", legend.size() + 1, to_text(row)));
     }

@@ -118,7 +118,7 @@ std::optional<NamedValues> values_at(const std::optional<Header>& header, const 
 std::string users_of(const RowKey& key) {
   const DeviceIdentity& group = key.device;
   if (key.level == Level::kGlobal) return "devices of vendors without a default";
-  const std::string devices = fmt::format("untuned {} {}s", group.vendor, group.type);
+  std::string devices = fmt::format("untuned {} {}s", group.vendor, group.type);
   if (group.architecture.empty()) return devices;
   return devices + (key.is_for_neighbours() ? " of architectures near " : " of ") +
          group.architecture;

@@ -46,6 +46,7 @@ Fields argument_fields(const Result& result, const Family& family) {
 // The arg_* keys must have CLBlast's usual scalars, or its script refuses to mix the file in.
 Fields origin_fields(const Result& result, const Family& family) {
   std::vector<std::string> scalars;
+  scalars.reserve(family.scalars.size());
   for (const auto& [name, value] : family.scalars) {
     scalars.push_back(is_complex(result.precision)
                           ? fmt::format("{}={}{:+}i", name, value.real(), value.imag())
