@@ -69,15 +69,20 @@ std::vector<std::string> table_row(const TaskReport& report) {
 // Without the sizes that no problem sets to more than 0, such as a transposition that none has.
 std::string problem_table(const TaskReport& report) {
   const Result& result = *report.result;
-  std::set<std::string> names;
+  std::set<std::string> used;
   for (const TunedProblem& problem : result.problems) {
     for (const auto& [name, size] : problem.sizes) {
-      if (size != 0) names.insert(name);
+      if (size != 0) used.insert(name);
     }
   }
+  std::vector<std::string> names;
+  for (const char* usual : {"m", "n", "k"}) {
+    if (used.erase(usual) > 0) names.emplace_back(usual);
+  }
+  names.insert(names.end(), used.begin(), used.end());
   const bool compares = std::ranges::any_of(
       result.problems, [](const TunedProblem& problem) { return problem.library_ms > 0; });
-  std::vector<std::vector<std::string>> table = {{names.begin(), names.end()}};
+  std::vector<std::vector<std::string>> table = {names};
   table[0].insert(table[0].end(), {"calls", "time", "rate", "row"});
   if (compares) table[0].insert(table[0].end(), {"whole call", "library's", "gain"});
 

@@ -120,7 +120,7 @@ Json to_json(const Workload& workload) {
 
 Workload workload_from(const JsonValue& json) {
   Workload workload;
-  const std::string& file = json["file"].text();
+  const std::string file = json["file"].text();
   const std::string origin =
       file.empty() ? "the description" : std::filesystem::path(file).filename().string();
   workload.family = parse_family(json["description"].text(), origin, file);

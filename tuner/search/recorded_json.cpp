@@ -23,7 +23,13 @@ std::optional<double> milliseconds_in(std::string_view given) {
 // Kernel Tuner marks a failure with a text, and its early versions with 1e20.
 std::optional<double> time_from(const JsonValue& json) {
   std::vector<double> times;
-  for (const JsonValue& item : json.is_list() ? json.items() : std::vector{json}) {
+  std::vector<JsonValue> items;
+  if (json.is_list()) {
+ items = json.items();
+ } else {
+ items.push_back(json);
+ }
+  for (const JsonValue& item : items) {
     const std::optional<double> time = parse_real(item.is_text() ? item.text() : item.line());
     if (!time || *time >= 1e20) return std::nullopt;
     times.push_back(*time);

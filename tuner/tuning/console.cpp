@@ -37,7 +37,7 @@ void Console::announce(const TaskReport& report, double elapsed_s) {
                      is_new ? report.reason : split(report.reason, '\n')[0]));
   } else if (report.result && !is_live_) {
     tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", report.name(),
-                     format_time(report.result->winner_measurement().time_ms), report.evaluations,
+                     report.result->problems.empty() ? format_time(report.result->winner_measurement().time_ms) : fmt::format("{} problems", report.result->problems.size()), report.evaluations,
                      elapsed_s));
   }
 }
