@@ -25,10 +25,10 @@ std::optional<double> time_from(const JsonValue& json) {
   std::vector<double> times;
   std::vector<JsonValue> items;
   if (json.is_list()) {
- items = json.items();
- } else {
- items.push_back(json);
- }
+    items = json.items();
+  } else {
+    items.push_back(json);
+  }
   for (const JsonValue& item : items) {
     const std::optional<double> time = parse_real(item.is_text() ? item.text() : item.line());
     if (!time || *time >= 1e20) return std::nullopt;

@@ -37,8 +37,10 @@ void Console::announce(const TaskReport& report, double elapsed_s) {
                      is_new ? report.reason : split(report.reason, '\n')[0]));
   } else if (report.result && !is_live_) {
     tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", report.name(),
-                     report.result->problems.empty() ? format_time(report.result->winner_measurement().time_ms) : fmt::format("{} problems", report.result->problems.size()), report.evaluations,
-                     elapsed_s));
+                     report.result->problems.empty()
+                         ? format_time(report.result->winner_measurement().time_ms)
+                         : fmt::format("{} problems", report.result->problems.size()),
+                     report.evaluations, elapsed_s));
   }
 }
 

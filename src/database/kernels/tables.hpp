@@ -8,6 +8,11 @@
 #include "copy/copy_64.hpp"
 #include "copy/copy_3232.hpp"
 #include "copy/copy_6464.hpp"
+#include "gemm/gemm_16.hpp"
+#include "gemm/gemm_32.hpp"
+#include "gemm/gemm_64.hpp"
+#include "gemm/gemm_3232.hpp"
+#include "gemm/gemm_6464.hpp"
 #include "gemm_routine/gemm_routine_16.hpp"
 #include "gemm_routine/gemm_routine_32.hpp"
 #include "gemm_routine/gemm_routine_64.hpp"
@@ -90,6 +95,11 @@ static inline const ::hone::database::Tables& tables() {
     &copy_64(),
     &copy_3232(),
     &copy_6464(),
+    &gemm_16(),
+    &gemm_32(),
+    &gemm_64(),
+    &gemm_3232(),
+    &gemm_6464(),
     &gemm_routine_16(),
     &gemm_routine_32(),
     &gemm_routine_64(),
