@@ -35,7 +35,7 @@ Resources limits_of(const RowKey& group) {
   if (short_vendor(group.device.vendor) == "NVIDIA" && group.device.type == "GPU") {
     return {1024, 48 * kKibibyte - 1};
   }
-  return {256, 32 * kKibibyte};
+  return {group.device.type == "CPU" ? 1024 : 256, 32 * kKibibyte};
 }
 
 Votes Ballot::votes(const TunedDevices& devices, const std::string& near) {

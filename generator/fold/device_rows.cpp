@@ -70,7 +70,8 @@ void add_device(TableFold& table, const DeviceIdentity& device,
                  run.origin, describe(key));
     return;
   }
-  if (is_slight && had_complete && !old->slight && !table.options.accept_partial) {
+  const bool had_better = had_complete && !old->slight && (is_new || !table.may_lack_marks);
+  if (is_slight && had_better && !table.options.accept_partial) {
     if (is_new) {
       remarks.warn("{} is slight ({}), so {} keeps its row; tune in full, or pass --accept-partial",
                    run.origin, run.thoroughness.why, describe(key));

@@ -21,7 +21,7 @@ class DefaultUpdate {
         ++untimed;
       }
     }
-    if (untimed > 0 && table_.rows.contains(key)) return keep(group, untimed);
+    if (untimed > 0 && can_stay(key)) return keep(group, untimed);
     if (group.devices.empty()) return;
 
     if (const std::optional<Configuration> values = table_.options.rule->choose_default(group)) {
@@ -65,6 +65,13 @@ class DefaultUpdate {
     return table_.options.format->is_generated_whole() && table_.options.rule->is_careful();
   }
 
+  bool can_stay(const RowKey& key) const {
+    const auto row = table_.rows.find(key);
+    return row != table_.rows.end() &&
+           (!has_details() ||
+            table_.header.table.demand_of(row->second.values).fits(limits_of(key)));
+  }
+
   // Slight results have no say beside better ones.
   std::vector<DeviceIdentity> voters_among(std::vector<DeviceIdentity> devices) const {
     const auto is_slight = [&](const DeviceIdentity& device) {
@@ -106,6 +113,9 @@ class DefaultUpdate {
 
   void keep(const DefaultGroup& group, std::size_t untimed) {
     const Table& table = table_.header.table;
+    if (group.key.level == Level::kGlobal && has_details() && table.spares.empty() &&
+        !group.devices.empty())
+      set_spares(group.devices);
     table_.kept.push_back({table.family, table.precision, group.key, untimed});
     for (const TunedDevice* device : group.devices) {
       if (std::ranges::count(device->run().failed, table_.rows.at(group.key).values) == 0) continue;

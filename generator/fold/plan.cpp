@@ -104,10 +104,12 @@ class Planner {
                           ? headers.at(precision)
                           : options_.format->new_header(
                                 tree_, {family, precision, selection_.kernel_set, {}, {}});
+      const bool may_lack_marks = is_whole && header.table.requirements == Requirements();
       set_requirements(header.table, fold.columns.description());
       const std::map<Precision, Table>& conflicts = tree_.conflicts.at(family);
       const Table* theirs = conflicts.contains(precision) ? &conflicts.at(precision) : nullptr;
       fold.tables.try_emplace(precision, std::move(header), theirs, fold.columns, options_);
+      fold.tables.at(precision).may_lack_marks = may_lack_marks;
     }
   }
 

@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "base/random.hpp"
 #include "family/family_reader.hpp"
 #include "tables/known_rows.hpp"
@@ -196,6 +198,21 @@ TEST_F(Described, ASlightResultGivesANewDeviceItsRowAndMovesNothingElse) {
   EXPECT_THAT(generate(), HasSubstr("keeps its row"));
   EXPECT_EQ(find(card), "device A=64 B=1");
   EXPECT_EQ(find(stranger), "global A=64 B=1");
+}
+
+TEST_F(Described, ATreeFromBeforeLimitsGetsDefaultsThatFit) {
+  const std::vector<Family> descriptions = std::exchange(options.descriptions, {});
+  const Result result = result_at(card, {{"n", 1024}}, {{{1024, 1}, 1}, {{64, 1}, 2}});
+  add(result);
+  add(result_at(gpu("Gone"), {{"n", 1024}}, {{{1024, 1}, 1}}));
+  generate();
+  EXPECT_EQ(find(stranger), "global A=1024 B=1");
+  drop_results();
+  add(result);
+  options.descriptions = descriptions;
+  generate();
+  EXPECT_EQ(find(stranger), "global A=64 B=1");
+  EXPECT_EQ(find(gpu("Gone")), "device A=1024 B=1");
 }
 
 TEST(Neighbours, LeadTheDefaultOfAnUnknownArchitecture) {
