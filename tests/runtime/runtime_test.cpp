@@ -107,7 +107,7 @@ class Runtime : public testing::Test {
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  database::Table table_{};
+  database::Table table_{"", Precision::kSingle, "", {}, {}, {}};
   Options options_;
 };
 
