@@ -5,7 +5,7 @@
 
 #include "bench/recorded_spaces.hpp"
 #include "generator/clblast/tree_options.hpp"
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 #include "tuner/search/replay.hpp"
 
 namespace hone::bench {

@@ -7,7 +7,7 @@
 #include "clblast/naming.hpp"
 #include "generator/clblast/header_writer.hpp"
 #include "generator/clblast/tree_options.hpp"
-#include "generator/fold/device_namer.hpp"
+#include "generator/fold/naming/device_namer.hpp"
 
 namespace hone {
 namespace {

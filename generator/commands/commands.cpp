@@ -7,7 +7,7 @@
 #include "family/family_reader.hpp"
 #include "generator/clblast/migrate.hpp"
 #include "generator/clblast/tree_options.hpp"
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/summary.hpp"
 #include "generator/inputs/inputs.hpp"
 

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
-#include "generator/fold/device_namer.hpp"
+#include "generator/fold/naming/device_namer.hpp"
 
 namespace hone {
 namespace {

@@ -1,4 +1,4 @@
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 
 #include "base/text.hpp"
 #include "clblast/naming.hpp"

@@ -1,7 +1,7 @@
 #include "base/text.hpp"
 #include "generator/clblast/header_writer.hpp"
 #include "generator/clblast/migrate.hpp"
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/tree.hpp"
 #include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"

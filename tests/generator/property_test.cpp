@@ -2,7 +2,7 @@
 #include "base/random.hpp"
 #include "base/text.hpp"
 #include "generator/clblast/header_writer.hpp"
-#include "generator/fold/hone_writer.hpp"
+#include "generator/fold/hone_dialect/hone_writer.hpp"
 #include "tables/header.hpp"
 #include "tests/generator/workspace.hpp"
 

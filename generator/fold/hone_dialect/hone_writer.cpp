@@ -1,4 +1,4 @@
-#include "generator/fold/hone_writer.hpp"
+#include "generator/fold/hone_dialect/hone_writer.hpp"
 
 #include <fmt/core.h>
 

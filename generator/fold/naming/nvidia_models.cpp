@@ -1,4 +1,4 @@
-#include "generator/fold/nvidia/nvidia_models.hpp"
+#include "generator/fold/naming/nvidia_models.hpp"
 
 namespace hone {
 

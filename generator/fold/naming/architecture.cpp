@@ -1,11 +1,11 @@
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 
 #include <algorithm>
 #include <map>
 #include <set>
 
 #include "base/text.hpp"
-#include "generator/fold/nvidia/nvidia_models.hpp"
+#include "generator/fold/naming/nvidia_models.hpp"
 
 namespace hone {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "generator/fold/hone_writer.hpp"
+#include "generator/fold/hone_dialect/hone_writer.hpp"
 #include "generator/fold/table_fold.hpp"
 #include "tables/header.hpp"
 

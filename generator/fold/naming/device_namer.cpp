@@ -1,9 +1,9 @@
-#include "generator/fold/device_namer.hpp"
+#include "generator/fold/naming/device_namer.hpp"
 
 #include <utility>
 
 #include "base/text.hpp"
-#include "generator/fold/nvidia/architecture.hpp"
+#include "generator/fold/naming/architecture.hpp"
 
 namespace hone {
 namespace {
