@@ -51,5 +51,6 @@ function(hone_layer target folder)
     DEPENDS ${files}
     COMMENT "Checking the includes of ${target}"
     VERBATIM)
-  target_sources(${target} PRIVATE ${stamp})
+  add_custom_target(${target}_includes DEPENDS ${stamp})
+  add_dependencies(${target} ${target}_includes)
 endfunction()

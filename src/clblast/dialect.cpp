@@ -224,7 +224,8 @@ std::optional<FoundRow> find_as_clblast(const Table& table, const DeviceIdentity
     for (const Row& row : table.rows) {
       if (row.repeat > 0 || row.key != key) continue;
       Table alone = table;
-      alone.rows = {{{{}, Level::kGlobal}, row.values}};
+      alone.rows.assign(1, row);
+      alone.rows[0].key = key_at(Level::kGlobal, device);
       if (!kHoneDialect.find_row(alone, device, request))
         return kHoneDialect.find_row(table, device, request);
       return FoundRow{{name_values(table.parameter_names, row.values), key.level}};
