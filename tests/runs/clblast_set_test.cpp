@@ -113,12 +113,13 @@ TEST_F(ClblastSet, EachVendorGetsItsIdentityAndBuildOptions) {
     EXPECT_EQ(result("xaxpy_32.json").kernel_set, "clblast");
     const std::vector<DriverCall> builds = driver_.calls("build");
     const DriverCall& build =
-        *std::find_if(builds.rbegin(), builds.rend(),
-                      [](const DriverCall& call) { return !call.detail.empty(); });
+        *std::find_if(builds.rbegin(), builds.rend(), [](const DriverCall& call) {
+          return call.source.find("#define WGS ") != std::string::npos;
+        });
     std::string start = "#define PRECISION 32\n";
     for (const std::string& name : vendor.defines) start += "#define " + name + " 1\n";
     EXPECT_EQ(build.source.substr(0, build.source.find("//")), start);
-    EXPECT_EQ(build.detail, vendor.options);
+    EXPECT_EQ(build.detail, vendor.options + " -cl-kernel-arg-info");
   }
 }
 

@@ -57,7 +57,7 @@ void Entrant::check(const Checker& checker) {
   measurement.cost_s += checking.seconds();
 }
 
-void Entrant::check_after_repeats(const Checker& checker, double repeat_s) {
+void Entrant::check_after_repeats(const Checker& checker, double repeat_s, Checker::Extent extent) {
   constexpr std::size_t kLeastRuns = 4;
   constexpr std::size_t kMostRuns = 1000;
   announce(Step::kSetup);
@@ -82,7 +82,7 @@ void Entrant::check_after_repeats(const Checker& checker, double repeat_s) {
     run(1);
     announce(Step::kSetup);
     require_guards();
-    compare(checker, Checker::Extent::kWhole);
+    compare(checker, extent);
   } catch (Rejection& rejection) {
     if (runs > 1) rejection.detail = fmt::format("after {} runs, {}", runs, rejection.detail);
     throw;

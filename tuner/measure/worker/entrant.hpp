@@ -19,7 +19,7 @@ class Entrant {
   // Each takes a turn of its own, and compares the outputs. The second runs many times before it
   // looks, for a kernel that goes wrong once it has run a while, or spoils its input.
   void check(const Checker& checker);
-  void check_after_repeats(const Checker& checker, double repeat_s);
+  void check_after_repeats(const Checker& checker, double repeat_s, Checker::Extent extent);
 
   void sample(const BurstRule& rule);
   // Samples until the search knows enough.

@@ -64,7 +64,8 @@ std::string Evaluator::run(const Job& job, const ScreenRequest& request) {
   supervisor_.release();
   for_each(entrants, [&](Entrant& entrant) {
     if (!request.further.empty()) give_runner(workload, request.sizes, checker, entrant);
-    entrant.check_after_repeats(checker, entrant.measurement.time_ms < 10 ? kRepeatSeconds : 0);
+    entrant.check_after_repeats(checker, entrant.measurement.time_ms < 10 ? kRepeatSeconds : 0,
+                                Checker::Extent::kStart);
     entrant.report();
   });
   return "";
@@ -86,7 +87,7 @@ std::string Evaluator::run(const Job& job, const RaceRequest& request) {
       supervisor_.await(Turn::kCheck);
       entrant.run_first();
       supervisor_.release();
-      entrant.check_after_repeats(*checker, request.allowance_s);
+      entrant.check_after_repeats(*checker, request.allowance_s, Checker::Extent::kWhole);
       entrant.sum_up(false);
       entrant.report();
     });

@@ -54,9 +54,9 @@ Confirmations confirmations_of(const TaskContext& context, const Lineup& lineup,
   for (std::size_t i = 0; i < lineup.heats.size(); ++i) {
     std::vector<Configuration> winners;
     if (!board.rows.empty() && !board.rows[i].empty()) winners.push_back(board.rows[i]);
-    // In a list the overall row stands in for other sizes, so once is enough.
-    if (board.raced(i, leader) != nullptr &&
-        (board.rows.empty() || !std::exchange(has_leader, true)) &&
+    // Every race has checked the leader's first run. What repeating does to it shows at any size,
+    // and large buffers would hold the device for long.
+    if (board.raced(i, leader) != nullptr && !std::exchange(has_leader, true) &&
         std::ranges::count(winners, leader) == 0) {
       winners.push_back(leader);
     }
