@@ -47,6 +47,7 @@ Tried model_search(const RecordedSpace& recorded, std::uint64_t seed) {
 // Half at random. The rest are the nearest to the best so far, as a simpler tuner might choose.
 Tried random_then_climbing(const RecordedSpace& recorded, std::uint64_t seed) {
   std::vector<const Tried::value_type*> untried;
+  untried.reserve(recorded.time_ms.size());
   for (const auto& entry : recorded.time_ms) untried.push_back(&entry);
   Random(seed).shuffle(untried);
   Tried tried;

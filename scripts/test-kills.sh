@@ -57,14 +57,18 @@ reused=$("${tune[@]}" --evaluations "$goal" --json 2>/dev/null |
 ((reused == $(wc -l <"$work/after"))) || fail "only $reused measurements were reused"
 echo "hone tune: $rounds kills, $reused measurements, none lost or repeated"
 
-# From the committed results of one device to those of all, which changes many headers.
+# From the headers of another device to those with the committed results too, which changes them all.
 devices=("$root"/results/hone/*/)
-"$build/hone-db" generate "${devices[0]}" --out "$work/old" >/dev/null 2>&1
+mkdir "$work/other"
+for result in "${devices[0]}"*.json; do
+  jq '.device.name = "Another device"' "$result" >"$work/other/${result##*/}"
+done
+"$build/hone-db" generate "$work/other" --out "$work/old" >/dev/null 2>&1
 cp -r "$work/old" "$work/new"
 start=$(milliseconds)
 "$build/hone-db" generate "$root/results" --out "$work/new" >/dev/null 2>&1
 span=$(($(milliseconds) - start))
-if diff -rq "$work/old" "$work/new" >/dev/null; then fail "the other devices changed nothing"; fi
+if diff -rq "$work/old" "$work/new" >/dev/null; then fail "the committed results changed nothing"; fi
 generate=("$build/hone-db" generate "$root/results" --out "$work/tree")
 for ((round = 1; round <= rounds; )); do
   rm -rf "$work/tree"

@@ -62,6 +62,7 @@ Header header_to_search(const fs::path& folder, const std::string& family, Preci
 
 NamedValues parse_sizes(const std::vector<std::string>& texts, const Table& table) {
   std::vector<std::string> known;
+  known.reserve(table.requirements.defaults.size());
   for (const auto& size : table.requirements.defaults) known.push_back(size.first);
   std::erase_if(known, [](const std::string& name) {
     return name == "element_bytes" || name == "is_complex" || name == "step";

@@ -152,7 +152,7 @@ class HoneTableReader {
   }
 
   const BraceReader& reader_;
-  database::Table table_{};
+  database::Table table_ = {.precision = Precision::kSingle};
   std::set<RowKey> seen_;
 };
 

@@ -55,11 +55,12 @@ TEST(GemmDescription, TheBenchmarksUntunedProblemsAreNotTuned) {
 // The property test vouches for the kernel, so this one vouches for the reference.
 TEST(GemmDescription, TheReferenceAgreesOnAConjugatedBatchWithGaps) {
   const TempFolder out;
+  const std::string sizes =
+      "m=37,n=21,k=530,batch=2,transpose_a=2,transpose_b=1,lda=533,ldb=22,ldc=40,a_offset=3,"
+      "b_offset=2,c_offset=5,b_stride=0,c_stride=900";
   const Outcome tuned =
       run({program("hone"), "tune", "gemm", "--precision", "3232", "--evaluations", "1", "--size",
-           "m=37,n=21,k=530,batch=2,transpose_a=2,transpose_b=1,lda=533,ldb=22,ldc=40,a_offset=3,"
-           "b_offset=2,c_offset=5,b_stride=0,c_stride=900",
-           "--out", out.path().string(), "--json"},
+           sizes, "--out", out.path().string(), "--json"},
           {{"TMPDIR", out.path().string()}});
   ASSERT_EQ(tuned.status, 0) << tuned.err;
   EXPECT_EQ(JsonValue::parse(tuned.out, "summary").items().at(0)["status"].text(), "complete");

@@ -51,16 +51,23 @@ TEST_F(Resume, TheSameCommandContinuesAndSaysSo) {
 TEST_F(Resume, OtherConditionsAreNamedAndNothingIsReused) {
   describe_toy(2);
   ASSERT_EQ(tune_toy().status, 0);
-  const auto expect_change = [&](const std::string& change, const std::string& size) {
-    const Outcome outcome = tune_toy({"--json", "-n", size});
+  const auto expect_change = [&](const std::string& change) {
+    const Outcome outcome = tune_toy({"--json"});
     EXPECT_THAT(outcome.err, HasSubstr(change));
     EXPECT_EQ(summary(outcome)["reused"].integer(), 0);
   };
-  expect_change("the sizes changed from 'n=4096' to 'n=256'", "256");
   driver_.pose({.driver_version = "999"});
-  expect_change("the driver changed", "256");
+  expect_change("the driver changed");
   describe_toy(2, "y[i] = x[i] * 2;");
-  expect_change("the kernel source changed", "256");
+  expect_change("the kernel source changed");
+}
+
+TEST_F(Resume, OtherSizesHaveTheirOwnJournal) {
+  describe_toy(2);
+  ASSERT_EQ(tune_toy().status, 0);
+  EXPECT_EQ(summary(tune_toy({"--json", "-n", "256"}))["reused"].integer(), 0);
+  EXPECT_EQ(summary(tune_toy({"--json"}))["reused"].integer(), 2);
+  EXPECT_EQ(summary(tune_toy({"--json", "-n", "256"}))["reused"].integer(), 2);
 }
 
 TEST_F(Resume, CtrlCSavesThePartialResult) {
