@@ -6,7 +6,7 @@
 
 #include "base/values.hpp"
 #include "runtime/runtime.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone::bench {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 #include "tuner/measure/workload.hpp"
 
 namespace hone::bench {

@@ -6,7 +6,7 @@
 #include "tests/scheduling/fake_workers.hpp"
 #include "tests/support/support.hpp"
 #include "tuner/commands/device_choice.hpp"
-#include "tuner/measure/worker/timer_check.hpp"
+#include "tuner/measure/worker/device/timer_check.hpp"
 
 namespace hone::test {
 namespace {

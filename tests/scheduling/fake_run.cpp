@@ -4,7 +4,7 @@
 
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
-#include "tuner/tuning/scheduler.hpp"
+#include "tuner/tuning/schedule/scheduler.hpp"
 
 namespace hone::test {
 

@@ -9,7 +9,7 @@
 #include "preload/servings.hpp"
 #include "tuner/clblast/call_timing.hpp"
 #include "tuner/clblast/sample_product.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone {
 namespace {

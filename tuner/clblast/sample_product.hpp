@@ -6,7 +6,7 @@
 
 #include "runtime/runtime.hpp"
 #include "tuner/clblast/library.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone {
 

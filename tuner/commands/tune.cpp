@@ -15,7 +15,7 @@
 #include "tuner/clblast/call_timing.hpp"
 #include "tuner/commands/summary.hpp"
 #include "tuner/tuning/result_store.hpp"
-#include "tuner/tuning/scheduler.hpp"
+#include "tuner/tuning/schedule/scheduler.hpp"
 
 namespace hone {
 namespace {

@@ -7,7 +7,7 @@
 #include <string>
 
 #include "family/data/data_spec.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone {
 

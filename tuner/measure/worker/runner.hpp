@@ -7,7 +7,7 @@
 #include "family/run_plan.hpp"
 #include "results/measurement.hpp"
 #include "tuner/measure/worker/buffers.hpp"
-#include "tuner/measure/worker/compiler.hpp"
+#include "tuner/measure/worker/device/compiler.hpp"
 
 namespace hone {
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "family/run_plan.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 // A system resets a GPU whose launch lasts a few seconds, and a plain reference kernel on a slow
 // GPU takes that long. So its work-items are launched a slice at a time, with a global offset.

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <functional>
 
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "tuner/measure/job.hpp"
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 namespace hone {
 

@@ -1,12 +1,12 @@
-#include "tuner/measure/worker/opencl.hpp"
+#include "tuner/measure/worker/device/opencl.hpp"
 
 #include <cstring>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runtime/driver.hpp"
-#include "tuner/measure/worker/driver_list.hpp"
-#include "tuner/measure/worker/timer_check.hpp"
+#include "tuner/measure/worker/device/driver_list.hpp"
+#include "tuner/measure/worker/device/timer_check.hpp"
 
 namespace hone {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "tuner/tuning/console.hpp"
+#include "tuner/tuning/schedule/console.hpp"
 #include "tuner/tuning/task.hpp"
 
 namespace hone {

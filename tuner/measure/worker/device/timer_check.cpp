@@ -1,4 +1,4 @@
-#include "tuner/measure/worker/timer_check.hpp"
+#include "tuner/measure/worker/device/timer_check.hpp"
 
 #include <algorithm>
 #include <array>

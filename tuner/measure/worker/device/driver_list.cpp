@@ -1,4 +1,4 @@
-#include "tuner/measure/worker/driver_list.hpp"
+#include "tuner/measure/worker/device/driver_list.hpp"
 
 #include <cstdlib>
 #include <filesystem>

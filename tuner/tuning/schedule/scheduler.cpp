@@ -1,4 +1,4 @@
-#include "tuner/tuning/scheduler.hpp"
+#include "tuner/tuning/schedule/scheduler.hpp"
 
 #include <fmt/core.h>
 

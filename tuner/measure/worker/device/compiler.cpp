@@ -1,4 +1,4 @@
-#include "tuner/measure/worker/compiler.hpp"
+#include "tuner/measure/worker/device/compiler.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "tuner/tuning/console.hpp"
+#include "tuner/tuning/schedule/console.hpp"
 
 #include <fmt/core.h>
 
