@@ -152,7 +152,7 @@ class HoneTableReader {
   }
 
   const BraceReader& reader_;
-  database::Table table_ = {.precision = Precision::kSingle};
+  database::Table table_{"", Precision::kSingle, "", {}, {}, {}};
   std::set<RowKey> seen_;
 };
 
