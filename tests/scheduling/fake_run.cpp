@@ -31,7 +31,7 @@ std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
   options_.out = folder_ / "out";
   workers_ = std::make_unique<FakeWorkers>();
   workers_->fate = fate_;
-  const TaskSetting setting{options_, provider_, 4, [](const std::string&) {}};
+  const TaskSetting setting{options_, provider_, worker_count_, [](const std::string&) {}};
   std::list<Task> tasks;
   for (const Family& one : families) {
     Task& task = tasks.emplace_back(setting, one, Precision::kSingle, device_, 0);
@@ -42,6 +42,7 @@ std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
   Pool pool(*workers_, {{device_}},
             {.workers = setting.workers, .compile_timeout_s = options_.compile_timeout_s});
   Console console;
+  workers_->on_wait = [&] { watch_(tasks); };
   run_tasks(tasks, pool, options_, console);
   std::vector<TaskReport> reports;
   for (const Task& task : tasks) reports.push_back(task.report());

@@ -106,6 +106,7 @@ void FakeWorkers::kill(std::size_t worker) {
 }
 
 std::optional<WorkerLine> FakeWorkers::next_line(double patience_s) {
+  if (patience_s > 0) on_wait();
   if (lines_.empty() || lines_.begin()->first > now_s_ + patience_s) {
     now_s_ += patience_s;
     return std::nullopt;

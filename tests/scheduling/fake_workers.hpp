@@ -24,6 +24,7 @@ class FakeWorkers : public Workers {
   std::size_t most_contexts = SIZE_MAX;  // a further worker fails to open the device
   Timer timer = Timer::kDevice;          // what a check of the timer finds
   std::size_t sleeps = 0;
+  std::function<void()> on_wait = [] {};
 
   // What happened, for tests to look at.
   std::vector<Job> jobs;

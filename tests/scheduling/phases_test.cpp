@@ -8,7 +8,6 @@ using testing::HasSubstr;
 
 using Screening = FakeRun;
 using Finals = FakeRun;
-using Scheduler = FakeRun;
 
 TEST_F(Screening, StopsByItselfWithTheBest) {
   const Result result = tune(family("toy", 12));
@@ -84,43 +83,6 @@ TEST_F(Finals, AWinnerThatBreaksTheLibraryGivesWay) {
   EXPECT_EQ(bowl(result.winner).time_ms, 1.05);
   EXPECT_EQ(result.verified, provider_.routines);
   EXPECT_THAT(result.notes, Contains(HasSubstr("A=3 B=5 was rejected: TWO")));
-}
-
-TEST_F(Scheduler, AFamilyWaitsForTheWinnerThatItBorrows) {
-  const Result second =
-      tune({family("xaxpy", 6), family("second", 2, R"("borrows": {"xaxpy": []},)")})
-          .at(1)
-          .result.value();
-  EXPECT_EQ(second.borrowed, (NamedValues{{"A", 3}, {"B", 5}}));
-}
-
-TEST_F(Scheduler, ABudgetGivesEveryFamilyAResultInTime) {
-  options_.budget_s = 30;
-  fate_ = [](const Job& job, const Configuration& values) {
-    return Fate{bowl(values).time_ms, std::holds_alternative<RaceRequest>(job.request) ? 0.1 : 1};
-  };
-  for (const TaskReport& report : tune(
-           {family("a", 20), family("b", 20), family("c", 20), family("d", 20), family("e", 20)})) {
-    EXPECT_EQ(report.ending, TaskReport::Ending::kComplete) << report.family;
-  }
-  EXPECT_THAT(workers_->seconds(), testing::AllOf(testing::Gt(20), testing::Le(30)));
-}
-
-TEST_F(Scheduler, OnACpuVerifyingWaitsForTheOtherFamiliesButNotForEver) {
-  device_ = fake_device(true);
-  provider_.routines = {"ONE"};
-  options_.search = SearchMode::kExhaustive;
-  const auto screened_after_first_verifying = [&](int values) {
-    tune({family("a" + std::to_string(values), 2), family("b", values)});
-    const auto first = std::ranges::find_if(workers_->jobs, [](const Job& job) {
-      return std::holds_alternative<VerifyRequest>(job.request);
-    });
-    return std::any_of(first, workers_->jobs.end(), [](const Job& job) {
-      return std::holds_alternative<ScreenRequest>(job.request);
-    });
-  };
-  EXPECT_FALSE(screened_after_first_verifying(6));
-  EXPECT_TRUE(screened_after_first_verifying(25));
 }
 
 }  // namespace

@@ -51,6 +51,7 @@ class Pool {
   // Whether an order would start at once.
   bool has_room() const;
   bool is_idle() const;
+  std::size_t worker_count() const { return options_.workers; }
   double seconds() const { return workers_.seconds(); }
 
   // Has a worker compare the group's timer with the host's clock, and waits for it. From then on

@@ -73,7 +73,9 @@ class ModelSearch final : public Search {
       niches_.add(configuration, trials_.start(configuration), *observation.time_ms);
   }
 
-  bool converged() const override { return exhausted_ || progress_.converged(); }
+  std::size_t evaluations_left() const override {
+    return exhausted_ ? 0 : progress_.evaluations_left();
+  }
   double expected_gain() const override { return exhausted_ ? 0 : progress_.expected_gain(); }
 
  private:

@@ -33,11 +33,15 @@ double SearchProgress::best_ms() const {
   return best_ms_.empty() ? std::numeric_limits<double>::infinity() : best_ms_.back();
 }
 
-bool SearchProgress::converged() const {
-  if (evaluations() < least_) return false;
+std::size_t SearchProgress::evaluations_left() const {
   // On a noisy device, luck alone keeps lowering the best time.
-  return evaluations() >= 2 * least_ ||
-         gain_over(least_ * 2 / 3) < std::max(kGainWorthHaving, mean_error_);
+  const double as_good_ms =
+      best_ms() / (1 - std::min(std::max(kGainWorthHaving, mean_error_), 0.99));
+  const auto as_good = std::ranges::partition_point(
+      best_ms_, [&](double then_ms) { return then_ms >= as_good_ms && then_ms > 0; });
+  const auto last_gain = static_cast<std::size_t>(as_good - best_ms_.begin());
+  const std::size_t end = std::clamp(last_gain + 1 + least_ * 2 / 3, least_, 2 * least_);
+  return end - std::min(end, evaluations());
 }
 
 // Gains tend to halve as the work doubles, so those to come add up to about those of the later

@@ -21,7 +21,9 @@ class SearchProgress {
   // Infinite until something has worked.
   double best_ms() const;
 
-  bool converged() const;
+  // Before it stops, if they gain nothing.
+  std::size_t evaluations_left() const;
+  bool converged() const { return evaluations_left() == 0; }
 
   // The share by which further work is expected to shorten the best time.
   double expected_gain() const;

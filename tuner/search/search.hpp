@@ -33,7 +33,9 @@ class Search {
   virtual void reserve(const Configuration& configuration) = 0;
 
   // Whether more work is unlikely to pay. The caller may go on all the same.
-  virtual bool converged() const { return false; }
+  bool converged() const { return evaluations_left() == 0; }
+  // Before it has converged, if they gain nothing.
+  virtual std::size_t evaluations_left() const { return SIZE_MAX; }
 
   // The share by which further work is expected to shorten the best time, from 0 to 1.
   virtual double expected_gain() const { return 1; }

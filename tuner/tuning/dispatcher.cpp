@@ -52,6 +52,7 @@ void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequ
     if (measurement.ok()) place_times(measurement);
     measurement.at_s = seconds();
     cost_s_ += measurement.cost_s;
+    effort_.candidates_s += measurement.cost_s;
     running_.erase(work_name(measurement.values));
     journal_.add(measurement);
     on_outcome(measurement);
@@ -125,17 +126,24 @@ void Dispatcher::submit(Order order, const std::vector<std::string>& works, cons
   order.group = group_;
   order.alone =
       std::ranges::any_of(works, [&](const std::string& work) { return is_suspect(work); });
-  const bool is_screening = std::holds_alternative<ScreenRequest>(order.job.request);
+  const std::size_t kind = order.job.request.index();
+  const auto* race = std::get_if<RaceRequest>(&order.job.request);
+  // The winners' second check is short, and counts as a part of the races.
+  const std::size_t count = race != nullptr && race->confirms ? 0 : works.size();
   const std::size_t ticket = next_ticket_++;
   order.on_end = [=, this](const std::string& error, const std::string& warning) {
     orders_.erase(ticket);
+    effort_.counts.at(kind) += static_cast<double>(count);
+    effort_.seconds.at(kind) += seconds() - started_s_.at(ticket);
+    started_s_.erase(ticket);
     for (const std::string& work : works) {
-      if (running_.erase(work) > 0 && is_screening) journal_.drop(work);
+      if (running_.erase(work) > 0 && kind == kScreening) journal_.drop(work);
     }
     on_end(error, warning);
   };
   // Work that is only waiting when the run dies must not share the blame.
-  order.on_start = [works, this] {
+  order.on_start = [works, ticket, this] {
+    started_s_[ticket] = seconds();
     journal_.begin(works);
     for (const std::string& work : works) running_[work] = true;
   };
@@ -143,7 +151,14 @@ void Dispatcher::submit(Order order, const std::vector<std::string>& works, cons
   orders_[ticket] = pool_.submit(std::move(order));
 }
 
+Effort Dispatcher::effort() const {
+  Effort so_far = effort_;
+  for (const auto& started : started_s_) so_far.running_s += seconds() - started.second;
+  return so_far;
+}
+
 void Dispatcher::cancel_all() {
+  started_s_.clear();
   for (const auto& order : std::exchange(orders_, {})) pool_.cancel(order.second);
   for (const auto& [work, has_begun] : std::exchange(running_, {})) {
     if (has_begun) journal_.drop(work);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "tuner/pool/pool.hpp"
+#include "tuner/tuning/effort.hpp"
 #include "tuner/tuning/journal.hpp"
 
 namespace hone {
@@ -34,6 +35,7 @@ class Dispatcher {
   double seconds() const { return pool_.seconds() - began_s_; }
   // Of the workers' time in this run.
   double cost_s() const { return cost_s_; }
+  Effort effort() const;
 
  private:
   using Ended = std::function<void(const std::string& error, const std::string& warning)>;
@@ -47,6 +49,8 @@ class Dispatcher {
   Journal& journal_;
   std::map<std::string, bool> running_;        // work -> whether a worker has had it
   std::map<std::size_t, std::size_t> orders_;  // ticket -> the pool's number
+  std::map<std::size_t, double> started_s_;    // by ticket
+  Effort effort_;
   std::size_t next_ticket_ = 0;
   std::string error_;
   double began_s_;  // by the pool's clock

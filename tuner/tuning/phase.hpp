@@ -16,6 +16,7 @@ struct TaskContext {
   Dispatcher& dispatcher;
   std::size_t workers = 1;
   std::vector<Configuration> retries;  // they timed out under a shorter limit
+  double race_share = 1;  // of the usual finalists and length, which a tight budget cannot afford
 };
 
 // The last part of a task, which names the winner.
@@ -28,6 +29,9 @@ class Decision {
   virtual bool is_done() const = 0;
   // Whether all that is left is the library's check, which times nothing.
   virtual bool is_verifying() const { return false; }
+  // The winner, unless one of the checks that are left rejects it. Null while that is open.
+  virtual const Configuration* likely_winner() const { return nullptr; }
+  virtual ByJobKind work_left() const = 0;
   // Sends off one piece of work. False if there is none to send now.
   virtual bool dispatch() = 0;
   // Fills in the measurements and the winner, from what is known by now. Returns why there is no

@@ -25,6 +25,7 @@ struct Task::Run {
   Dispatcher dispatcher;
   TaskContext context;
   ScratchFolder scratch;
+  RowsByFamily borrowed;
   std::optional<Screening> screening;
   std::unique_ptr<Decision> decision;
 };
@@ -49,14 +50,28 @@ void Task::wait_for(Task& other) {
   other.is_awaited_ = true;
 }
 
-void Task::start(Pool& pool) {
-  std::vector<const Result*> fresh;
+const Configuration* Task::likely_winner() const {
+  if (done_) return report_.result ? &report_.result->winner : nullptr;
+  return is_deciding() ? run_->decision->likely_winner() : nullptr;
+}
+
+RowsByFamily Task::awaited_rows() const {
+  RowsByFamily rows;
   for (const Task* other : awaited_) {
-    if (other->report_.result) fresh.push_back(&*other->report_.result);
+    if (const Configuration* winner = other->likely_winner()) {
+      rows[other->report_.family] =
+          name_values(other->plan_->workload->family.parameter_names(), *winner);
+    }
   }
-  plan_->settle(fresh);
+  return rows;
+}
+
+void Task::start(Pool& pool) {
+  plan_->settle(awaited_rows());
   make_folders(plan_->file.parent_path());
   run_ = std::make_shared<Run>(*plan_, pool, group_, setting_.workers);
+  run_->borrowed = awaited_rows();
+  run_->context.race_share = race_share_;
   Journal& journal = run_->journal;
   const auto strangers =
       journal.ignore([&](const Measurement& tried) { return !plan_->is_candidate(tried.values); });
@@ -92,20 +107,33 @@ bool Task::dispatch(Pool& pool) {
       return false;
     }
   }
+  if (!error().empty() || run_->borrowed != awaited_rows()) return false;
   return run_->decision ? run_->decision->dispatch() : run_->screening->dispatch();
+}
+
+const std::string& Task::error() const {
+  return run_->decision || !run_->dispatcher.error().empty() ? run_->dispatcher.error()
+                                                             : run_->screening->error();
 }
 
 void Task::update() {
   if (done_ || !run_) return;
-  if (!run_->dispatcher.error().empty()) return end(Ending::kFailed, run_->dispatcher.error());
+  if (run_->borrowed != awaited_rows()) {
+    run_->dispatcher.cancel_all();
+    return run_.reset();
+  }
+  const bool may_end = std::ranges::all_of(awaited_, &Task::is_done);
+  if (!error().empty()) {
+    if (may_end) end(Ending::kFailed, error());
+    return;
+  }
   if (!run_->decision) {
-    if (!run_->screening->error().empty()) return end(Ending::kFailed, run_->screening->error());
     run_->screening->update();
     if (!run_->screening->is_done()) return;
     run_->decision = std::make_unique<Finals>(run_->context);
   }
   run_->decision->update();
-  if (run_->decision->is_done()) finish(true);
+  if (may_end && run_->decision->is_done()) finish(true);
 }
 
 void Task::hurry() {
@@ -142,6 +170,7 @@ void Task::end(Ending ending, const std::string& reason) {
   report_.worker_seconds = cost_s();
   if (run_) {
     run_->dispatcher.cancel_all();
+    effort_ = effort();
     if (report_.failures.empty()) report_.count_failures(run_->journal.measurements());
   }
   run_.reset();
@@ -149,7 +178,10 @@ void Task::end(Ending ending, const std::string& reason) {
 }
 
 bool Task::is_ready() const {
-  return !done_ && std::ranges::all_of(awaited_, &Task::is_done);
+  // On a CPU, nothing can be timed while the other's winner is verified.
+  return !done_ && std::ranges::all_of(awaited_, [&](const Task* other) {
+    return other->done_ || (!is_on_host() && other->likely_winner() != nullptr);
+  });
 }
 
 bool Task::is_deciding() const {
@@ -179,11 +211,20 @@ std::size_t Task::evaluations() const {
   return run_->decision ? run_->decision->evaluations() : run_->journal.measurements().size();
 }
 
-std::size_t Task::expected_evaluations() const {
-  constexpr std::size_t kTypical = 60;
-  if (done_ || is_deciding()) return evaluations();
-  return run_ ? run_->screening->expected_evaluations()
-              : setting_.options.evaluations.value_or(kTypical);
+Effort Task::effort() const {
+  return run_ ? run_->dispatcher.effort() : effort_;
+}
+
+ByJobKind Task::work_left() const {
+  if (done_) return {};
+  if (is_deciding()) return run_->decision->work_left();
+  if (is_threshold()) return Crossover::usual_work(*plan_);
+  const std::size_t other_sizes =
+      plan_->sizes_given ? 0 : plan_->workload->family.race_sizes.size();
+  const std::size_t races = plan_->problems.empty() ? 1 + other_sizes : plan_->problems.size();
+  const double unstarted = hurried_ ? 1 : Screening::usual_evaluations(*plan_);
+  return {run_ ? run_->screening->evaluations_left() : unstarted, static_cast<double>(races),
+          static_cast<double>(plan_->routines.size())};
 }
 
 std::int64_t Task::worker_bytes() const {

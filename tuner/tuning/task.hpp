@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "tuner/pool/pool.hpp"
+#include "tuner/tuning/effort.hpp"
 #include "tuner/tuning/task_plan.hpp"
 #include "tuner/tuning/task_report.hpp"
 
@@ -24,10 +25,13 @@ class Task {
   Task(const TaskSetting& setting, const Family& family, Precision precision,
        const DeviceInfo& device, std::size_t group);
 
-  // This task needs the other's winner, so it starts only once that has ended.
+  // This task needs the other's winner. It starts once that is likely, ends only after the other,
+  // and starts again if another wins after all.
   void wait_for(Task& other);
   bool is_awaited() const { return is_awaited_; }
-  bool waits() const { return !awaited_.empty(); }
+  const std::vector<const Task*>& awaited() const { return awaited_; }
+  // Call it before the task starts.
+  void shorten_races(double share) { race_share_ = share; }
 
   // Sends off one piece of work, starting the task if need be. False if there is none to send now.
   bool dispatch(Pool& pool);
@@ -42,7 +46,7 @@ class Task {
   bool has_started() const { return run_ != nullptr; }
   bool is_on_host() const { return plan_ && plan_->device.is_host; }
   bool has_problem_list() const { return plan_ && !plan_->problems.empty(); }
-  bool will_verify() const { return plan_ && !plan_->routines.empty(); }
+  bool is_threshold() const { return plan_ && plan_->workload->family.is_threshold; }
   // Neither done nor waiting for another.
   bool is_ready() const;
   bool is_deciding() const;
@@ -51,13 +55,17 @@ class Task {
   double cost_s() const;
   double expected_gain() const;
   std::size_t evaluations() const;
-  std::size_t expected_evaluations() const;
+  Effort effort() const;
+  ByJobKind work_left() const;  // a guess
   std::int64_t worker_bytes() const;
   const TaskReport& report() const { return report_; }
 
  private:
   struct Run;
 
+  const Configuration* likely_winner() const;
+  RowsByFamily awaited_rows() const;
+  const std::string& error() const;
   void start(Pool& pool);
   void finish(bool complete);
   void end(TaskReport::Ending ending, const std::string& reason);
@@ -67,9 +75,11 @@ class Task {
   std::optional<TaskPlan> plan_;
   std::vector<const Task*> awaited_;
   bool is_awaited_ = false;
+  double race_share_ = 1;
   bool hurried_ = false;
   bool done_ = false;
   std::shared_ptr<Run> run_;
+  Effort effort_;  // once it is done
   TaskReport report_;
 };
 

@@ -79,7 +79,8 @@ TaskPlan::TaskPlan(const TuneOptions& given, const KernelProvider& kernels, cons
   // Until the other families have winners, their present rows show whether the task is possible.
   borrow({});
   choose_sizes();
-  require_a_candidate();
+  survey_space();
+  known = known_start(std::nullopt);
   for (std::string& note : workload_notes(*workload, sizes, device))
     notes.push_back(std::move(note));
   file = place_for(blank_result(), options.out);
@@ -123,7 +124,8 @@ void TaskPlan::choose_sizes() {
   sizes = problems[0].sizes;
 }
 
-void TaskPlan::require_a_candidate() const {
+// Throws if nothing in it can run.
+void TaskPlan::survey_space() {
   const Family& family = workload->family;
   if (sizes_given && options.skips_unsuited_sizes) {
     const auto needs = constraint_rules(family, provider.set(), workload->problem(sizes));
@@ -133,23 +135,22 @@ void TaskPlan::require_a_candidate() const {
   }
   std::vector<Rule> rules = device_rules(*workload, sizes, device);
   rules.push_back(hazard_rule(*workload, options.waives_hazards, false));
-  if (const auto why = family_space(family, std::move(rules)).why_empty()) {
+  const Space space = family_space(family, std::move(rules));
+  space_size = space.estimated_size();
+  if (const auto why = space.why_empty()) {
     throw Error("no configuration at {} meets {}", to_text(sizes), *why);
   }
   if (const auto why = why_too_large(*workload, sizes, device)) throw Error("{}", *why);
 }
 
-void TaskPlan::borrow(const std::vector<const Result*>& fresh) {
+void TaskPlan::borrow(const RowsByFamily& fresh) {
   workload->borrowed.clear();
   for (const auto& other : workload->family.borrows)
     workload->borrowed.merge(borrowed_row(other.first, fresh));
 }
 
-NamedValues TaskPlan::borrowed_row(const std::string& family,
-                                   const std::vector<const Result*>& fresh) const {
-  for (const Result* result : fresh) {
-    if (result->family == family) return name_values(result->parameter_names, result->winner);
-  }
+NamedValues TaskPlan::borrowed_row(const std::string& family, const RowsByFamily& fresh) const {
+  if (fresh.contains(family)) return fresh.at(family);
   Result wanted = blank_result();
   wanted.family = family;
   if (const auto stored = stored_result(options.out / result_path(wanted))) {
@@ -163,7 +164,9 @@ NamedValues TaskPlan::borrowed_row(const std::string& family,
                      described->configuration_from(row ? row->parameters : NamedValues()));
 }
 
-void TaskPlan::settle(const std::vector<const Result*>& fresh) {
+void TaskPlan::settle(const RowsByFamily& fresh) {
+  // Workers may know the old one, and are never sent a workload twice.
+  workload = std::make_shared<Workload>(*workload);
   borrow(fresh);
   known = known_start(sizes_given && problems.empty() ? std::optional(sizes) : std::nullopt);
   for (PlannedProblem& problem : problems) {

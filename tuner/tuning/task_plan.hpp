@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "results/result.hpp"
@@ -38,15 +39,17 @@ struct PlannedProblem {
   bool allows(const Configuration& values) const;
 };
 
+using RowsByFamily = std::map<std::string, NamedValues>;
+
 // What a task is to measure, as far as that is known without the device.
 struct TaskPlan {
   // Throws Skipped, or an Error if the task cannot be done.
   TaskPlan(const TuneOptions& given, const KernelProvider& kernels, const Family& family,
            Precision precision, const DeviceInfo& chosen);
 
-  // Takes the rows of the families that this one borrows from: those of `fresh` results, else of
-  // stored ones, else the database's. Then finds the rows to start from.
-  void settle(const std::vector<const Result*>& fresh);
+  // Takes the rows of the families that this one borrows from: the `fresh` ones, else those of
+  // stored results, else the database's. Then finds the rows to start from.
+  void settle(const RowsByFamily& fresh);
 
   // With all that says which question it answers, and no measurement.
   Result blank_result() const;
@@ -62,6 +65,7 @@ struct TaskPlan {
   std::shared_ptr<Workload> workload;
   NamedValues sizes;
   bool sizes_given = false;  // by the user
+  double space_size = 0;     // at `sizes`
   std::filesystem::path file;
   std::vector<std::string> routines;  // that verify the winner
   std::vector<std::string> notes;     // for the result
@@ -70,11 +74,10 @@ struct TaskPlan {
   std::vector<PlannedProblem> problems;
 
  private:
-  void borrow(const std::vector<const Result*>& fresh);
-  NamedValues borrowed_row(const std::string& family,
-                           const std::vector<const Result*>& fresh) const;
+  void borrow(const RowsByFamily& fresh);
+  NamedValues borrowed_row(const std::string& family, const RowsByFamily& fresh) const;
   void choose_sizes();
-  void require_a_candidate() const;
+  void survey_space();
   KnownStart known_start(const std::optional<NamedValues>& at) const;
 };
 

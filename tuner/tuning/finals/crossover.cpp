@@ -76,6 +76,18 @@ bool Crossover::is_done() const {
   return context_.dispatcher.running_orders() == 0 && !next_size();
 }
 
+// The library compiles each method once, as it does to verify a routine. A size then takes about as
+// long as a candidate, and the winner is seldom clear before half of them.
+ByJobKind Crossover::usual_work(const TaskPlan& plan) {
+  return {static_cast<double>(plan.workload->family.parameters[0].values.size()) / 2, 0, 2};
+}
+
+ByJobKind Crossover::work_left() const {
+  const std::size_t raced = rungs().size();
+  if (raced == 0) return usual_work(context_.plan);
+  return {static_cast<double>(ladder_.size() - raced) / 2, 0, 0};
+}
+
 bool Crossover::dispatch() {
   if (context_.dispatcher.running_orders() > 0) return false;
   const auto size = next_size();

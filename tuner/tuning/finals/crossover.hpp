@@ -10,7 +10,11 @@ class Crossover : public Decision {
  public:
   explicit Crossover(TaskContext& context);
 
+  // Before it begins.
+  static ByJobKind usual_work(const TaskPlan& plan);
+
   bool is_done() const override;
+  ByJobKind work_left() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
   std::size_t evaluations() const override { return rungs().size(); }

@@ -68,6 +68,15 @@ bool Finals::is_verifying() const {
   return !context_.plan.routines.empty() && board_->has_raced && confirmations_.pending.empty();
 }
 
+const Configuration* Finals::likely_winner() const {
+  return board_->has_raced && board_->leader ? &board_->leader->winner.values : nullptr;
+}
+
+ByJobKind Finals::work_left() const {
+  const auto races = std::ranges::count(board_->races, true, std::logical_not());
+  return {0, static_cast<double>(races), static_cast<double>(unverified_.size())};
+}
+
 bool Finals::dispatch() {
   read_journal();
   Dispatcher& dispatcher = context_.dispatcher;
@@ -79,7 +88,7 @@ bool Finals::dispatch() {
     const Heat& heat = lineup_.heats[i];
     if (board_->races[i] || heat.entrants.empty() || !is_free(heat.sizes)) continue;
     // The heats of a list are many, and each has few entrants.
-    const double share = context_.plan.problems.empty() ? 1 : 0.3;
+    const double share = context_.race_share * (context_.plan.problems.empty() ? 1 : 0.3);
     dispatcher.race(
         heat.entrants,
         {heat.sizes, share * std::clamp(dispatcher.seconds() / 100,

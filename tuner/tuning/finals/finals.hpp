@@ -14,6 +14,8 @@ class Finals : public Decision {
   void update() override;
   bool is_done() const override;
   bool is_verifying() const override;
+  const Configuration* likely_winner() const override;
+  ByJobKind work_left() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
   std::size_t evaluations() const override { return context_.journal.measurements().size(); }

@@ -55,9 +55,12 @@ std::vector<Configuration> pick_finalists(const TaskContext& context,
   if (fastest.empty()) return {};
 
   const Settings& settings = plan.device.settings();
+  const auto affordable =
+      static_cast<std::size_t>(context.race_share * static_cast<double>(settings.most_finalists));
   const std::size_t count =
-      std::clamp(context.journal.measurements().size() / settings.evaluations_per_finalist,
-                 settings.least_finalists, settings.most_finalists);
+      std::max(settings.least_finalists,
+               std::min(context.journal.measurements().size() / settings.evaluations_per_finalist,
+                        affordable));
   const double slowest_ms = kFinalistLag * score_ms(fastest[0]);
   std::erase_if(fastest, [&](const Measurement* tried) { return score_ms(tried) > slowest_ms; });
   std::vector<Configuration> finalists = fast_and_varied(fastest, count);

@@ -9,6 +9,7 @@
 
 #include "base/os/system.hpp"
 #include "base/text.hpp"
+#include "tuner/tuning/schedule/time_left.hpp"
 
 namespace hone {
 namespace {
@@ -17,15 +18,18 @@ double priority_of(const Task& task, bool has_budget) {
   constexpr double kFirst = 1e12;
   // A task that others wait for holds up the end of the run.
   constexpr double kAwaitedWeight = 3;
-  if (task.is_deciding() || task.waits()) return kFirst;
   const auto running = static_cast<double>(task.running_orders());
+  // Under a budget, every task gets a result before any gets a better one.
+  if (has_budget && task.evaluations() == 0 && running == 0) return 2 * kFirst;
+  if (task.is_deciding() || !task.awaited().empty())
+    return task.is_awaited() ? 1.5 * kFirst : kFirst;
   // On a CPU, timing waits for all compiling. One task's jobs take alike, so workers wait least
   // when tasks follow one another.
   if (!has_budget && task.is_on_host()) return task.has_started() ? 2 : 1;
   const double weight = task.is_awaited() ? kAwaitedWeight : 1;
   if (!has_budget) return weight / (running + 1);
-  // Every task gets a result before any gets a better one. Then time goes where it gains most.
-  if (task.evaluations() == 0) return running == 0 ? kFirst / 2 : 1e-6 / running;
+  // Then time goes where it gains most.
+  if (task.evaluations() == 0) return 1e-6 / running;
   const double cost_each = task.cost_s() / static_cast<double>(task.evaluations());
   return (task.expected_gain() + 0.02) / (task.cost_s() + running * cost_each + 0.1);
 }
@@ -61,6 +65,15 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
     return priority_of(*task, has_budget) * (has_idle_worker ? kWeightOfStaying : 1);
   };
   if (!pool.has_room()) return;
+  // One job of each family goes first, to show what the run will cost.
+  std::set<std::string> begun;
+  for (const Task& task : tasks) {
+    if (task.has_started() || task.evaluations() > 0) begun.insert(task.report().family);
+  }
+  for (Task& task : tasks) {
+    if (pool.has_room() && task.is_ready() && begun.insert(task.report().family).second)
+      task.dispatch(pool);
+  }
   if (!has_budget) gate.update(tasks, pool.seconds());
   std::vector<Task*> hopeful;
   for (Task& task : tasks) {
@@ -73,14 +86,23 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
   for (const Task& task : tasks) held[&task] = task.running_orders();
 }
 
-// The share of a budget after which a task stops searching, to leave time for what follows.
-double search_share(const Task& task, const TuneOptions& options) {
-  if (task.waits()) return 0.9;
-  // Races take some seconds however short the budget is.
-  const double for_races = std::clamp(6 / options.budget_s.value_or(6), 0.15, 0.45);
-  const double for_verifying = task.will_verify() ? 0.15 : 0;
-  const double share = 1 - for_races - for_verifying;
-  return task.is_awaited() ? share - 0.15 : share;
+// Races take turns on the device, so a tight budget has room for only a part of each.
+double race_share_within(double budget_s, const std::list<Task>& tasks) {
+  constexpr double kAmpleSecondsEach = 8;
+  const auto open = std::ranges::count(tasks, false, &Task::is_done);
+  return std::clamp(budget_s / kAmpleSecondsEach / static_cast<double>(open), 0.2, 1.0);
+}
+
+// Ends each search when the rest of the budget is needed for what follows it.
+void keep_budget(std::list<Task>& tasks, const TimeLeft& left, double budget_s, double elapsed_s) {
+  const double spent = elapsed_s / budget_s;
+  for (Task& task : tasks) {
+    // Searches that are nearly over end first. Their finals show what the others' will cost.
+    const double safety = 2 - 0.8 * left.share_of_longest_search(task);
+    const double needed = safety * left.seconds_after_search(task) / budget_s;
+    const double search_share = task.awaited().empty() ? std::max(0.2, 0.92 - needed) : 0.9;
+    if (spent > search_share) task.hurry();
+  }
 }
 
 std::string minutes_and_seconds(double seconds) {
@@ -88,22 +110,19 @@ std::string minutes_and_seconds(double seconds) {
   return fmt::format("{}:{:02}", whole / 60, whole % 60);
 }
 
-std::string progress_line(const std::list<Task>& tasks, const TuneOptions& options,
-                          double elapsed_s) {
+std::string progress_line(const std::list<Task>& tasks, const TimeLeft& left,
+                          const TuneOptions& options, double elapsed_s) {
   std::size_t done = 0;
   std::size_t measured = 0;
-  double left = 0;
   std::vector<std::string> active;
   for (const Task& task : tasks) {
     done += task.is_done() ? 1 : 0;
-    measured += task.evaluations() - task.report().reused;
-    left += static_cast<double>(task.expected_evaluations() - task.evaluations());
+    measured += task.evaluations() - std::min(task.evaluations(), task.report().reused);
     if (task.running_orders() > 0) active.push_back(task.report().name());
   }
   std::string remaining = "time left unknown";
-  if (measured > 0 || options.budget_s) {
-    const double guess_s =
-        measured > 0 ? elapsed_s * (left + 1) / static_cast<double>(measured) : 1e9;
+  if (left.is_known() || options.budget_s) {
+    const double guess_s = left.is_known() ? left.seconds() : 1e9;
     const double limit_s = std::max(0.0, options.budget_s.value_or(1e9) - elapsed_s);
     remaining = fmt::format("about {} left", minutes_and_seconds(std::min(guess_s, limit_s)));
   }
@@ -114,6 +133,8 @@ std::string progress_line(const std::list<Task>& tasks, const TuneOptions& optio
 }  // namespace
 
 void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, Console& console) {
+  constexpr double kSecondsBetweenLooks = 0.1;
+  double next_look_s = 0;
   VerifyingGate gate;
   std::map<const Task*, std::size_t> held;
   std::set<const Task*> announced;
@@ -123,21 +144,26 @@ void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, C
         console.announce(task.report(), pool.seconds());
     }
   };
+  const auto time_left = [&] { return TimeLeft(tasks, pool.worker_count(), pool.seconds()); };
+  if (options.budget_s) {
+    for (Task& task : tasks) task.shorten_races(race_share_within(*options.budget_s, tasks));
+  }
   for (announce_endings(); announced.size() < tasks.size(); announce_endings()) {
-    const double spent = options.budget_s ? pool.seconds() / *options.budget_s : 0;
+    if (options.budget_s && pool.seconds() >= next_look_s) {
+      keep_budget(tasks, time_left(), *options.budget_s, pool.seconds());
+      next_look_s = pool.seconds() + kSecondsBetweenLooks;
+    }
     for (Task& task : tasks) {
       if (os::stop_signal() != 0) task.stop("the run was stopped");
       // Saving and ending take a moment too.
-      if (spent > 0.98) task.stop("the budget ran out");
-      if (spent > search_share(task, options) ||
-          pool.seconds() > options.search_budget_s.value_or(1e18))
-        task.hurry();
+      if (pool.seconds() > 0.98 * options.budget_s.value_or(1e18)) task.stop("the budget ran out");
+      if (pool.seconds() > options.search_budget_s.value_or(1e18)) task.hurry();
       task.update();
     }
     fill_pool(tasks, pool, options.budget_s.has_value(), gate, held);
     if (!pool.is_idle()) pool.advance();
     if (console.wants_progress())
-      console.show_progress(progress_line(tasks, options, pool.seconds()));
+      console.show_progress(progress_line(tasks, time_left(), options, pool.seconds()));
   }
 }
 

@@ -1,12 +1,21 @@
 #include "tuner/tuning/screening/explorer.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "space/family_space.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/search/progress.hpp"
 
 namespace hone {
+
+double usual_search_length(const TaskPlan& plan, double space_size, bool is_short) {
+  const auto least = static_cast<double>(least_evaluations_for(space_size));
+  if (plan.problems.empty()) return is_short ? std::max(16.0, std::floor(least / 5)) : 1.2 * least;
+  const auto problems = static_cast<double>(plan.problems.size());
+  return std::floor((least + problems) * (1 + std::sqrt(problems)) / (is_short ? 4 : 1));
+}
 
 SizedSearch make_search_at(const TaskContext& context, const NamedValues& sizes, bool hazardous) {
   const Workload& workload = context.workload;

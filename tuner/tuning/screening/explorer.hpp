@@ -26,18 +26,22 @@ class Explorer {
 
   // Whether something has worked that may win.
   virtual bool has_candidate() const = 0;
-  virtual bool converged() const = 0;
+  bool converged() const { return evaluations_left() <= 0; }
   virtual double expected_gain() const = 0;
   // How many configurations there are, and how many of them have not been sent off.
   virtual double space_size() const = 0;
   virtual double untried() const = 0;
-  // A guess at how many a search that stops by itself will try.
-  virtual double usual_evaluations() const = 0;
+  // A guess at how many more it tries before it has converged.
+  virtual double evaluations_left() const = 0;
 };
 
 // Each takes in what the journal holds. `limit` is the number of configurations to try.
 std::unique_ptr<Explorer> make_single_explorer(TaskContext& context, std::size_t limit);
 std::unique_ptr<Explorer> make_list_explorer(TaskContext& context, std::size_t limit);
+
+// How many configurations a search that stops by itself usually tries. It `is_short` while an
+// inherited row holds its own.
+double usual_search_length(const TaskPlan& plan, double space_size, bool is_short);
 
 // For the task's search mode, among the configurations that meet the rules at these sizes.
 struct SizedSearch {

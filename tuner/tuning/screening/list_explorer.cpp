@@ -5,7 +5,6 @@
 
 #include "base/error.hpp"
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/search/progress.hpp"
 #include "tuner/tuning/screening/explorer.hpp"
 #include "tuner/tuning/screening/problem_times.hpp"
 #include "tuner/tuning/screening/size_scaling.hpp"
@@ -116,10 +115,11 @@ class ListExplorer : public Explorer {
 
   bool has_candidate() const override { return has_candidate_; }
 
-  bool converged() const override {
-    const auto usual = static_cast<std::size_t>(usual_evaluations());
-    return evaluations_ >= std::min(usual, last_gain_ + usual / 3) ||
-           (evaluations_ >= usual / 4 && inherited_rows_hold());
+  double evaluations_left() const override {
+    const auto usual = static_cast<std::size_t>(usual_search_length(plan_, space_size_, false));
+    if (evaluations_ >= last_gain_ + usual / 3) return 0;
+    return usual_search_length(plan_, space_size_, inherited_rows_hold()) -
+           static_cast<double>(evaluations_);
   }
 
   double expected_gain() const override {
@@ -135,11 +135,6 @@ class ListExplorer : public Explorer {
     for (const Lane& lane : lanes_)
       most = std::max(most, lane.search.space_size - static_cast<double>(lane.seen.size()));
     return most;
-  }
-
-  double usual_evaluations() const override {
-    return static_cast<double>(least_evaluations_for(space_size_) + lanes_.size()) *
-           (1 + std::sqrt(static_cast<double>(lanes_.size())));
   }
 
  private:

@@ -20,6 +20,10 @@ std::size_t evaluation_limit(const TuneOptions& options) {
   return options.evaluations.value_or(is_bounded ? SIZE_MAX : kMostRandomEvaluations);
 }
 
+bool stops_by_itself(const TuneOptions& options) {
+  return options.search == SearchMode::kAuto && !options.evaluations;
+}
+
 }  // namespace
 
 Screening::Screening(TaskContext& context)
@@ -32,12 +36,9 @@ Screening::Screening(TaskContext& context)
        std::span(context.journal.measurements()).last(std::min(sent_, kCostsKept))) {
     recent_costs_s_.push_back(earlier.cost_s);
   }
-  if (stops_by_itself() && context.journal.has_ended(search_name()) && has_candidate())
+  if (stops_by_itself(context_.plan.options) && context.journal.has_ended(search_name()) &&
+      has_candidate())
     converged_s_ = context_.dispatcher.seconds();
-}
-
-bool Screening::stops_by_itself() const {
-  return context_.plan.options.search == SearchMode::kAuto && !context_.plan.options.evaluations;
 }
 
 std::string Screening::search_name() const {
@@ -71,7 +72,7 @@ bool Screening::dispatch() {
 
 void Screening::send(const std::vector<Configuration>& candidates) {
   std::optional<double> patience_s;
-  if (stops_by_itself() && has_candidate() && recent_costs_s_.size() >= 8 &&
+  if (stops_by_itself(context_.plan.options) && has_candidate() && recent_costs_s_.size() >= 8 &&
       context_.retries.empty()) {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(candidates.size()));
   }
@@ -107,10 +108,14 @@ double Screening::typical_cost_s() const {
   return recent_costs_s_.empty() ? 0 : median({recent_costs_s_.begin(), recent_costs_s_.end()});
 }
 
-bool Screening::has_converged() const {
-  if (!stops_by_itself() || !has_candidate() || !explorer_->converged()) return false;
-  return explorer_->untried() * typical_cost_s() / static_cast<double>(context_.workers) >
+bool Screening::is_quick_to_sweep() const {
+  return explorer_->untried() * typical_cost_s() / static_cast<double>(context_.workers) <=
          kQuickSweepSeconds;
+}
+
+bool Screening::has_converged() const {
+  return stops_by_itself(context_.plan.options) && has_candidate() && explorer_->converged() &&
+         !is_quick_to_sweep();
 }
 
 bool Screening::awaits_a_known_row() const {
@@ -145,10 +150,22 @@ bool Screening::has_finished_search() const {
                    (exhausted_ && measured < limit_));
 }
 
-std::size_t Screening::expected_evaluations() const {
-  double expected = std::min(explorer_->space_size(), static_cast<double>(limit_));
-  if (stops_by_itself()) expected = std::min(expected, explorer_->usual_evaluations());
-  return std::max(static_cast<std::size_t>(expected), sent_);
+double Screening::usual_evaluations(const TaskPlan& plan) {
+  const double most =
+      std::min(plan.space_size, static_cast<double>(evaluation_limit(plan.options)));
+  if (!stops_by_itself(plan.options)) return most;
+  return std::min(most, usual_search_length(plan, plan.space_size,
+                                            plan.known.is_inherited && !plan.sizes_given));
+}
+
+double Screening::evaluations_left() const {
+  if (recent_costs_s_.empty()) return usual_evaluations(context_.plan);
+  if (done_ || converged_s_ || (hurried_ && has_candidate())) return 0;
+  double left = std::min(explorer_->space_size(), static_cast<double>(limit_)) -
+                static_cast<double>(context_.journal.measurements().size());
+  if (stops_by_itself(context_.plan.options) && !is_quick_to_sweep())
+    left = std::min(left, explorer_->evaluations_left());
+  return std::max(left, 0.0);
 }
 
 }  // namespace hone

@@ -27,15 +27,16 @@ class Screening {
 
   bool has_candidate() const { return explorer_->has_candidate(); }
   double expected_gain() const { return explorer_->expected_gain(); }
-  // A guess, for the time remaining.
-  std::size_t expected_evaluations() const;
+  // Guesses, for the time that is left.
+  static double usual_evaluations(const TaskPlan& plan);
+  double evaluations_left() const;
 
  private:
-  bool stops_by_itself() const;
   std::string search_name() const;
   void send(const std::vector<Configuration>& candidates);
   void observe(const Measurement& measurement);
   void watch_for_hopelessness(const Measurement& measurement);
+  bool is_quick_to_sweep() const;
   bool has_converged() const;
   bool awaits_a_known_row() const;
   double typical_cost_s() const;

@@ -4,7 +4,6 @@
 
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
-#include "tuner/search/progress.hpp"
 #include "tuner/tuning/screening/explorer.hpp"
 #include "tuner/tuning/screening/size_scaling.hpp"
 
@@ -76,33 +75,29 @@ class SingleExplorer : public Explorer {
   }
 
   bool has_candidate() const override { return best_ms_ > 0; }
-  bool converged() const override { return safe_.search->converged() || inherited_row_holds(); }
+  double evaluations_left() const override {
+    constexpr double kForGainsToCome = 1.1;
+    const double left = kForGainsToCome * static_cast<double>(safe_.search->evaluations_left());
+    if (!inherited_row_holds()) return left;
+    return std::min(left, usual_search_length(plan_, space_size(), true) -
+                              static_cast<double>(context_.journal.measurements().size()));
+  }
   double expected_gain() const override { return safe_.search->expected_gain(); }
   double space_size() const override { return safe_.space_size; }
   double untried() const override {
     return space_size() - static_cast<double>(tried_.size() - (hazardous_ ? hazardous_tried_ : 0));
   }
-  double usual_evaluations() const override {
-    return 1.2 * static_cast<double>(least_evaluations_for(space_size()));
-  }
 
  private:
-  // A short search is enough to see that. Once the row is beaten, the search goes its whole length.
+  // Once the row is beaten, the search goes its whole length.
   bool inherited_row_holds() const {
-    constexpr std::size_t kShareOfSearch = 5;
-    constexpr std::size_t kLeastEvaluations = 16;
     constexpr double kGainWorthHaving = 1.02;
-    const auto& baseline = plan_.known.baseline;
     if (!plan_.known.is_inherited || plan_.sizes_given) return false;
-    const std::vector<Measurement>& all = context_.journal.measurements();
-    const Measurement* inherited = context_.journal.find(baseline->values);
-    if (inherited == nullptr || !inherited->ok() ||
-        all.size() <
-            std::max(kLeastEvaluations, least_evaluations_for(space_size()) / kShareOfSearch))
-      return false;
+    const Measurement* inherited = context_.journal.find(plan_.known.baseline->values);
+    if (inherited == nullptr || !inherited->ok()) return false;
     const double beaten_below_ms =
         scaling_.score_ms(*inherited) / (kGainWorthHaving + 2 * relative_error(*inherited));
-    return std::ranges::none_of(all, [&](const Measurement& tried) {
+    return std::ranges::none_of(context_.journal.measurements(), [&](const Measurement& tried) {
       return tried.ok() && scaling_.score_ms(tried) < beaten_below_ms &&
              plan_.hazard_of(tried.values) == nullptr;
     });

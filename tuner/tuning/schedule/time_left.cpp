@@ -1,0 +1,124 @@
+#include "tuner/tuning/schedule/time_left.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+namespace hone {
+namespace {
+
+void add_to(Effort& sum, const Effort& effort) {
+  for (std::size_t kind = 0; kind < sum.counts.size(); ++kind) {
+    sum.counts[kind] += effort.counts[kind];
+    sum.seconds[kind] += effort.seconds[kind];
+  }
+  sum.candidates_s += effort.candidates_s;
+}
+
+// The mean of what was seen, in which the guess counts as one more.
+double mean_s(const Effort& seen, JobKind kind, double guess_s) {
+  return (seen.seconds[kind] + guess_s) / (seen.counts[kind] + 1);
+}
+
+// The seconds for each job of a family: from its own jobs in any precision, else from the run's.
+ByJobKind prices_of(const Effort& family, const Effort& run) {
+  // A race or a verification takes at least as long as some candidates do.
+  constexpr double kCandidatesOfRun = 3;
+  constexpr double kCandidatesOfFamily = 2;
+  const double usual_s = run.seconds[kScreening] / run.counts[kScreening];
+  ByJobKind prices = {usual_s};
+  // A family's first jobs are mostly setting up, so that time is shared out over all.
+  if (family.counts[kScreening] > 0 && family.candidates_s > 0) {
+    prices[kScreening] = family.candidates_s / family.counts[kScreening] *
+                         std::clamp(run.seconds[kScreening] / run.candidates_s, 1.0, 2.0);
+  }
+  for (const JobKind kind : {kRacing, kVerifying}) {
+    const double others_s = mean_s(run, kind, kCandidatesOfRun * usual_s);
+    prices[kind] =
+        mean_s(family, kind, std::max(others_s, kCandidatesOfFamily * prices[kScreening]));
+  }
+  return prices;
+}
+
+}  // namespace
+
+TimeLeft::Share TimeLeft::share_of(const Task& task, const ByJobKind& prices) {
+  const ByJobKind left = task.work_left();
+  // A job that has run for longer than usual is still not done.
+  const auto rest_of = [&](double work_s) {
+    return std::max(0.3, 1 - task.effort().running_s / std::max(work_s, 1e-9));
+  };
+  Share share;
+  share.search_s = left[kScreening] * prices[kScreening];
+  for (const JobKind kind : {kRacing, kVerifying}) {
+    share.finals_s += left[kind] * prices[kind];
+    share.chain_s += std::min(left[kind], 1.0) * prices[kind];
+  }
+  if (!task.is_on_host()) share.overlap_s = std::min(left[kVerifying], 1.0) * prices[kVerifying];
+  if (task.is_threshold() || !task.awaited().empty()) {
+    // It cannot be cut short: its search is a few calls of the library, after the others' end.
+    share.finals_s += std::exchange(share.search_s, 0);
+    if (task.is_threshold()) share.chain_s = share.finals_s;
+  }
+  if (task.is_deciding()) {
+    const double rest = rest_of(share.finals_s);
+    return {0, rest * share.finals_s, rest * share.chain_s, rest * share.overlap_s};
+  }
+  share.search_s *= rest_of(share.search_s);
+  if (!task.is_done()) share.chain_s += prices[kScreening];  // the last candidate
+  return share;
+}
+
+TimeLeft::TimeLeft(const std::list<Task>& tasks, std::size_t workers, double elapsed_s) {
+  std::map<std::string, Effort> families;
+  Effort run;
+  double held_s = 0;
+  for (const Task& task : tasks) {
+    const Effort effort = task.effort();
+    held_s += std::accumulate(effort.seconds.begin(), effort.seconds.end(), effort.running_s);
+    // A threshold's races are unlike any others.
+    if (task.is_threshold()) continue;
+    add_to(families[task.report().family], effort);
+    add_to(run, effort);
+  }
+  is_known_ = run.counts[kScreening] > 0;
+  if (!is_known_) return;
+  const auto all = static_cast<double>(workers);
+  busy_workers_ = std::clamp(held_s / elapsed_s, std::max(1.0, all / 2), all);
+
+  for (const Task& task : tasks)
+    shares_[&task] = share_of(task, prices_of(families[task.report().family], run));
+  for (const auto& [task, share] : shares_) {
+    search_s_ += share.search_s;
+    finals_s_ += share.finals_s;
+    longest_search_s_ = std::max(longest_search_s_, share.search_s);
+    for (const Task* awaited : task->awaited()) {
+      Share& earlier = shares_.at(awaited);
+      earlier.followed_by_s = std::max(earlier.followed_by_s, share.chain_s - earlier.overlap_s);
+    }
+  }
+}
+
+// The chain ends the run, while the other workers have nothing left to do.
+double TimeLeft::with_chain(double work_s, double chain_s) const {
+  return chain_s + std::max(0.0, work_s - chain_s) / busy_workers_;
+}
+
+double TimeLeft::seconds() const {
+  double chain_s = 0;
+  for (const auto& [task, share] : shares_)
+    chain_s = std::max(chain_s, share.chain_s + share.followed_by_s);
+  return with_chain(search_s_ + finals_s_, chain_s);
+}
+
+double TimeLeft::seconds_after_search(const Task& task) const {
+  if (!is_known_) return 0;
+  const Share& share = shares_.at(&task);
+  return std::max(with_chain(finals_s_, share.chain_s), share.chain_s + share.followed_by_s);
+}
+
+double TimeLeft::share_of_longest_search(const Task& task) const {
+  return longest_search_s_ > 0 ? shares_.at(&task).search_s / longest_search_s_ : 1;
+}
+
+}  // namespace hone
