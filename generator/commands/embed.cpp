@@ -22,7 +22,7 @@ std::string byte_list(std::string_view text) {
 
 void add_own_sources(const Family& family, std::map<std::string, std::string>& files) {
   for (const auto& [set_name, set] : family.kernel_sets) {
-    if (set_name == kClblastSet) continue;
+    if (set.is_foreign) continue;
     for (const auto* names : {&set.files.prelude, &set.files.sources}) {
       for (const std::string& name : *names) {
         files[family.name + '/' + name] = read_family_sources(family, {name});

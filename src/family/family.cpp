@@ -8,6 +8,11 @@
 
 namespace hone {
 
+std::span<const Stage> Family::stages() const {
+  if (!clblast_tuner) return {};
+  return clblast_tuner->stages;
+}
+
 std::vector<std::string> Family::parameter_names() const {
   std::vector<std::string> names;
   names.reserve(parameters.size());

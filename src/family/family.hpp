@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -87,6 +88,7 @@ struct KernelSet {
   Expression local_memory;  // bytes
   Procedure procedure;
   bool calls_library = false;
+  bool is_foreign = false;  // its sources are in another project's checkout
 };
 
 // Untimed launches that make the inputs or the right answer.
@@ -186,6 +188,7 @@ struct Family {
 
   std::vector<std::string> parameter_names() const;
   Configuration fallback() const;
+  std::span<const Stage> stages() const;
   // In this family's order, with the fallback for a parameter that `values` lacks.
   Configuration configuration_from(const NamedValues& values) const;
   // Of `sizes`, then of the derived ones.

@@ -85,6 +85,7 @@ void DescriptionReader::read_kernel_sets(const JsonValue& json) {
     set.allow_keys({"prelude", "sources", "defines", "build_options", "constraints", "local_memory",
                     "launches", "repeat", "hazards", "calls_library"});
     family_.kernel_sets[name] = kernel_set(set, json);
+    family_.kernel_sets[name].is_foreign = name == kClblastSet;
   }
   if (family_.kernel_sets.empty()) sets->fail("expected at least one kernel set");
 }

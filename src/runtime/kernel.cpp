@@ -44,7 +44,7 @@ Family load_family(const Families* own, std::string_view name, Precision precisi
 // The one set whose sources come with the description.
 std::string own_kernel_set(const Family& family) {
   for (const auto& [name, set] : family.kernel_sets) {
-    if (name != kClblastSet && !set.calls_library) return name;
+    if (!set.is_foreign && !set.calls_library) return name;
   }
   refuse(family.name + " has no kernels of its own");
 }

@@ -94,7 +94,7 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
     return std::make_unique<KernelProvider>(kBuiltinSet, rows_or(KnownRows::builtin()));
   std::vector<std::string> own;
   for (const auto& set : first.kernel_sets) {
-    if (set.first != kClblastSet) own.push_back(set.first);
+    if (!set.second.is_foreign) own.push_back(set.first);
   }
   if (own.size() != 1) {
     throw Error("{}: kernel_sets: expected exactly one set other than '{}'", command.spec.string(),

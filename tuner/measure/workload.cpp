@@ -63,8 +63,7 @@ std::string Workload::helper_options(const Helper& helper) const {
 }
 
 bool Workload::times_launches_apart() const {
-  return family.clblast_tuner &&
-         std::ranges::any_of(family.clblast_tuner->stages,
+  return std::ranges::any_of(family.stages(),
                              [](const Stage& stage) { return stage.launch.has_value(); });
 }
 

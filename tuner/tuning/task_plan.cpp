@@ -43,18 +43,16 @@ bool can_run(const Configuration& values, const std::vector<Rule>& rules) {
 
 // Whether each value is one that the description names for its parameter, in any of its lists.
 bool is_listed(const Family& family, const Configuration& values) {
-  const std::vector<Stage> no_stages;
-  const std::vector<Stage>& stages =
-      family.clblast_tuner ? family.clblast_tuner->stages : no_stages;
-  return std::ranges::equal(
-      family.parameters, values, [&](const Parameter& parameter, std::int64_t value) {
-        const auto in = [&](const std::vector<std::int64_t>& list) {
-          return std::ranges::binary_search(list, value);
-        };
-        return value == parameter.fallback || in(parameter.values) ||
-               std::ranges::any_of(
-                   stages, [&](const Stage& stage) { return in(stage.values.at(parameter.name)); });
-      });
+  return std::ranges::equal(family.parameters, values,
+                            [&](const Parameter& parameter, std::int64_t value) {
+                              const auto in = [&](const std::vector<std::int64_t>& list) {
+                                return std::ranges::binary_search(list, value);
+                              };
+                              return value == parameter.fallback || in(parameter.values) ||
+                                     std::ranges::any_of(family.stages(), [&](const Stage& stage) {
+                                       return in(stage.values.at(parameter.name));
+                                     });
+                            });
 }
 
 }  // namespace
