@@ -42,3 +42,4 @@ for prefix in "$work/from-git" "$from_package"; do
   check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 done
 check_consumer FetchContent -DHONE_URL="$url" -DHONE_TAG="$commit"
+check_runtime_consumer FetchContent -DHONE_URL="$url" -DHONE_TAG="$commit"

@@ -20,7 +20,6 @@ check_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 # From the folder as it is, committed or not. scripts/test-package.sh fetches through git.
 check_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_HONE="$source_folder"
 check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
-check_runtime_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_HONE="$source_folder"
 
 if [[ -x $1/preload_application ]]; then
   # A sanitizer's library insists on being the first that is loaded.

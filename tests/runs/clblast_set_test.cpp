@@ -174,7 +174,9 @@ TEST_F(ClblastSet, OnACpuFamiliesFollowEachOtherAndAreVerifiedLast) {
       break;
     }
   }
-  EXPECT_EQ(order, (Words{"#define TRA_DIM", "#define WGS ", "#define ROUTINE_"}));
+  // One job of each goes first, to show what the run will cost.
+  EXPECT_EQ(order, (Words{"#define TRA_DIM", "#define WGS ", "#define TRA_DIM", "#define WGS ",
+                          "#define ROUTINE_"}));
 }
 
 TEST_F(ClblastSet, TheLibraryCompilesBeforeItsWorkerTakesTheDevice) {
