@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs what is missing, builds, and runs the tests. HONE_WERROR=ON makes warnings errors.
 #
-#   scripts/test.sh [test|sanitize] [ctest's options]
+#   scripts/test.sh [test|quick|sanitize] [ctest's options]
 set -euo pipefail
 cd "$(dirname "$0")/.."
 preset=${1:-test}

@@ -61,7 +61,8 @@ TEST(GemmDescription, TheReferenceAgreesOnAConjugatedBatchWithGaps) {
   const Outcome tuned =
       run({program("hone"), "tune", "gemm", "--precision", "3232", "--evaluations", "1", "--size",
            sizes, "--out", out.path().string(), "--json"},
-          {{"TMPDIR", out.path().string()}});
+          // The installed library is timed too, and PoCL is slow to optimise its kernel.
+          {{"TMPDIR", out.path().string()}, {"CLBLAST_BUILD_OPTIONS", "-cl-opt-disable "}});
   ASSERT_EQ(tuned.status, 0) << tuned.err;
   EXPECT_EQ(JsonValue::parse(tuned.out, "summary").items().at(0)["status"].text(), "complete");
 }
