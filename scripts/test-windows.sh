@@ -7,7 +7,7 @@ source "$(dirname "$0")/../tests/packaging/checks.sh"
 linux=$(realpath "${1:-$source_folder/build}")
 windows=$source_folder/build-windows
 suites=(os_tests core_tests database_tests generator_tests)
-needs_unix_tools='FullDisk.*:CompiledTree.*:Checkout.*'
+needs_unix_tools='FullDisk.*:CompiledTree.*:*Checkout.*:MergeConflict.*'
 
 "$source_folder/scripts/install-packages.sh" wine
 "$source_folder/scripts/build-windows.sh" hone hone-db "${suites[@]}"
