@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -91,6 +90,12 @@ std::string describe_changes(const Conditions& before, const Conditions& now) {
                                   printable(value)));
   }
   return join(changes, ", and ");
+}
+
+template <typename Records, typename Matches>
+const typename Records::value_type* last_of(const Records& records, const Matches& matches) {
+  const auto found = std::find_if(records.rbegin(), records.rend(), matches);
+  return found == records.rend() ? nullptr : &*found;
 }
 
 }  // namespace
@@ -214,25 +219,21 @@ const Measurement* Journal::find(const Configuration& values) const {
 const RaceRecord* Journal::find_race(const NamedValues& sizes,
                                      const std::vector<Configuration>& entrants,
                                      bool confirms) const {
-  for (const RaceRecord& record : std::views::reverse(content_.races)) {
+  return last_of(content_.races, [&](const RaceRecord& record) {
     const auto took_part = [&](const Configuration& values) {
       return std::ranges::find(record.entrants, values) != record.entrants.end();
     };
-    if (record.confirms == confirms && record.race.sizes == sizes &&
-        std::ranges::all_of(entrants, took_part))
-      return &record;
-  }
-  return nullptr;
+    return record.confirms == confirms && record.race.sizes == sizes &&
+           std::ranges::all_of(entrants, took_part);
+  });
 }
 
 const Verification* Journal::find_verification(const Configuration& values,
                                                const std::string& routine,
                                                const std::string& library) const {
-  for (const Verification& known : std::views::reverse(content_.verifications)) {
-    if (known.values == values && known.routine == routine && known.library == library)
-      return &known;
-  }
-  return nullptr;
+  return last_of(content_.verifications, [&](const Verification& known) {
+    return known.values == values && known.routine == routine && known.library == library;
+  });
 }
 
 int Journal::deaths_during(const std::string& work) const {

@@ -1,7 +1,6 @@
 #include "tuner/tuning/finals/finals.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "tuner/tuning/finals/conclusion.hpp"
 
@@ -96,7 +95,8 @@ bool Finals::dispatch() {
     return true;
   }
   if (!board_->has_raced || needs_another_round() || library_is_too_slow()) return false;
-  for (const Confirmations::Check& check : std::views::reverse(confirmations_.pending)) {
+  for (std::size_t i = confirmations_.pending.size(); i-- > 0;) {
+    const Confirmations::Check& check = confirmations_.pending[i];
     if (!is_free(check.request.sizes)) continue;
     dispatcher.race(check.winners, check.request);
     return true;

@@ -55,8 +55,7 @@ bool clocks_agree(const std::function<TimedBurst(std::size_t)>& time) {
   TimedBurst last;
   for (std::size_t groups = 1; groups <= kMostGroups; groups *= 4) {
     // The quicker of two, as the driver may compile in the first.
-    const TimedBurst burst =
-        std::ranges::min({time(groups), time(groups)}, {}, &TimedBurst::host_ms);
+    const TimedBurst burst = std::ranges::min(time(groups), time(groups), {}, &TimedBurst::host_ms);
     if (burst.device_ms > kMostShare * burst.host_ms + 0.05) return false;
     // A wrong timer may match the host's overheads by chance, so both must grow with the work.
     const bool grew = burst.device_ms > 2 * last.device_ms && burst.host_ms > 2 * last.host_ms;
