@@ -15,6 +15,7 @@ void take_products(const Result& result, const Family& family, Servings& serving
   if (result.source_hash != read_kernel_source(family, kBuiltinSet).hash) {
     throw Error("it was measured with the kernels of another version of Hone; tune again");
   }
+  if (!result.complete) throw Error("its run was stopped early; repeat that hone tune command");
   // Problems that differ only in their leading dimensions have one shape, and all must gain.
   std::map<Shape, std::optional<NamedValues>> verdicts;
   for (const TunedProblem& problem : result.problems) {

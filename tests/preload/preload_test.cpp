@@ -195,6 +195,10 @@ TEST_F(Preload, ABadResultCostsOneWarning) {
   store(result);
   expect_warning("another version of Hone");
   result = gemm_result();
+  result.complete = false;
+  replace_file(file, to_text(result));
+  expect_warning("stopped early");
+  result = gemm_result();
   result.device.name = "Another device";
   replace_file(file, to_text(result));
   expect_warning("has no result");
