@@ -37,7 +37,8 @@ auto difference_test(const Tolerance& tolerance) {
       // Negated, so that NaN is wrong. The bound keeps an infinity from allowing anything.
       const bool is_near =
           std::abs(got - wanted) <= std::min(allowed, std::numeric_limits<Real>::max());
-      return is_near ? false : got != wanted;
+      const bool is_equal = got == wanted;  // apart, or g++ does not vectorise the loop
+      return !is_near && !is_equal;
     }
   };
 }

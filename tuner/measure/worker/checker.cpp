@@ -174,9 +174,9 @@ void Checker::compile_reference(const Configuration& candidate, Program& program
 
 std::string Checker::run_reference(const Configuration& candidate, const Program& program) {
   buffers_.restore_all(reference_values(candidate));
-  std::string before = buffers_.read_outputs();
+  std::string outputs = buffers_.read_outputs();
   const RunPlan plan = reference_plan(candidate);
-  if (plan.empty()) return before;
+  if (plan.empty()) return outputs;
   try {
     // A kernel that was written to be tuned may rely on the shape of its launch.
     if (stand_in_) {
@@ -194,9 +194,10 @@ std::string Checker::run_reference(const Configuration& candidate, const Program
     for (const std::size_t i : buffers_.changed_inputs(SIZE_MAX)) changed_by_reference_[i] = 1;
   }
   const std::string& after = buffers_.read_outputs();
-  if (after == before)
+  if (after == outputs)
     throw Error("{} changes no output, so it would check nothing", reference_name_);
-  return after;
+  outputs = after;
+  return outputs;
 }
 
 void Checker::put_stated_answers(const Configuration& candidate, std::string& bytes) const {
@@ -233,13 +234,13 @@ void Checker::compute(const Configuration& candidate, Program& program) {
   compile_reference(candidate, program);
   std::string answer = run_reference(candidate, program);
   put_stated_answers(candidate, answer);
-  accept(candidate, answer);
+  accept(candidate, std::move(answer));
   if (!shares_) return;
   // If this fails, the others only have to compute it themselves.
   const std::filesystem::path unfinished = std::filesystem::path(file) += ".new";
   std::error_code ignored;
   if (std::ofstream(unfinished, std::ios::binary)
-      << answer << changed_by_reference_ << std::flush) {
+      << expected_.at(key_of(candidate)).bytes << changed_by_reference_ << std::flush) {
     std::filesystem::rename(unfinished, file, ignored);
   }
   std::filesystem::remove(unfinished, ignored);
@@ -259,6 +260,9 @@ std::optional<Rejection> Checker::compare(const Configuration& candidate,
                                    output.size / type.bytes(), reference_name_,
                                    expected.outputs[i].size / type.bytes())};
     }
+    // Equal bytes are much quicker to see, and what is expected holds no NaN.
+    if (actual.compare(output.offset, output.size, expected.bytes, output.offset, output.size) == 0)
+      continue;
     const auto wrong =
         compare_elements(std::span(actual).subspan(output.offset, output.size),
                          std::span(expected.bytes).subspan(output.offset, output.size), type,
