@@ -8,7 +8,7 @@ here=$(dirname "$0")
 hone=${HONE:-$here/../build/hone}
 total=${1:-10000}
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap 'pkill -P $$ || true; wait; rm -rf "$work"' EXIT
 
 count() { cat "$work"/bench/*/*.journal 2>/dev/null | grep -c "^{\"$1\"" || true; }
 megabytes() { awk '/^VmRSS/ && $2 > most { most = $2 } END { printf "%d", most / 1024 }' "$@"; }
@@ -37,5 +37,3 @@ for ((step = 1; step <= 10; ++step)); do
   seen=$now
   spent=$used
 done
-kill "$run"
-wait "$run" || true
