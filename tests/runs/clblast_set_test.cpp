@@ -187,13 +187,15 @@ TEST_F(ClblastSet, TheLibraryCompilesBeforeItsWorkerTakesTheDevice) {
       tune_checkout({"trsv_routine", "-n", "128", "--evaluations", "1", "--no-verify"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
   const std::vector<DriverCall> builds = driver_.calls("build");
-  const auto routine = std::ranges::find_if(builds, [](const DriverCall& build) {
-    return build.source.find("#define ROUTINE_TRSV") != std::string::npos;
-  });
-  ASSERT_NE(routine, builds.end());
   const DriverCall first_launch = driver_.calls("launch").at(0);
   EXPECT_EQ(first_launch.detail, "trsv") << "the reference";
-  EXPECT_LT(routine->end, first_launch.start);
+  for (const char* mark : {"#define ROUTINE_TRSV", "#define ROUTINE_GEMV"}) {
+    const auto routine = std::ranges::find_if(builds, [&](const DriverCall& build) {
+      return build.source.find(mark) != std::string::npos;
+    });
+    ASSERT_NE(routine, builds.end()) << mark;
+    EXPECT_LT(routine->end, first_launch.start) << mark;
+  }
 }
 
 TEST_F(ClblastSet, VerifyNamesTheRoutineThatARowBreaks) {

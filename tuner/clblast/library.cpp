@@ -136,6 +136,13 @@ void Library::trsv(cl_command_queue queue, Precision precision, std::size_t n, c
   if (status != 0) throw Error("CLBlast's TRSV fails with {}", blas::describe_status(status));
 }
 
+void Library::compile_gemv(cl_command_queue queue, Precision precision) {
+  const std::size_t zero = 0;
+  cl_mem none = nullptr;
+  call(queue, precision, "gemv", blas::Layout::kRowMajor, blas::Transpose::kNo, zero, zero,
+       blas::Value(), none, zero, zero, none, zero, zero, blas::Value(), none, zero, zero);
+}
+
 void* Library::find_routine(const std::string& routine, Precision precision) const {
   const std::string name = clblast_function_name(routine, precision);
   void* function = library_.symbol(name);

@@ -96,6 +96,9 @@ class Library {
   // Enqueues x = inverse(a) * x, with a row-major, lower and non-unit. CLBlast has none for half.
   void trsv(cl_command_queue queue, Precision precision, std::size_t n, cl_mem a, cl_mem x);
 
+  // By a call with no sizes, which the library refuses only after compiling.
+  void compile_gemv(cl_command_queue queue, Precision precision);
+
   // Enqueues any routine, named as in C less the prefix ("gemmBatched"), and returns its status.
   // The arguments must have the C function's types, except as blas::convert says.
   template <typename... Arguments>

@@ -57,6 +57,8 @@ class LibraryRunner : public Runner {
   void compile_ahead() const {
     try {
       apply_rows();
+      // TRSV calls GEMV, which is a program of its own.
+      if (plan_.at(0).kernel == "trsv") library_.compile_gemv(device_.queue(), workload_.precision);
       call(plan_.at(0), true);
     } catch (const Error&) {
       // If more is wrong than the sizes, the first run will say so.
