@@ -35,7 +35,7 @@ std::string OwnKernel::outcome(const NamedValues& values) {
     Buffers& buffers = checker_->buffers();
     const auto runner = make_kernel_runner(device_, workload_, buffers, program, std::move(plan));
     Program reference;
-    checker_->compute(candidate, reference);
+    checker_->compute(candidate, reference, [] {});
     buffers.restore_all(candidate);
     runner->run(1);
     if (const auto overrun = buffers.find_overrun())

@@ -187,10 +187,15 @@ std::vector<Buffers::Output> Buffers::outputs(const Configuration& configuration
   return found;
 }
 
+std::size_t Buffers::make_room_to_read(const Configuration& configuration) {
+  const Output last = outputs(configuration).back();
+  read_back_.resize(last.offset + last.size);
+  return read_back_.size();
+}
+
 const std::string& Buffers::read_outputs() {
-  const std::vector<Output> parts = outputs(fitted_.value());
-  read_back_.resize(parts.back().offset + parts.back().size);
-  for (const Output& part : parts) {
+  make_room_to_read(fitted_.value());
+  for (const Output& part : outputs(*fitted_)) {
     buffers_[part.index].read(part.start, std::span(read_back_).subspan(part.offset, part.size));
   }
   return read_back_;

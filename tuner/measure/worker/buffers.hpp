@@ -27,6 +27,8 @@ class Buffers {
 
   // The compared part of each output, one after another. It stays valid until the next call.
   const std::string& read_outputs();
+  // Gets the memory for that, which takes longer than the reading. Returns its size.
+  std::size_t make_room_to_read(const Configuration& configuration);
   // Which guard region was written to, if any.
   std::optional<std::string> find_overrun() const;
   // The indices of the inputs whose first `most_bytes` are not as they were restored.

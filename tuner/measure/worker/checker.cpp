@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <fstream>
 #include <thread>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -105,11 +106,11 @@ bool Checker::has_reference(const Configuration& candidate) {
   if (!expected_.contains(key) && shares_ && std::filesystem::exists(shared_file(key))) {
     const Buffers::Output last = buffers_.outputs(reference_values(candidate)).back();
     const std::size_t size = last.offset + last.size;
-    std::string bytes = read_file(shared_file(key), size + changed_by_reference_.size());
-    if (bytes.size() != size + changed_by_reference_.size()) return false;
-    changed_by_reference_ = bytes.substr(size);
-    bytes.resize(size);
-    accept(candidate, std::move(bytes));
+    answer_ = read_file(shared_file(key), size + changed_by_reference_.size());
+    if (answer_.size() != size + changed_by_reference_.size()) return false;
+    changed_by_reference_ = answer_.substr(size);
+    answer_.resize(size);
+    accept(candidate);
   }
   return expected_.contains(key);
 }
@@ -145,8 +146,8 @@ Tolerance Checker::tolerance_of(const BufferSpec& spec, std::span<const char> ex
   return tolerance;
 }
 
-void Checker::accept(const Configuration& candidate, std::string bytes) {
-  Expected expected{std::move(bytes), buffers_.outputs(reference_values(candidate)), {}};
+void Checker::accept(const Configuration& candidate) {
+  Expected expected{std::exchange(answer_, {}), buffers_.outputs(reference_values(candidate)), {}};
   for (const Buffers::Output& output : expected.outputs) {
     expected.tolerances.push_back(
         tolerance_of(workload_.family.buffers[output.index],
@@ -158,7 +159,9 @@ void Checker::accept(const Configuration& candidate, std::string bytes) {
 void Checker::prepare(const Configuration& candidate, Program& program) {
   // Kept in bounds, for a reference that takes many parameters.
   if (expected_.size() > 128) expected_.clear();
-  if (!has_reference(candidate)) compile_reference(candidate, program);
+  if (has_reference(candidate)) return;
+  compile_reference(candidate, program);
+  answer_.resize(buffers_.make_room_to_read(reference_values(candidate)));
 }
 
 void Checker::compile_reference(const Configuration& candidate, Program& program) const {
@@ -172,11 +175,12 @@ void Checker::compile_reference(const Configuration& candidate, Program& program
     throw Error("{} does not compile:\n{}", reference_name_, program.log);
 }
 
-std::string Checker::run_reference(const Configuration& candidate, const Program& program) {
+void Checker::run_reference(const Configuration& candidate, const Program& program,
+                            const std::function<void()>& release) {
   buffers_.restore_all(reference_values(candidate));
-  std::string outputs = buffers_.read_outputs();
+  answer_ = buffers_.read_outputs();
   const RunPlan plan = reference_plan(candidate);
-  if (plan.empty()) return outputs;
+  if (plan.empty()) return release();
   try {
     // A kernel that was written to be tuned may rely on the shape of its launch.
     if (stand_in_) {
@@ -194,10 +198,10 @@ std::string Checker::run_reference(const Configuration& candidate, const Program
     for (const std::size_t i : buffers_.changed_inputs(SIZE_MAX)) changed_by_reference_[i] = 1;
   }
   const std::string& after = buffers_.read_outputs();
-  if (after == outputs)
+  release();
+  if (after == answer_)
     throw Error("{} changes no output, so it would check nothing", reference_name_);
-  outputs = after;
-  return outputs;
+  answer_ = after;
 }
 
 void Checker::put_stated_answers(const Configuration& candidate, std::string& bytes) const {
@@ -222,7 +226,8 @@ void Checker::put_stated_answers(const Configuration& candidate, std::string& by
   }
 }
 
-void Checker::compute(const Configuration& candidate, Program& program) {
+void Checker::compute(const Configuration& candidate, Program& program,
+                      const std::function<void()>& release) {
   if (has_reference(candidate)) return;
   const std::filesystem::path file = shared_file(key_of(candidate));
   // Workers on a CPU get here together, and one of them is enough.
@@ -232,9 +237,9 @@ void Checker::compute(const Configuration& candidate, Program& program) {
   if (has_reference(candidate)) return;
 
   compile_reference(candidate, program);
-  std::string answer = run_reference(candidate, program);
-  put_stated_answers(candidate, answer);
-  accept(candidate, std::move(answer));
+  run_reference(candidate, program, release);
+  put_stated_answers(candidate, answer_);
+  accept(candidate);
   if (!shares_) return;
   // If this fails, the others only have to compute it themselves.
   const std::filesystem::path unfinished = std::filesystem::path(file) += ".new";

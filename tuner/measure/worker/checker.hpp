@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -29,8 +30,10 @@ class Checker {
   // reference, and is compiled here if it is needed and not yet the right one.
   void prepare(const Configuration& candidate, Program& program);
   bool has_reference(const Configuration& candidate);
-  // Then runs the reference, if it must. A reference that fails throws an Error.
-  void compute(const Configuration& candidate, Program& program);
+  // Then runs the reference, if it must, and calls `release` once only the host has work left. A
+  // reference that fails throws an Error.
+  void compute(const Configuration& candidate, Program& program,
+               const std::function<void()>& release);
 
   // Takes what Buffers::read_outputs() gave after the candidate ran.
   std::optional<Rejection> compare(const Configuration& candidate, const std::string& actual) const;
@@ -56,10 +59,11 @@ class Checker {
   std::string key_of(const Configuration& candidate) const;
   std::filesystem::path shared_file(const std::string& key) const;
   void compile_reference(const Configuration& candidate, Program& program) const;
-  std::string run_reference(const Configuration& candidate, const Program& program);
+  void run_reference(const Configuration& candidate, const Program& program,
+                     const std::function<void()>& release);
   void put_stated_answers(const Configuration& candidate, std::string& bytes) const;
   Tolerance tolerance_of(const BufferSpec& spec, std::span<const char> expected);
-  void accept(const Configuration& candidate, std::string bytes);
+  void accept(const Configuration& candidate);
 
   const OpenDevice& device_;
   const Workload& workload_;
@@ -70,6 +74,7 @@ class Checker {
   std::string reference_name_ = "the reference";
   std::string changed_by_reference_;  // for each buffer, 1 if it is such an input and else 0
   std::map<std::string, Expected> expected_;  // by key_of()
+  std::string answer_;                        // until accept() takes it
   std::set<std::string> notes_;
 };
 

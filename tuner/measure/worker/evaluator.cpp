@@ -170,7 +170,7 @@ Evaluator::Entrants Evaluator::enter(const Job& job, const NamedValues& sizes,
   for (const Entrant& entrant : entrants) {
     if (checker.has_reference(entrant.measurement.values)) continue;
     supervisor_.await(Turn::kCheck);
-    checker.compute(entrant.measurement.values, reference);
+    checker.compute(entrant.measurement.values, reference, [&] { supervisor_.release(); });
     supervisor_.release();
   }
   return entrants;
