@@ -27,6 +27,14 @@ Family FakeRun::family(const std::string& name, int values, const std::string& m
   return read_family(folder_ / "family.json");
 }
 
+void FakeRun::inherit(const Configuration& row) {
+  device_.identity.architecture = "Z1";
+  table_ = {"toy",  Precision::kSingle,
+            "mine", {"A", "B"},
+            row,    {{"Acme", "GPU", row, {{"Z1", row, {}}}}}};
+  provider_ = FakeProvider("mine", KnownRows::of_tables({&table_}));
+}
+
 std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
   options_.out = folder_ / "out";
   workers_ = std::make_unique<FakeWorkers>();

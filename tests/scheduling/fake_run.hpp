@@ -22,6 +22,9 @@ class FakeRun : public testing::Test {
   // Its parameters A and B each go from 1 to `values`. It has the size n, and races at a second.
   Family family(const std::string& name, int values, const std::string& more_keys = "") const;
 
+  // Gives the device an architecture that has this row for the family "toy".
+  void inherit(const Configuration& row);
+
   // Each family waits for those before it that it borrows from.
   std::vector<TaskReport> tune(const std::vector<Family>& families);
   Result tune(const Family& one) { return tune(std::vector{one}).at(0).result.value(); }
@@ -39,6 +42,7 @@ class FakeRun : public testing::Test {
 
   TempFolder folder_;
   TuneOptions options_;
+  database::Table table_;
   FakeProvider provider_{"mine", KnownRows::of_tree(folder_ / "database")};
   DeviceInfo device_ = fake_device(false);
   std::function<Fate(const Job&, const Configuration&)> fate_ =

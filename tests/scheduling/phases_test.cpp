@@ -16,13 +16,9 @@ TEST_F(Screening, StopsByItselfWithTheBest) {
 }
 
 TEST_F(Screening, ASoundInheritedRowShortensTheSearchAndAPoorOneIsBeaten) {
-  device_.identity.architecture = "Z1";
   options_.fresh = true;
   const auto inheriting = [&](const Configuration& row) {
-    const database::Table table{"toy",  Precision::kSingle,
-                                "mine", {"A", "B"},
-                                row,    {{"Acme", "GPU", row, {{"Z1", row, {}}}}}};
-    provider_ = FakeProvider("mine", KnownRows::of_tables({&table}));
+    inherit(row);
     return tune(family("toy", 40));
   };
   const Result sound = inheriting({3, 5});
@@ -45,6 +41,17 @@ TEST_F(Screening, GivesUpWhenEverythingFailsAlike) {
   const TaskReport report = tune(std::vector{family("toy", 12)}).at(0);
   EXPECT_THAT(report.reason, HasSubstr("stopped early"));
   EXPECT_LT(report.evaluations, 20U);
+}
+
+TEST_F(Finals, FewerRaceAgainstAnInheritedRowThatDoesWell) {
+  options_.fresh = true;
+  options_.search = SearchMode::kExhaustive;
+  const auto finalists = [&](const Configuration& row) {
+    inherit(row);
+    return tune(family("toy", 12)).races.at(0).measurements.size();
+  };
+  EXPECT_EQ(finalists({3, 5}), kGpuSettings.most_finalists / 2);
+  EXPECT_GT(finalists({12, 12}), kGpuSettings.most_finalists);
 }
 
 TEST_F(Finals, TheBestOverAllSizesWins) {

@@ -82,7 +82,7 @@ bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double ela
   constexpr std::size_t kMostRounds = 60;
   const std::size_t rounds = samples_ms.at(0).size();
   if (rounds >= kMostRounds || (rounds >= 3 && elapsed_s > allowance_s)) return true;
-  if (rounds < 9) return false;
+  if (rounds < 6) return false;
   std::vector<Measurement> finalists(samples_ms.size());
   std::transform(samples_ms.begin(), samples_ms.end(), finalists.begin(), summary_of);
   const double best_ms = std::ranges::min(finalists, {}, &Measurement::time_ms).time_ms;

@@ -88,10 +88,12 @@ bool Finals::dispatch() {
     if (board_->races[i] || heat.entrants.empty() || !is_free(heat.sizes)) continue;
     // The heats of a list are many, and each has few entrants.
     const double share = context_.race_share * (context_.plan.problems.empty() ? 1 : 0.3);
+    // A long search deserves a longer race. Time spent waiting for other tasks does not count.
+    const double search_s = dispatcher.cost_s() / static_cast<double>(context_.workers);
     dispatcher.race(
         heat.entrants,
-        {heat.sizes, share * std::clamp(dispatcher.seconds() / 100,
-                                        context_.plan.device.settings().least_race_s, 5.0)});
+        {heat.sizes,
+         share * std::clamp(search_s / 100, context_.plan.device.settings().least_race_s, 5.0)});
     return true;
   }
   if (!board_->has_raced || needs_another_round() || library_is_too_slow()) return false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/screening/problem_times.hpp"
@@ -55,8 +56,14 @@ std::vector<Configuration> pick_finalists(const TaskContext& context,
   if (fastest.empty()) return {};
 
   const Settings& settings = plan.device.settings();
+  // An inherited row has won at all sizes before. If it does well here too, few can beat it.
+  const auto leaders = std::span(fastest).first(std::min(fastest.size(), settings.most_finalists));
+  const bool row_holds =
+      plan.known.is_inherited && !plan.sizes_given &&
+      std::ranges::count(leaders, plan.known.baseline->values, &Measurement::values) > 0;
+  const double share = std::min(context.race_share, row_holds ? 0.5 : 1);
   const auto affordable =
-      static_cast<std::size_t>(context.race_share * static_cast<double>(settings.most_finalists));
+      static_cast<std::size_t>(share * static_cast<double>(settings.most_finalists));
   const std::size_t count =
       std::max(settings.least_finalists,
                std::min(context.journal.measurements().size() / settings.evaluations_per_finalist,
