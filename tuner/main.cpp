@@ -102,7 +102,7 @@ void add_device_options(CLI::App& command, DeviceOptions& options) {
       ->type_name("INDEX|NAME|all");
   add_count(command, "--platform", "Only this platform's devices; --device then counts within it",
             options.platform, 0);
-  add_count(command, "--jobs", "Worker processes (default: one per core, as memory allows)",
+  add_count(command, "--jobs", "Worker processes (default: about one per core, as memory allows)",
             options.jobs, 1, 1024);
   add_duration(command, "--compile-timeout", "Limit for one compile (default: 60s)",
                options.compile_timeout_s);

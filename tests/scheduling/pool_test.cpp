@@ -14,7 +14,7 @@ class PoolTest : public testing::Test {
   Statuses screen(const std::vector<std::vector<Configuration>>& batches, bool on_host = false) {
     const auto workload = std::make_shared<Workload>(
         assemble_workload(*find_builtin_family("xaxpy"), kBuiltinSet, Precision::kSingle));
-    Pool pool(workers_, {{fake_device(on_host)}}, {.workers = 4});
+    Pool pool(workers_, {{fake_device(on_host)}}, {.workers = 4, .cores = cores_});
     Statuses statuses;
     for (const std::vector<Configuration>& batch : batches) {
       Order order;
@@ -32,6 +32,7 @@ class PoolTest : public testing::Test {
   }
 
   FakeWorkers workers_;
+  std::size_t cores_ = 4;
   std::function<void()> meanwhile_ = [] {};
   std::string expected_error_;
 };
@@ -45,6 +46,21 @@ TEST_F(PoolTest, WorkersCompileTogetherAndTakeTurnsOnAGpu) {
   EXPECT_EQ(workers_.most_timing_at_once, 1U);
   EXPECT_TRUE(workers_.compiled_during_timing);
   EXPECT_LT(workers_.seconds(), 2.5);
+}
+
+TEST_F(PoolTest, SpareWorkersCompileOnlyWhileOthersWaitForTheDevice) {
+  cores_ = 2;
+  const std::vector<std::vector<Configuration>> batches = {{{1}}, {{2}}, {{3}}, {{4}}};
+  workers_.fate = [](const Job&, const Configuration& values) {
+    return Fate{.compile_s = static_cast<double>(values[0] * values[0])};
+  };
+  EXPECT_EQ(screen(batches).size(), 4U);
+  EXPECT_EQ(workers_.started, 2U);
+
+  workers_ = {};
+  workers_.fate = [](const Job&, const Configuration&) { return Fate{.time_ms = 500}; };
+  EXPECT_EQ(screen(batches).size(), 4U);
+  EXPECT_EQ(workers_.started, 4U);
 }
 
 TEST_F(PoolTest, NothingCompilesWhileACpuIsTimed) {

@@ -1,3 +1,5 @@
+#include <span>
+
 #include "tests/scheduling/fake_run.hpp"
 #include "tuner/tuning/schedule/time_left.hpp"
 
@@ -53,6 +55,15 @@ TEST_F(Scheduler, ItStartsOnTheLikelyWinnerAndAgainIfThatIsRejected) {
     EXPECT_TRUE(std::ranges::any_of(
         workers_->jobs, [&](const Job& job) { return job.workload->borrowed == rejected; }));
   }
+}
+
+TEST_F(Scheduler, ALongSearchGetsMoreWorkersThanAShortOne) {
+  worker_count_ = 16;
+  tune({family("short", 7), family("long", 200)});
+  const auto of_long = std::ranges::count(std::span(workers_->jobs).first(worker_count_), "long",
+                                          [](const Job& job) { return job.workload->family.name; });
+  EXPECT_GE(of_long, 10);
+  EXPECT_LE(of_long, 14);
 }
 
 TEST_F(Scheduler, ABudgetLeavesEveryFamilyAVerifiedResult) {

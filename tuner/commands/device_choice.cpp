@@ -91,7 +91,12 @@ PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOpt
     most = std::min(
         most, std::ssize(group) * (group[0].global_bytes / 4 * 3 / (kContextBytes + buffer_bytes)));
   }
-  const std::size_t wanted = options.jobs.value_or(os::core_count());
+  pool.cores = options.jobs.value_or(os::core_count());
+  // Some spare workers keep the cores compiling while others wait for a GPU.
+  const bool has_spares =
+      !options.jobs &&
+      std::ranges::none_of(groups, [](const DeviceGroup& group) { return group[0].is_host; });
+  const std::size_t wanted = pool.cores + (has_spares ? (pool.cores + 3) / 4 : 0);
   pool.workers = std::min(wanted, static_cast<std::size_t>(std::max<std::int64_t>(most, 1)));
   if (options.jobs > pool.workers) {
     os::write_error(

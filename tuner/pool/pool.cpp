@@ -42,6 +42,8 @@ std::size_t Pool::alive_count() const {
 
 bool Pool::may_start() const {
   if (seconds() < rest_until_s_) return false;
+  const auto waiting = std::ranges::count(slots_, State::kWaiting, &Slot::state);
+  if (busy_count() - static_cast<std::size_t>(waiting) >= options_.cores) return false;
   return busy_count() < options_.workers && std::ranges::none_of(slots_, [&](const Slot& slot) {
            const bool needs_quiet = slot.device->is_host && (slot.state == State::kWaiting ||
                                                              slot.state == State::kHasTurn);

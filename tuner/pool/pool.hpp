@@ -18,6 +18,7 @@ struct PoolOptions {
   double run_timeout_s = 10;
   // The device allows few processes, so a worker counts until it has really gone.
   bool contexts_are_scarce = false;
+  std::size_t cores = SIZE_MAX;  // a worker that waits for the device needs none
   std::function<void(const std::string&)> tell = [](const std::string&) {};
 };
 

@@ -211,6 +211,10 @@ std::size_t Task::evaluations() const {
   return run_->decision ? run_->decision->evaluations() : run_->journal.measurements().size();
 }
 
+double Task::usual_evaluations() const {
+  return Screening::usual_evaluations(*plan_);
+}
+
 Effort Task::effort() const {
   return run_ ? run_->dispatcher.effort() : effort_;
 }
@@ -222,7 +226,7 @@ ByJobKind Task::work_left() const {
   const std::size_t other_sizes =
       plan_->sizes_given ? 0 : plan_->workload->family.race_sizes.size();
   const std::size_t races = plan_->problems.empty() ? 1 + other_sizes : plan_->problems.size();
-  const double unstarted = hurried_ ? 1 : Screening::usual_evaluations(*plan_);
+  const double unstarted = hurried_ ? 1 : usual_evaluations();
   return {run_ ? run_->screening->evaluations_left() : unstarted, static_cast<double>(races),
           static_cast<double>(plan_->routines.size())};
 }

@@ -55,6 +55,7 @@ class Task {
   double cost_s() const;
   double expected_gain() const;
   std::size_t evaluations() const;
+  double usual_evaluations() const;
   Effort effort() const;
   ByJobKind work_left() const;  // a guess
   std::int64_t worker_bytes() const;

@@ -14,24 +14,34 @@
 namespace hone {
 namespace {
 
-double priority_of(const Task& task, bool has_budget) {
-  constexpr double kFirst = 1e12;
+// The next worker goes to the task of the highest rank, and among those of the greatest weight.
+struct Priority {
+  int rank = 0;
+  double weight = 0;
+  auto operator<=>(const Priority&) const = default;
+};
+
+Priority priority_of(const Task& task, bool has_budget) {
   // A task that others wait for holds up the end of the run.
-  constexpr double kAwaitedWeight = 3;
+  constexpr double kAwaitedWeight = 2.5;
   const auto running = static_cast<double>(task.running_orders());
   // Under a budget, every task gets a result before any gets a better one.
-  if (has_budget && task.evaluations() == 0 && running == 0) return 2 * kFirst;
-  if (task.is_deciding() || !task.awaited().empty())
-    return task.is_awaited() ? 1.5 * kFirst : kFirst;
+  if (has_budget && task.evaluations() == 0 && running == 0) return {3, 1};
+  if (task.is_deciding() || !task.awaited().empty()) return {task.is_awaited() ? 2 : 1, 1};
+  if (has_budget) {
+    // Then time goes where it gains most.
+    if (task.evaluations() == 0) return {0, 1e-6 / running};
+    const double cost_each = task.cost_s() / static_cast<double>(task.evaluations());
+    return {0, (task.expected_gain() + 0.02) / (task.cost_s() + running * cost_each + 0.1)};
+  }
   // On a CPU, timing waits for all compiling. One task's jobs take alike, so workers wait least
   // when tasks follow one another.
-  if (!has_budget && task.is_on_host()) return task.has_started() ? 2 : 1;
-  const double weight = task.is_awaited() ? kAwaitedWeight : 1;
-  if (!has_budget) return weight / (running + 1);
-  // Then time goes where it gains most.
-  if (task.evaluations() == 0) return 1e-6 / running;
-  const double cost_each = task.cost_s() / static_cast<double>(task.evaluations());
-  return (task.expected_gain() + 0.02) / (task.cost_s() + running * cost_each + 0.1);
+  if (task.is_on_host()) return {0, task.has_started() ? 2.0 : 1.0};
+  // Races need the device and searches the cores. To keep both busy, precisions follow one another,
+  // and long searches get more workers, so that the run does not end on their races alone.
+  return {-number_of(task.report().precision), (task.is_awaited() ? kAwaitedWeight : 1) *
+                                                   std::sqrt(task.usual_evaluations()) /
+                                                   (running + 1)};
 }
 
 // Verifying is seconds of compiling. On the host nothing can be timed meanwhile, so the other
@@ -61,8 +71,10 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
   // A worker takes seconds to make the buffers of a list, so it had better stay with its task.
   constexpr double kWeightOfStaying = 8;
   const auto priority = [&](const Task* task) {
-    const bool has_idle_worker = task->has_problem_list() && task->running_orders() < held[task];
-    return priority_of(*task, has_budget) * (has_idle_worker ? kWeightOfStaying : 1);
+    Priority its = priority_of(*task, has_budget);
+    if (task->has_problem_list() && task->running_orders() < held[task])
+      its.weight *= kWeightOfStaying;
+    return its;
   };
   if (!pool.has_room()) return;
   // One job of each family goes first, to show what the run will cost.
