@@ -1,18 +1,25 @@
 #include "tuner/tuning/schedule/time_left.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <utility>
 
 namespace hone {
 namespace {
 
-void add_to(Effort& sum, const Effort& effort) {
+// Wider numbers take longer to move and to compute with. The exponent is fitted to a run on an
+// H200.
+double dearness_of(const Task& task) {
+  return std::pow(static_cast<double>(element_bytes(task.report().precision)), 0.2);
+}
+
+void add_to(Effort& sum, const Effort& effort, double dearness) {
   for (std::size_t kind = 0; kind < sum.counts.size(); ++kind) {
     sum.counts[kind] += effort.counts[kind];
-    sum.seconds[kind] += effort.seconds[kind];
+    sum.seconds[kind] += effort.seconds[kind] / dearness;
   }
-  sum.candidates_s += effort.candidates_s;
+  sum.candidates_s += effort.candidates_s / dearness;
 }
 
 // The mean of what was seen, in which the guess counts as one more.
@@ -78,16 +85,19 @@ TimeLeft::TimeLeft(const std::list<Task>& tasks, std::size_t workers, double ela
     held_s += std::accumulate(effort.seconds.begin(), effort.seconds.end(), effort.running_s);
     // A threshold's races are unlike any others.
     if (task.is_threshold()) continue;
-    add_to(families[task.report().family], effort);
-    add_to(run, effort);
+    add_to(families[task.report().family], effort, dearness_of(task));
+    add_to(run, effort, dearness_of(task));
   }
   is_known_ = run.counts[kScreening] > 0;
   if (!is_known_) return;
   const auto all = static_cast<double>(workers);
   busy_workers_ = std::clamp(held_s / elapsed_s, std::max(1.0, all / 2), all);
 
-  for (const Task& task : tasks)
-    shares_[&task] = share_of(task, prices_of(families[task.report().family], run));
+  for (const Task& task : tasks) {
+    ByJobKind prices = prices_of(families[task.report().family], run);
+    for (double& price : prices) price *= dearness_of(task);
+    shares_[&task] = share_of(task, prices);
+  }
   for (const auto& [task, share] : shares_) {
     search_s_ += share.search_s;
     finals_s_ += share.finals_s;
