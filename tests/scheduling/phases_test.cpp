@@ -28,6 +28,15 @@ TEST_F(Screening, ASoundInheritedRowShortensTheSearchAndAPoorOneIsBeaten) {
   EXPECT_LT(sound.measurements.size(), poor.measurements.size() / 2);
 }
 
+TEST_F(Screening, ASpaceThatIsQuickToFinishIsSweptUnlessAnInheritedRowHolds) {
+  options_.fresh = true;
+  fate_ = [](const Job&, const Configuration& values) { return Fate{bowl(values).time_ms, 0.01}; };
+  inherit({3, 5});
+  EXPECT_LT(tune(family("toy", 12)).measurements.size(), 36U);
+  inherit({9, 9});
+  EXPECT_EQ(tune(family("toy", 12)).measurements.size(), 144U);
+}
+
 TEST_F(Screening, KeepsToItsLimitAndResumesWithoutRepeating) {
   options_.evaluations = 7;
   EXPECT_EQ(tune(family("toy", 6)).measurements.size(), 7U);

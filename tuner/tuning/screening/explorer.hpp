@@ -26,6 +26,8 @@ class Explorer {
 
   // Whether something has worked that may win.
   virtual bool has_candidate() const = 0;
+  // Whether the device or its architecture has rows that nothing has clearly beaten.
+  virtual bool inherited_rows_hold() const = 0;
   bool converged() const { return evaluations_left() <= 0; }
   virtual double expected_gain() const = 0;
   // How many configurations there are, and how many of them have not been sent off.

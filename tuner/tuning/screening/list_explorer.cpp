@@ -137,20 +137,9 @@ class ListExplorer : public Explorer {
     return most;
   }
 
- private:
-  struct Lane {
-    SizedSearch search;
-    std::deque<Configuration> first;  // before the search's own
-    std::set<Configuration> seen;     // sent off for this problem, or observed at it
-    Configuration twinned = {};       // the last best whose twins were tried
-    std::size_t proposals = 0;
-    bool is_resident = false;  // every worker has room to keep its buffers
-    bool is_exhausted = false;
-  };
-
   // On the whole, since among many problems luck alone beats some. Sizes that the user lists may
   // lie far from those that the rows were tuned for.
-  bool inherited_rows_hold() const {
+  bool inherited_rows_hold() const override {
     double log_gain = 0;
     double count = 0;
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
@@ -164,6 +153,17 @@ class ListExplorer : public Explorer {
     }
     return count > 0 && std::exp(-log_gain / count) > kGainWorthHaving;
   }
+
+ private:
+  struct Lane {
+    SizedSearch search;
+    std::deque<Configuration> first;  // before the search's own
+    std::set<Configuration> seen;     // sent off for this problem, or observed at it
+    Configuration twinned = {};       // the last best whose twins were tried
+    std::size_t proposals = 0;
+    bool is_resident = false;  // every worker has room to keep its buffers
+    bool is_exhausted = false;
+  };
 
   // The current rows and the retries are tried whatever the limit.
   std::optional<Configuration> next_owed() {

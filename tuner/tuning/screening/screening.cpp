@@ -12,7 +12,8 @@ namespace {
 
 constexpr std::size_t kMostRandomEvaluations = 1000;
 constexpr std::size_t kCostsKept = 64;
-// A space that can be finished this quickly is, since a sweep leaves no doubt.
+// A space that can be finished this quickly is, since a sweep leaves no doubt. A row that was
+// tuned before and still holds leaves too little to be worth that.
 constexpr double kQuickSweepSeconds = 1.5;
 
 std::size_t evaluation_limit(const TuneOptions& options) {
@@ -110,7 +111,8 @@ double Screening::typical_cost_s() const {
 
 bool Screening::is_quick_to_sweep() const {
   return explorer_->untried() * typical_cost_s() / static_cast<double>(context_.workers) <=
-         kQuickSweepSeconds;
+             kQuickSweepSeconds &&
+         !explorer_->inherited_rows_hold();
 }
 
 bool Screening::has_converged() const {

@@ -78,7 +78,7 @@ class SingleExplorer : public Explorer {
   double evaluations_left() const override {
     constexpr double kForGainsToCome = 1.1;
     const double left = kForGainsToCome * static_cast<double>(safe_.search->evaluations_left());
-    if (!inherited_row_holds()) return left;
+    if (!inherited_rows_hold()) return left;
     return std::min(left, usual_search_length(plan_, space_size(), true) -
                               static_cast<double>(context_.journal.measurements().size()));
   }
@@ -88,9 +88,8 @@ class SingleExplorer : public Explorer {
     return space_size() - static_cast<double>(tried_.size() - (hazardous_ ? hazardous_tried_ : 0));
   }
 
- private:
   // Once the row is beaten, the search goes its whole length.
-  bool inherited_row_holds() const {
+  bool inherited_rows_hold() const override {
     constexpr double kGainWorthHaving = 1.02;
     if (!plan_.known.is_inherited || plan_.sizes_given) return false;
     const Measurement* inherited = context_.journal.find(plan_.known.baseline->values);
@@ -103,6 +102,7 @@ class SingleExplorer : public Explorer {
     });
   }
 
+ private:
   void choose_further_sizes() {
     const Workload& workload = context_.workload;
     if (plan_.options.search != SearchMode::kAuto || safe_.space_size < kLeastSpaceToTimeFurther ||
