@@ -15,14 +15,15 @@ int steps_short(double amount, double enough, double step) {
   return amount >= enough ? 0 : (amount >= enough / step ? 1 : 2);
 }
 
-// About what the default search tries before it may stop: 33 of 100, and 744 of three million.
+// About what the default search tries before it may stop: 33 of 100, and 417 of three million.
 double usual_evaluations(const Result& result, const Family& family) {
   NamedValues sizes = result.sizes;
   sizes.insert(family.sizes.begin(), family.sizes.end());
   const Problem problem{result.precision, sizes, result.borrowed};
   const double members =
       family_space(family, constraint_rules(family, result.kernel_set, problem)).estimated_size();
-  return std::min({members, 8 + members / 4, 30 + std::pow(std::log2(members + 1), 4) / 300});
+  const double bits = std::log2(members + 1);
+  return std::min({members, 8 + members / 4, 30 + std::pow(bits, 4) / 300, 30 + 18 * bits});
 }
 
 Thoroughness thoroughness_of_search(const Result& result, const Family* family) {

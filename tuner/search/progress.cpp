@@ -15,7 +15,7 @@ constexpr double kGainWorthHaving = 0.01;
 std::size_t least_evaluations_for(double space_size) {
   const double bits = std::log2(std::max(space_size, 1.0));
   const double least =
-      std::min(8 + space_size / 4, 30 + std::min(std::pow(bits, 4) / 300, 36 * bits));
+      std::min(8 + space_size / 4, 30 + std::min(std::pow(bits, 4) / 300, 18 * bits));
   return static_cast<std::size_t>(least);
 }
 

@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t kMostStartingPoints = 24;
 // One candidate in this many is hazardous, up to a limit.
 constexpr std::size_t kHazardousShare = 10;
-constexpr std::size_t kMostHazardous = 32;
+constexpr std::size_t kMostHazardous = 12;
 // In a smaller space, the finalists are enough to show what does well at other sizes.
 constexpr double kLeastSpaceToTimeFurther = 500;
 constexpr double kMostLagToTimeFurther = 2;
