@@ -12,6 +12,10 @@ namespace {
 // Drivers' compilers leak, so no worker lives for ever.
 constexpr std::size_t kJobsPerWorker = 400;
 constexpr double kDyingSeconds = 5;
+// A GPU's driver opens one context at a time, so workers that all start together are all late.
+constexpr std::ptrdiff_t kMostOpening = 3;
+// A screening's turn is short and leads on to a compile, so it may pass races that came earlier.
+constexpr double kScreeningHeadStartSeconds = 0.25;
 
 }  // namespace
 
@@ -42,6 +46,10 @@ std::size_t Pool::alive_count() const {
 
 bool Pool::may_start() const {
   if (seconds() < rest_until_s_) return false;
+  const auto opening = std::ranges::count_if(slots_, [](const Slot& slot) {
+    return !slot.opened && !slot.killed && !slot.device->is_host;
+  });
+  if (opening >= kMostOpening && busy_count() == alive_count()) return false;
   const auto waiting = std::ranges::count(slots_, State::kWaiting, &Slot::state);
   if (busy_count() - static_cast<std::size_t>(waiting) >= options_.cores) return false;
   return busy_count() < options_.workers && std::ranges::none_of(slots_, [&](const Slot& slot) {
@@ -177,8 +185,13 @@ void Pool::start(Slot& slot, Attempt attempt) {
 }
 
 void Pool::grant_turns() {
+  const auto place_of = [&](const Slot& slot) {
+    const Job& job = orders_.at(slot.attempt->order_id).order.job;
+    return slot.step_began_s -
+           (std::holds_alternative<ScreenRequest>(job.request) ? kScreeningHeadStartSeconds : 0);
+  };
   while (true) {
-    Slot* longest_waiting = nullptr;
+    Slot* next = nullptr;
     for (Slot& slot : slots_) {
       if (slot.state != State::kWaiting || slot.killed) continue;
       const bool blocked = std::ranges::any_of(slots_, [&](const Slot& other) {
@@ -187,15 +200,14 @@ void Pool::grant_turns() {
         return other.state == State::kHasTurn &&
                (other.device == slot.device || (slot.device->is_host && other.device->is_host));
       });
-      if (!blocked &&
-          (longest_waiting == nullptr || slot.step_began_s < longest_waiting->step_began_s)) {
-        longest_waiting = &slot;
+      if (!blocked && (next == nullptr || place_of(slot) < place_of(*next))) {
+        next = &slot;
       }
     }
-    if (longest_waiting == nullptr) return;
-    longest_waiting->state = State::kHasTurn;
-    longest_waiting->step_began_s = seconds();
-    workers_.send(longest_waiting->id, "go");
+    if (next == nullptr) return;
+    next->state = State::kHasTurn;
+    next->step_began_s = seconds();
+    workers_.send(next->id, "go");
   }
 }
 
