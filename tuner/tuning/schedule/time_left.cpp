@@ -118,7 +118,9 @@ double TimeLeft::seconds() const {
   double chain_s = 0;
   for (const auto& [task, share] : shares_)
     chain_s = std::max(chain_s, share.chain_s + share.followed_by_s);
-  return with_chain(search_s_ + finals_s_, chain_s);
+  // Short families fill a part of the time for which a chain would leave the other workers idle.
+  constexpr double kShareLeftIdle = 0.6;
+  return std::max(chain_s, with_chain(search_s_ + finals_s_, kShareLeftIdle * chain_s));
 }
 
 double TimeLeft::seconds_after_search(const Task& task) const {
