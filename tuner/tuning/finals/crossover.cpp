@@ -89,10 +89,21 @@ ByJobKind Crossover::work_left() const {
 }
 
 bool Crossover::dispatch() {
-  if (context_.dispatcher.running_orders() > 0) return false;
-  const auto size = next_size();
-  if (size) context_.dispatcher.race(methods_, {sizes_at(*size), 0.02});
-  return size.has_value();
+  constexpr std::size_t kSizesAtOnce = 3;
+  if (!next_size()) return false;
+  // The first size has the library compile, which the driver's cache then spares other workers. On
+  // a CPU, they could only hold each other up.
+  const std::size_t next = rungs().size();
+  const std::size_t count = next == 0 || context_.plan.device.is_host ? 1 : kSizesAtOnce;
+  for (std::size_t i = next; i < std::min(next + count, ladder_.size()); ++i) {
+    const NamedValues sizes = sizes_at(ladder_[i]);
+    if (context_.dispatcher.is_running(work_name(sizes)) ||
+        context_.journal.find_race(sizes, methods_) != nullptr)
+      continue;
+    context_.dispatcher.race(methods_, {sizes, 0.02});
+    return true;
+  }
+  return false;
 }
 
 std::optional<std::string> Crossover::conclude(Result& result) {
