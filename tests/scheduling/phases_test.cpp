@@ -1,4 +1,6 @@
+#include "family/family_reader.hpp"
 #include "tests/scheduling/fake_run.hpp"
+#include "tuner/search/progress.hpp"
 
 namespace hone::test {
 namespace {
@@ -26,6 +28,28 @@ TEST_F(Screening, ASoundInheritedRowShortensTheSearchAndAPoorOneIsBeaten) {
   EXPECT_EQ(sound.winner, (Configuration{3, 5}));
   EXPECT_EQ(poor.winner, (Configuration{3, 5}));
   EXPECT_LT(sound.measurements.size(), poor.measurements.size() / 2);
+}
+
+TEST_F(Screening, AnotherDevicesRowShortensItLessAndOnlyWhileItIsUnbeaten) {
+  options_.fresh = true;
+  const auto evaluations = [&](const Configuration& row, const std::string& architecture) {
+    inherit(row);
+    device_.identity.architecture = architecture;
+    const Result result = tune(family("toy", 40));
+    EXPECT_EQ(result.winner, (Configuration{3, 5}));
+    return result.measurements.size();
+  };
+  EXPECT_LT(evaluations({3, 5}, "Z1"), evaluations({3, 5}, "Z2"));
+  EXPECT_LT(evaluations({3, 5}, "Z2"), least_evaluations_for(40 * 40));
+  EXPECT_GE(evaluations({9, 9}, "Z2"), least_evaluations_for(40 * 40));
+}
+
+TEST_F(Screening, ABudgetEndsItWithoutLosingWorkers) {
+  options_.search = SearchMode::kRandom;
+  options_.budget_s = 20;
+  fate_ = [](const Job&, const Configuration& values) { return Fate{bowl(values).time_ms, 0.1}; };
+  EXPECT_FALSE(tune(family("toy", 200)).search_finished.value());
+  EXPECT_EQ(workers_->started, worker_count_);
 }
 
 TEST_F(Screening, ASpaceThatIsQuickToFinishIsSweptUnlessAnInheritedRowHolds) {
@@ -61,6 +85,18 @@ TEST_F(Finals, FewerRaceAgainstAnInheritedRowThatDoesWell) {
   };
   EXPECT_EQ(finalists({3, 5}), kGpuSettings.most_finalists / 2);
   EXPECT_GT(finalists({12, 12}), kGpuSettings.most_finalists);
+}
+
+TEST_F(Finals, AThresholdRacesSeveralSizesAtOnceAndStopsSoonAfterItsCrossing) {
+  provider_ = FakeProvider(kBuiltinSet, KnownRows::builtin());
+  fate_ = [](const Job& job, const Configuration& values) {
+    return Fate{values[0] == 0 ? 1 : static_cast<double>(sizes_of(job).at("m")) / 480};
+  };
+  const Result result = tune(*find_builtin_family("gemm_routine"));
+  EXPECT_EQ(result.winner, Configuration{512});
+  EXPECT_THAT(result.races.size(), testing::AllOf(testing::Ge(12), testing::Le(14)));
+  EXPECT_EQ(job_count<RaceRequest>(), result.races.size());
+  EXPECT_EQ(workers_->started, 3U);
 }
 
 TEST_F(Finals, TheBestOverAllSizesWins) {

@@ -133,13 +133,16 @@ bool Screening::awaits_a_known_row() const {
 }
 
 void Screening::update() {
+  // Giving up a job costs its worker, and a new one takes about this long to open a GPU.
+  constexpr double kHurriedPatienceSeconds = 1;
+  const double now_s = context_.dispatcher.seconds();
+  if (hurried_ && has_candidate() && !hurried_s_) hurried_s_ = now_s;
   // What is still compiling by then is unlikely to win, and holds up everything after it.
-  const bool waited_enough =
-      converged_s_ && exhausted_ && !awaits_a_known_row() &&
-      context_.dispatcher.seconds() - *converged_s_ > 0.5 + 2 * typical_cost_s();
-  if ((hurried_ && has_candidate()) || waited_enough) {
+  const bool waited_enough = converged_s_ && exhausted_ && !awaits_a_known_row() &&
+                             now_s - *converged_s_ > 0.5 + 2 * typical_cost_s();
+  if (waited_enough || now_s > hurried_s_.value_or(now_s) + kHurriedPatienceSeconds) {
     context_.dispatcher.cancel_all();
-  } else if (!exhausted_ || context_.dispatcher.running_orders() > 0) {
+  } else if (!(exhausted_ || hurried_s_) || context_.dispatcher.running_orders() > 0) {
     return;
   }
   if (converged_s_) context_.journal.end_search(search_name());

@@ -14,7 +14,7 @@ class Screening {
 
   // Sends off one batch. False if there is none to send now.
   bool dispatch();
-  // Once there is a candidate that may win, tries no more, and waits for none that is running.
+  // Once there is a candidate that may win, tries no more, and waits only briefly for the rest.
   void hurry() { hurried_ = true; }
   // Ends the search if it is time, and gives up what is still running.
   void update();
@@ -51,6 +51,7 @@ class Screening {
   bool exhausted_ = false;
   bool hurried_ = false;
   bool done_ = false;
+  std::optional<double> hurried_s_;    // when it had a candidate, and was in a hurry
   std::optional<double> converged_s_;  // when the search stopped by itself
 };
 

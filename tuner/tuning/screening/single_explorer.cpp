@@ -4,6 +4,7 @@
 
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/statistics.hpp"
+#include "tuner/search/progress.hpp"
 #include "tuner/tuning/screening/explorer.hpp"
 #include "tuner/tuning/screening/size_scaling.hpp"
 
@@ -31,11 +32,11 @@ class SingleExplorer : public Explorer {
       hazardous_ = make_search_at(context, plan_.sizes, true).search;
     }
     choose_further_sizes();
+    queue_starting_points();
     for (const Measurement& earlier : context.journal.measurements()) {
       note_as_tried(earlier.values);
       SingleExplorer::observe(earlier);
     }
-    queue_starting_points();
   }
 
   std::vector<Configuration> next_batch(std::size_t most, bool searches) override {
@@ -68,19 +69,25 @@ class SingleExplorer : public Explorer {
     search_for(measurement.values)
         .observe(measurement.values,
                  observation_of(context_, measurement, scaling_.score_ms(measurement)));
-    if (measurement.ok() && plan_.hazard_of(measurement.values) == nullptr &&
-        (best_ms_ == 0 || measurement.time_ms < best_ms_)) {
-      best_ms_ = measurement.time_ms;
-    }
+    if (!measurement.ok() || plan_.hazard_of(measurement.values) != nullptr) return;
+    if (best_ms_ == 0 || measurement.time_ms < best_ms_) best_ms_ = measurement.time_ms;
+    if (starts_.contains(measurement.values) &&
+        (best_start_.values.empty() ||
+         scaling_.score_ms(measurement) < scaling_.score_ms(best_start_)))
+      best_start_ = measurement;
   }
 
   bool has_candidate() const override { return best_ms_ > 0; }
   double evaluations_left() const override {
     constexpr double kForGainsToCome = 1.1;
     const double left = kForGainsToCome * static_cast<double>(safe_.search->evaluations_left());
-    if (!inherited_rows_hold()) return left;
-    return std::min(left, usual_search_length(plan_, space_size(), true) -
-                              static_cast<double>(context_.journal.measurements().size()));
+    const auto done = static_cast<double>(context_.journal.measurements().size());
+    if (inherited_rows_hold())
+      return std::min(left, usual_search_length(plan_, space_size(), true) - done);
+    // Another device's row is less sure to suit, so more must have failed to beat it.
+    if (best_start_.values.empty() || !holds(best_start_.values)) return left;
+    return std::min(
+        left, static_cast<double>(starts_.size() + least_evaluations_for(space_size()) / 2) - done);
   }
   double expected_gain() const override { return safe_.search->expected_gain(); }
   double space_size() const override { return safe_.space_size; }
@@ -88,21 +95,26 @@ class SingleExplorer : public Explorer {
     return space_size() - static_cast<double>(tried_.size() - (hazardous_ ? hazardous_tried_ : 0));
   }
 
-  // Once the row is beaten, the search goes its whole length.
   bool inherited_rows_hold() const override {
+    return plan_.known.is_inherited && holds(plan_.known.baseline->values);
+  }
+
+ private:
+  // Whether a known row has worked and nothing has clearly beaten it. Once something has, the
+  // search goes its whole length.
+  bool holds(const Configuration& row) const {
     constexpr double kGainWorthHaving = 1.02;
-    if (!plan_.known.is_inherited || plan_.sizes_given) return false;
-    const Measurement* inherited = context_.journal.find(plan_.known.baseline->values);
-    if (inherited == nullptr || !inherited->ok()) return false;
+    const Measurement* known = context_.journal.find(row);
+    if (plan_.sizes_given || known == nullptr || !known->ok() || plan_.hazard_of(row) != nullptr)
+      return false;
     const double beaten_below_ms =
-        scaling_.score_ms(*inherited) / (kGainWorthHaving + 2 * relative_error(*inherited));
+        scaling_.score_ms(*known) / (kGainWorthHaving + 2 * relative_error(*known));
     return std::ranges::none_of(context_.journal.measurements(), [&](const Measurement& tried) {
       return tried.ok() && scaling_.score_ms(tried) < beaten_below_ms &&
              plan_.hazard_of(tried.values) == nullptr;
     });
   }
 
- private:
   void choose_further_sizes() {
     const Workload& workload = context_.workload;
     if (plan_.options.search != SearchMode::kAuto || safe_.space_size < kLeastSpaceToTimeFurther ||
@@ -131,6 +143,7 @@ class SingleExplorer : public Explorer {
       if (plan_.hazard_of(row) != nullptr && ++hazardous * kHazardousShare > most) continue;
       if (std::ranges::count(first_, row) == 0) first_.push_back(row);
     }
+    starts_.insert(first_.begin(), first_.end());
     first_.insert(first_.begin(), context_.retries.begin(), context_.retries.end());
     past_limit_ += context_.retries.size();
   }
@@ -172,6 +185,8 @@ class SingleExplorer : public Explorer {
   std::optional<NamedValues> further_sizes_;
   std::vector<Rule> further_rules_;
 
+  std::set<Configuration> starts_;  // the known rows that are tried
+  Measurement best_start_;
   std::deque<Configuration> first_;  // before the search's own
   std::size_t past_limit_ = 0;       // so many at its front are tried whatever the limit
   std::set<Configuration> tried_;
