@@ -3,6 +3,7 @@
 #include <set>
 
 #include "tests/support/support.hpp"
+#include "tuner/search/niches.hpp"
 #include "tuner/search/progress.hpp"
 #include "tuner/search/recorded_space.hpp"
 #include "tuner/search/replay.hpp"
@@ -107,6 +108,23 @@ TEST(ModelSearch, GoesOnWhenAllFailsOrAllIsAlike) {
     EXPECT_GE(search->expected_gain(), 0);
     EXPECT_LE(search->expected_gain(), 1);
   }
+}
+
+TEST(Mirror, TradesValuesOfEqualListsAndPrefersWhatIsLittleKnown) {
+  const Space space(
+      {{"M", {64, 128}}, {"N", {64, 128}}, {"X", {0, 1}}, {"Y", {0, 1}}, {"K", {1, 64, 128}}}, {});
+  Random random(1);
+  Trials trials;
+  trials.finish({64, 128, 0, 1, 1}, {1.0});
+  trials.finish({64, 128, 1, 0, 1}, {1.05});
+  trials.finish({128, 64, 0, 0, 64}, {9.0});
+  EXPECT_EQ(choose_mirror(space, trials, random).value().entry, (Configuration{128, 64, 0, 1, 1}));
+  trials.finish({128, 64, 0, 1, 1}, {1.5});
+  const Mirror next = choose_mirror(space, trials, random).value();
+  EXPECT_EQ(next.dimensions, (std::vector<std::size_t>{3, 2}));
+  EXPECT_EQ(next.leader->time_ms(), 1.05);
+  trials.finish({64, 64, 1, 1, 128}, {0.5});
+  EXPECT_FALSE(choose_mirror(space, trials, random));
 }
 
 TEST(SearchProgress, StopsSoonerWithoutGainsButAlwaysStops) {

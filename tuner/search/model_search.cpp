@@ -23,7 +23,7 @@ constexpr std::size_t kKeptCandidates = 200;
 constexpr std::size_t kCentres = 6;
 constexpr std::size_t kJointMoves = 100;
 
-// Once the first region is known, most proposals go to niches, a few to each visit.
+// Once the first region is known, most proposals go to niches and mirrors, a few to each visit.
 constexpr std::size_t kEvaluationsBeforeNiches = 120;
 constexpr std::size_t kProposalsPerVisit = 3;
 constexpr std::size_t kProposalsPerCycle = 5;
@@ -107,38 +107,49 @@ class ModelSearch final : public Search {
 
   std::optional<Configuration> next_in_niche() {
     if (members_ || progress_.evaluations() < kEvaluationsBeforeNiches) return std::nullopt;
-    if (trials_.size() % kProposalsPerCycle == 0) in_niche_ = visit_niche();
+    if (trials_.size() % kProposalsPerCycle == 0)
+      in_niche_ = trials_.size() / kProposalsPerCycle % 2 == 0 ? visit_mirror() : visit_niche();
     std::erase_if(in_niche_, [&](const Configuration& values) { return trials_.contains(values); });
     return in_niche_.empty() ? std::nullopt : std::optional(in_niche_.front());
   }
 
-  // Candidates are moves from the niche's leader, and from the overall best taken into the niche.
   std::vector<Configuration> visit_niche() {
     const Trial& best = trials_[trials_.fastest(1).front()];
     const std::optional<Niche> niche = niches_.visit(*best.time_ms());
     if (!niche) return {};
-    std::vector<Configuration> centres = {trials_[niche->leader].values};
+    const Trial& leader = trials_[niche->leader];
     Configuration wish = best.values;
     wish[niche->dimension] = niche->value;
-    if (auto member = space_.repair(wish, niche->dimension, random_)) centres.push_back(*member);
+    const std::optional<Configuration> entry = space_.repair(wish, niche->dimension, random_);
+    return proposals_keeping({niche->dimension}, entry.value_or(leader.values), &leader);
+  }
 
-    std::set<Configuration> moves(centres.begin(), centres.end());
-    for (const Configuration& centre : centres) {
+  std::vector<Configuration> visit_mirror() {
+    const std::optional<Mirror> mirror = choose_mirror(space_, trials_, random_);
+    if (!mirror) return visit_niche();
+    return proposals_keeping(mirror->dimensions, mirror->entry, mirror->leader);
+  }
+
+  // Candidates are moves from a region's leader, and from the overall best taken into the region.
+  std::vector<Configuration> proposals_keeping(const std::vector<std::size_t>& kept,
+                                               const Configuration& entry, const Trial* leader) {
+    const Trial& best = trials_[trials_.fastest(1).front()];
+    std::set<Configuration> moves = {entry};
+    for (const Configuration& centre :
+         std::set{entry, leader != nullptr ? leader->values : entry}) {
       for (const auto& found : {single_moves(space_, centre, random_),
                                 joint_moves(space_, centre, kJointMoves / 2, random_)}) {
         moves.insert(found.begin(), found.end());
       }
     }
-    std::erase_if(moves, [&](const Configuration& values) {
-      return values[niche->dimension] != niche->value;
-    });
+    std::erase_if(moves,
+                  [&](const Configuration& values) { return !agree_in(kept, values, entry); });
     std::vector<CandidateBlock> blocks;
     blocks.emplace_back(std::vector(moves.begin(), moves.end()), forecast_.features());
-    std::vector<Configuration> proposals =
-        most_promising(blocks, kProposalsPerVisit, niche->time_ms / *best.time_ms());
+    std::vector<Configuration> proposals = most_promising(
+        blocks, kProposalsPerVisit, leader != nullptr ? *leader->time_ms() / *best.time_ms() : 1);
     // The model underrates what it has seen only in slow company, so this one is tried regardless.
-    if (centres.size() > 1 && !trials_.contains(centres.back()))
-      proposals.insert(proposals.begin(), centres.back());
+    proposals.insert(proposals.begin(), entry);
     return proposals;
   }
 

@@ -1,5 +1,7 @@
 #include "tuner/search/niches.hpp"
 
+#include <algorithm>
+
 namespace hone {
 namespace {
 
@@ -8,6 +10,23 @@ constexpr double kLeastLag = 0.015;
 constexpr double kMostLag = 0.5;
 // A visit in vain counts like lagging this much more.
 constexpr double kVisitPenalty = 0.08;
+// And so does each trial in a mirror.
+constexpr double kTrialPenalty = 0.01;
+
+// Finds its leader, and returns how little it promises.
+double survey(Mirror& mirror, const Trials& trials, double best_ms) {
+  double penalty = 0;
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    const Trial& trial = trials[i];
+    if (!agree_in(mirror.dimensions, trial.values, mirror.entry)) continue;
+    penalty += kTrialPenalty;
+    if (trial.time_ms() && (mirror.leader == nullptr || trial.time_ms() < mirror.leader->time_ms()))
+      mirror.leader = &trial;
+  }
+  // What was tried there by chance says little, until the entry has been.
+  if (mirror.leader == nullptr || !trials.contains(mirror.entry)) return penalty;
+  return penalty + *mirror.leader->time_ms() / best_ms - 1;
+}
 
 }  // namespace
 
@@ -43,6 +62,34 @@ std::vector<std::size_t> Niches::leaders() const {
   trials.reserve(niches_.size());
   for (const auto& entry : niches_) trials.push_back(entry.second.leader);
   return trials;
+}
+
+bool agree_in(const std::vector<std::size_t>& dimensions, const Configuration& a,
+              const Configuration& b) {
+  return std::ranges::all_of(dimensions, [&](std::size_t i) { return a[i] == b[i]; });
+}
+
+std::optional<Mirror> choose_mirror(const Space& space, const Trials& trials, Random& random) {
+  const Trial& best = trials[trials.fastest(1).front()];
+  const std::vector<Dimension>& dimensions = space.dimensions();
+  std::optional<Mirror> chosen;
+  double least = 0;
+  for (std::size_t a = 0; a < dimensions.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      if (best.values[a] == best.values[b] || dimensions[a].values != dimensions[b].values)
+        continue;
+      Configuration wish = best.values;
+      std::swap(wish[a], wish[b]);
+      const std::optional<Configuration> entry = space.repair(wish, a, random);
+      if (!entry || (*entry)[b] != wish[b]) continue;
+      Mirror mirror{{a, b}, *entry};
+      const double score = survey(mirror, trials, *best.time_ms());
+      if (chosen && score >= least) continue;
+      chosen = std::move(mirror);
+      least = score;
+    }
+  }
+  return chosen;
 }
 
 }  // namespace hone

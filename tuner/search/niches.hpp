@@ -34,4 +34,19 @@ class Niches {
   std::map<std::pair<std::size_t, std::int64_t>, Niche> niches_;
 };
 
+// The configurations in which two parameters with the same list have traded the values that they
+// have in the best. A tile on its side may be the better one, but single moves reach it only over
+// tiles that are too large or too small.
+struct Mirror {
+  std::vector<std::size_t> dimensions;
+  Configuration entry;  // the best, with the two traded
+  const Trial* leader = nullptr;
+};
+
+bool agree_in(const std::vector<std::size_t>& dimensions, const Configuration& a,
+              const Configuration& b);
+
+// The one most worth improving, if there is any.
+std::optional<Mirror> choose_mirror(const Space& space, const Trials& trials, Random& random);
+
 }  // namespace hone
