@@ -87,6 +87,15 @@ TEST_F(Finals, FewerRaceAgainstAnInheritedRowThatDoesWell) {
   EXPECT_GT(finalists({12, 12}), kGpuSettings.most_finalists);
 }
 
+TEST_F(Finals, FewerRaceAfterASearchThatTimedTwoSizes) {
+  options_.evaluations = 100;
+  const auto finalists = [&](const Family& one) {
+    return tune(one).races.at(0).measurements.size();
+  };
+  EXPECT_LE(finalists(family("large", 40)), kGpuSettings.most_finalists / 2 + 1);
+  EXPECT_GE(finalists(family("small", 12)), kGpuSettings.most_finalists);
+}
+
 TEST_F(Finals, AThresholdRacesSeveralSizesAtOnceAndStopsSoonAfterItsCrossing) {
   provider_ = FakeProvider(kBuiltinSet, KnownRows::builtin());
   fate_ = [](const Job& job, const Configuration& values) {

@@ -61,7 +61,9 @@ std::vector<Configuration> pick_finalists(const TaskContext& context,
   const bool row_holds =
       plan.known.is_inherited && !plan.sizes_given &&
       std::ranges::count(leaders, plan.known.baseline->values, &Measurement::values) > 0;
-  const double share = std::min(context.race_share, row_holds ? 0.5 : 1);
+  // And after a search that has timed two sizes, the race seldom surprises.
+  const bool needs_few = row_holds || (fastest[0]->further_ms > 0 && !plan.device.is_host);
+  const double share = std::min(context.race_share, needs_few ? 0.5 : 1);
   const auto affordable =
       static_cast<std::size_t>(share * static_cast<double>(settings.most_finalists));
   const std::size_t count =
