@@ -8,10 +8,9 @@
 namespace hone {
 namespace {
 
-// Wider numbers take longer to move and to compute with. The exponent is fitted to a run on an
-// H200.
+// Numbers wider than a float take longer to move and to compute with, about so on an H100.
 double dearness_of(const Task& task) {
-  return std::pow(static_cast<double>(element_bytes(task.report().precision)), 0.2);
+  return std::pow(std::max(4.0, static_cast<double>(element_bytes(task.report().precision))), 0.35);
 }
 
 void add_to(Effort& sum, const Effort& effort, double dearness) {
