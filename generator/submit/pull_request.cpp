@@ -49,7 +49,8 @@ std::string speedup_cell(const ResultFile& file) {
   if (!file.result) return "not measured";
   const auto& baseline = file.result->baseline;
   if (!baseline) return "old row cannot run";
-  if (baseline->values == file.result->winner) return "same row";
+  // A list's speed-up is that of its rows by problem.
+  if (baseline->values == file.result->winner && file.result->problems.empty()) return "same row";
   return baseline->speedup ? fmt::format("{:.2f}x", *baseline->speedup) : "old row failed";
 }
 
