@@ -35,6 +35,17 @@ std::map<Configuration, double> raced_slowdowns(const Result& result) {
   return slowdowns;
 }
 
+// The search's one size flatters what was not raced at the others, so that counts as no better than
+// the middle finalist.
+double least_unraced_slowdown(const std::map<Configuration, double>& raced, const Result& result) {
+  if (raced.empty() || result.races.size() < 2) return 1;
+  std::vector<double> slowdowns;
+  slowdowns.reserve(raced.size());
+  for (const auto& finalist : raced) slowdowns.push_back(finalist.second);
+  std::ranges::sort(slowdowns);
+  return slowdowns[(slowdowns.size() - 1) / 2];
+}
+
 std::set<Configuration> known_failures(const Result& result) {
   std::set<Configuration> failed;
   const auto collect = [&](const std::vector<Measurement>& measurements) {
@@ -93,16 +104,22 @@ Run run_from(const Result& result, std::string origin) {
 
   const std::set<Configuration> failed = known_failures(result);
   run.failed.assign(failed.begin(), failed.end());
-  const std::map<Configuration, double> raced = raced_slowdowns(result);
-  const double winner_ms = result.winner_measurement().time_ms;
+  // In a list a finalist races only where it is good, while its search time stands for all
+  // problems.
+  const auto searched = std::ranges::find(result.measurements, result.winner, &Measurement::values);
+  const bool ignores_races =
+      result.problems.size() > 1 && searched != result.measurements.end() && searched->ok();
+  const auto raced = ignores_races ? std::map<Configuration, double>() : raced_slowdowns(result);
+  const double winner_ms = (ignores_races ? *searched : result.winner_measurement()).time_ms;
+  const double least_unraced_ms = winner_ms * least_unraced_slowdown(raced, result);
   run.values = result.winner;
   run.times = {winner_ms};
   for (const Measurement& measurement : result.measurements) {
     const Configuration& values = measurement.values;
     if (!measurement.ok() || values == result.winner || failed.contains(values)) continue;
     const auto finalist = raced.find(values);
-    const double time =
-        finalist == raced.end() ? measurement.time_ms : winner_ms * finalist->second;
+    const double time = finalist == raced.end() ? std::max(measurement.time_ms, least_unraced_ms)
+                                                : winner_ms * finalist->second;
     run.values.insert(run.values.end(), values.begin(), values.end());
     run.times.push_back(std::max(time, winner_ms));
   }

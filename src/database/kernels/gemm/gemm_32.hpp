@@ -175,7 +175,7 @@ static inline const ::hone::database::Table& gemm_32() {
     },
     /* neighbours */ {},
     /* spares */ {
-      {8, 2, 1, 2048, 16, 16, 1, 2, 4},
+      {8, 2, 1, 16384, 64, 32, 0, 8, 4},
       {8, 2, 1, 131072, 8, 16, 1, 2, 2},
     },
     /* spellings */ {},

@@ -32,7 +32,7 @@ static inline const ::hone::database::Table& transpose_16() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {8, 0, 0, 2},
+      {8, 0, 1, 2},
       {4, 0, 1, 1},
       {8, 0, 0, 1},
     },

@@ -32,7 +32,7 @@ static inline const ::hone::database::Table& xaxpy_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {1, 64, 4},
+      {2, 64, 8},
       {1, 64, 1},
     },
     /* spellings */ {},
