@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& copy_16() {
     {"NVIDIA", "GPU", Default{32, 16, 1, 8}, {
       {"SM9.0", Default{32, 16, 1, 8}, {
         {"NVIDIA H100 80GB HBM3", {32, 16, 1, 8}},
+        {"NVIDIA H200", {32, 16, 1, 8}},
       }},
     }},
   },

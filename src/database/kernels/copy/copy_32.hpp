@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& copy_32() {
     {"NVIDIA", "GPU", Default{16, 16, 4, 2}, {
       {"SM9.0", Default{16, 16, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 4, 2}},
+        {"NVIDIA H200", {16, 16, 4, 2}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& copy_32() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 4, 2},
+      {8, 16, 4, 4},
       {8, 8, 4, 4},
       {8, 8, 1, 1},
     },

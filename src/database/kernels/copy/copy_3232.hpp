@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& copy_3232() {
     {"NVIDIA", "GPU", Default{32, 8, 1, 4}, {
       {"SM9.0", Default{32, 8, 1, 4}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},
+        {"NVIDIA H200", {32, 8, 1, 4}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& copy_64() {
     {"NVIDIA", "GPU", Default{32, 8, 1, 4}, {
       {"SM9.0", Default{32, 8, 1, 4}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},
+        {"NVIDIA H200", {32, 8, 1, 4}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& copy_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 2, 4},
+      {8, 16, 2, 2},
       {8, 8, 2, 4},
       {8, 8, 1, 1},
     },

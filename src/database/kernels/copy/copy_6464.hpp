@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& copy_6464() {
   static const ::hone::database::Table table = {
     "copy", Precision::kComplexDouble, "hone",
     {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
-    Default{8, 16, 1, 1}, {
-    {"NVIDIA", "GPU", Default{8, 16, 1, 1}, {
-      {"SM9.0", Default{8, 16, 1, 1}, {
+    Default{16, 8, 1, 2}, {
+    {"NVIDIA", "GPU", Default{16, 8, 1, 2}, {
+      {"SM9.0", Default{16, 8, 1, 2}, {
         {"NVIDIA H100 80GB HBM3", {8, 16, 1, 1}},
+        {"NVIDIA H200", {16, 8, 1, 2}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& copy_6464() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {8, 8, 1, 2},
+      {8, 8, 1, 8},
       {8, 8, 1, 1},
     },
     /* spellings */ {},

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& gemm_routine_16() {
     {"NVIDIA", "GPU", Default{576}, {
       {"SM9.0", Default{576}, {
         {"NVIDIA H100 80GB HBM3", {576}},
+        {"NVIDIA H200", {576}},
       }},
     }},
   },

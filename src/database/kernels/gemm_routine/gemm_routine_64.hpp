@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& gemm_routine_64() {
     {"NVIDIA", "GPU", Default{640}, {
       {"SM9.0", Default{640}, {
         {"NVIDIA H100 80GB HBM3", {640}},
+        {"NVIDIA H200", {640}},
       }},
     }},
   },

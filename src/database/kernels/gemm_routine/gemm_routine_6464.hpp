@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& gemm_routine_6464() {
     {"NVIDIA", "GPU", Default{384}, {
       {"SM9.0", Default{384}, {
         {"NVIDIA H100 80GB HBM3", {384}},
+        {"NVIDIA H200", {384}},
       }},
     }},
   },

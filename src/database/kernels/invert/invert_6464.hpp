@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& invert_6464() {
     {"NVIDIA", "GPU", Default{16, 0, 4, 4}, {
       {"SM9.0", Default{16, 0, 4, 4}, {
         {"NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},
+        {"NVIDIA H200", {16, 0, 4, 4}},
       }},
     }},
   },

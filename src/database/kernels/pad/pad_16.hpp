@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& pad_16() {
     {"NVIDIA", "GPU", Default{32, 8, 4, 2}, {
       {"SM9.0", Default{32, 8, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 4, 2}},
+        {"NVIDIA H200", {32, 8, 4, 2}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& pad_16() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 4, 2},
+      {16, 8, 2, 4},
       {8, 8, 4, 2},
     },
     /* spellings */ {},

@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& pad_32() {
   static const ::hone::database::Table table = {
     "pad", Precision::kSingle, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
-    Default{8, 32, 4, 1}, {
-    {"NVIDIA", "GPU", Default{8, 32, 4, 1}, {
-      {"SM9.0", Default{8, 32, 4, 1}, {
+    Default{16, 16, 4, 4}, {
+    {"NVIDIA", "GPU", Default{32, 32, 4, 2}, {
+      {"SM9.0", Default{32, 32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {8, 32, 4, 1}},
+        {"NVIDIA H200", {32, 32, 4, 2}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& pad_32() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 2, 4},
+      {16, 8, 4, 4},
       {8, 8, 4, 4},
     },
     /* spellings */ {},

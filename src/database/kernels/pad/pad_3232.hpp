@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& pad_3232() {
     {"NVIDIA", "GPU", Default{16, 16, 4, 1}, {
       {"SM9.0", Default{16, 16, 4, 1}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 4, 1}},
+        {"NVIDIA H200", {16, 16, 4, 1}},
       }},
     }},
   },
@@ -29,8 +30,8 @@ static inline const ::hone::database::Table& pad_3232() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 2, 4},
-      {8, 8, 4, 2},
+      {16, 8, 4, 1},
+      {8, 8, 4, 4},
     },
     /* spellings */ {},
   },

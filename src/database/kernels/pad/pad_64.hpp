@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& pad_64() {
     {"NVIDIA", "GPU", Default{16, 32, 4, 2}, {
       {"SM9.0", Default{16, 32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 32, 4, 2}},
+        {"NVIDIA H200", {16, 32, 4, 2}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& pad_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 8, 2, 4},
+      {8, 16, 4, 4},
       {8, 8, 4, 4},
     },
     /* spellings */ {},

@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& pad_6464() {
   static const ::hone::database::Table table = {
     "pad", Precision::kComplexDouble, "hone",
     {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
-    Default{32, 8, 1, 4}, {
-    {"NVIDIA", "GPU", Default{32, 8, 1, 4}, {
-      {"SM9.0", Default{32, 8, 1, 4}, {
+    Default{8, 32, 2, 1}, {
+    {"NVIDIA", "GPU", Default{8, 32, 2, 1}, {
+      {"SM9.0", Default{8, 32, 2, 1}, {
         {"NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},
+        {"NVIDIA H200", {32, 16, 1, 2}},
       }},
     }},
   },
@@ -29,8 +30,8 @@ static inline const ::hone::database::Table& pad_6464() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {8, 16, 1, 1},
-      {8, 8, 1, 4},
+      {16, 8, 4, 2},
+      {8, 8, 4, 2},
     },
     /* spellings */ {},
   },

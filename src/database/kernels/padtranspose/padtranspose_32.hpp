@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& padtranspose_32() {
   static const ::hone::database::Table table = {
     "padtranspose", Precision::kSingle, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
-    Default{1, 16, 2}, {
-    {"NVIDIA", "GPU", Default{1, 16, 2}, {
-      {"SM9.0", Default{1, 16, 2}, {
+    Default{1, 16, 4}, {
+    {"NVIDIA", "GPU", Default{1, 16, 4}, {
+      {"SM9.0", Default{1, 16, 4}, {
         {"NVIDIA H100 80GB HBM3", {1, 16, 2}},
+        {"NVIDIA H200", {1, 16, 4}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& padtranspose_64() {
     {"NVIDIA", "GPU", Default{1, 16, 2}, {
       {"SM9.0", Default{1, 16, 2}, {
         {"NVIDIA H100 80GB HBM3", {1, 16, 2}},
+        {"NVIDIA H200", {1, 16, 2}},
       }},
     }},
   },
@@ -29,6 +30,7 @@ static inline const ::hone::database::Table& padtranspose_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
+      {1, 8, 4},
       {1, 8, 2},
       {0, 8, 1},
     },

@@ -12,9 +12,10 @@ static inline const ::hone::database::Table& padtranspose_6464() {
     "padtranspose", Precision::kComplexDouble, "hone",
     {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
     Default{1, 16, 2}, {
-    {"NVIDIA", "GPU", Default{1, 32, 1}, {
-      {"SM9.0", Default{1, 32, 1}, {
+    {"NVIDIA", "GPU", Default{1, 16, 2}, {
+      {"SM9.0", Default{1, 16, 2}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},
+        {"NVIDIA H200", {1, 8, 2}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& transpose_16() {
     {"NVIDIA", "GPU", Default{16, 1, 0, 2}, {
       {"SM9.0", Default{16, 1, 0, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
+        {"NVIDIA H200", {16, 1, 0, 2}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& transpose_16() {
     /* neighbours */ {},
     /* spares */ {
       {8, 0, 1, 2},
-      {4, 0, 1, 1},
+      {4, 0, 0, 1},
       {8, 0, 0, 1},
     },
     /* spellings */ {},

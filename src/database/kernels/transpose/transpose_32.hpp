@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& transpose_32() {
     {"NVIDIA", "GPU", Default{16, 1, 0, 2}, {
       {"SM9.0", Default{16, 1, 0, 2}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
+        {"NVIDIA H200", {16, 1, 0, 2}},
       }},
     }},
   },

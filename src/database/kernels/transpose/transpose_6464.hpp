@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& transpose_6464() {
     {"NVIDIA", "GPU", Default{16, 1, 1, 1}, {
       {"SM9.0", Default{16, 1, 1, 1}, {
         {"NVIDIA H100 80GB HBM3", {16, 1, 1, 1}},
+        {"NVIDIA H200", {16, 1, 0, 1}},
       }},
     }},
   },
@@ -32,7 +33,7 @@ static inline const ::hone::database::Table& transpose_6464() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {8, 1, 0, 2},
+      {4, 0, 0, 2},
       {4, 0, 0, 1},
       {8, 0, 0, 1},
     },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& trsv_routine_6464() {
     {"NVIDIA", "GPU", Default{32}, {
       {"SM9.0", Default{32}, {
         {"NVIDIA H100 80GB HBM3", {32}},
+        {"NVIDIA H200", {32}},
       }},
     }},
   },

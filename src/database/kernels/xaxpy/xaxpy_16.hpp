@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xaxpy_16() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kHalf, "hone",
     {"VW", "WGS", "WPT"},
-    Default{1, 256, 4}, {
-    {"NVIDIA", "GPU", Default{1, 256, 4}, {
-      {"SM9.0", Default{1, 256, 4}, {
+    Default{2, 256, 2}, {
+    {"NVIDIA", "GPU", Default{2, 256, 2}, {
+      {"SM9.0", Default{2, 256, 2}, {
         {"NVIDIA H100 80GB HBM3", {1, 256, 4}},
+        {"NVIDIA H200", {2, 256, 2}},
       }},
     }},
   },
@@ -32,7 +33,7 @@ static inline const ::hone::database::Table& xaxpy_16() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {2, 128, 4},
+      {4, 128, 2},
       {2, 64, 8},
       {1, 64, 1},
     },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xaxpy_32() {
     {"NVIDIA", "GPU", Default{4, 64, 8}, {
       {"SM9.0", Default{4, 64, 8}, {
         {"NVIDIA H100 80GB HBM3", {4, 64, 8}},
+        {"NVIDIA H200", {4, 64, 8}},
       }},
     }},
   },

@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xaxpy_3232() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kComplexSingle, "hone",
     {"VW", "WGS", "WPT"},
-    Default{1, 128, 1}, {
-    {"NVIDIA", "GPU", Default{1, 128, 1}, {
-      {"SM9.0", Default{1, 128, 1}, {
+    Default{2, 64, 1}, {
+    {"NVIDIA", "GPU", Default{2, 64, 1}, {
+      {"SM9.0", Default{2, 64, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 128, 1}},
+        {"NVIDIA H200", {2, 64, 1}},
       }},
     }},
   },
@@ -32,7 +33,6 @@ static inline const ::hone::database::Table& xaxpy_3232() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {2, 64, 8},
       {1, 64, 1},
     },
     /* spellings */ {},

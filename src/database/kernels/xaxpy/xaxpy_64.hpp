@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xaxpy_64() {
   static const ::hone::database::Table table = {
     "xaxpy", Precision::kDouble, "hone",
     {"VW", "WGS", "WPT"},
-    Default{1, 128, 1}, {
-    {"NVIDIA", "GPU", Default{1, 128, 1}, {
-      {"SM9.0", Default{1, 128, 1}, {
+    Default{2, 128, 2}, {
+    {"NVIDIA", "GPU", Default{2, 512, 1}, {
+      {"SM9.0", Default{2, 512, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 128, 1}},
+        {"NVIDIA H200", {1, 128, 2}},
       }},
     }},
   },
@@ -32,7 +33,7 @@ static inline const ::hone::database::Table& xaxpy_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {2, 64, 8},
+      {2, 64, 2},
       {1, 64, 1},
     },
     /* spellings */ {},

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xconvgemm_32() {
     {"NVIDIA", "GPU", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
       {"SM9.0", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
         {"NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+        {"NVIDIA H200", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
       }},
     }},
   },

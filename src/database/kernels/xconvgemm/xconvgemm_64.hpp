@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xconvgemm_64() {
     {"NVIDIA", "GPU", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
       {"SM9.0", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
         {"NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+        {"NVIDIA H200", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
       }},
     }},
   },
@@ -32,7 +33,7 @@ static inline const ::hone::database::Table& xconvgemm_64() {
     /* neighbours */ {},
     /* spares */ {
       {8, 16, 8, 16, 8, 1, 1, 1, 1, 16},
-      {1, 8, 8, 8, 8, 0, 1, 1, 1, 8},
+      {8, 8, 8, 8, 8, 1, 0, 1, 1, 8},
       {1, 8, 8, 8, 8, 0, 0, 1, 1, 16},
     },
     /* spellings */ {},

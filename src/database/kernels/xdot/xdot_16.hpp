@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xdot_16() {
   static const ::hone::database::Table table = {
     "xdot", Precision::kHalf, "hone",
     {"WGS1", "WGS2"},
-    Default{128, 256}, {
+    Default{256, 256}, {
     {"NVIDIA", "GPU", Default{256, 512}, {
       {"SM9.0", Default{256, 512}, {
         {"NVIDIA H100 80GB HBM3", {256, 512}},
+        {"NVIDIA H200", {1024, 128}},
       }},
     }},
   },

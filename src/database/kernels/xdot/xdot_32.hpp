@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xdot_32() {
   static const ::hone::database::Table table = {
     "xdot", Precision::kSingle, "hone",
     {"WGS1", "WGS2"},
-    Default{256, 128}, {
+    Default{256, 256}, {
     {"NVIDIA", "GPU", Default{512, 256}, {
       {"SM9.0", Default{512, 256}, {
         {"NVIDIA H100 80GB HBM3", {512, 256}},
+        {"NVIDIA H200", {512, 256}},
       }},
     }},
   },

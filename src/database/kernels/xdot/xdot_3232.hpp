@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xdot_3232() {
     {"NVIDIA", "GPU", Default{512, 128}, {
       {"SM9.0", Default{512, 128}, {
         {"NVIDIA H100 80GB HBM3", {512, 128}},
+        {"NVIDIA H200", {512, 128}},
       }},
     }},
   },

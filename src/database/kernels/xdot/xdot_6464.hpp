@@ -12,9 +12,10 @@ static inline const ::hone::database::Table& xdot_6464() {
     "xdot", Precision::kComplexDouble, "hone",
     {"WGS1", "WGS2"},
     Default{256, 256}, {
-    {"NVIDIA", "GPU", Default{128, 512}, {
-      {"SM9.0", Default{128, 512}, {
+    {"NVIDIA", "GPU", Default{512, 128}, {
+      {"SM9.0", Default{512, 128}, {
         {"NVIDIA H100 80GB HBM3", {128, 512}},
+        {"NVIDIA H200", {512, 128}},
       }},
     }},
   },

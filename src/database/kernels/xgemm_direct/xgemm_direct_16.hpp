@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemm_direct_16() {
     {"NVIDIA", "GPU", Default{16, 8, 8, 32, 16, 1, 1, 4, 1, 32}, {
       {"SM9.0", Default{16, 8, 8, 32, 16, 1, 1, 4, 1, 32}, {
         {"NVIDIA H100 80GB HBM3", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
+        {"NVIDIA H200", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
       }},
     }},
   },
@@ -29,8 +30,8 @@ static inline const ::hone::database::Table& xgemm_direct_16() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
+      {16, 32, 8, 8, 8, 0, 0, 1, 2, 32},
       {16, 8, 16, 16, 8, 1, 0, 1, 1, 16},
-      {16, 16, 8, 32, 8, 1, 0, 2, 1, 32},
     },
     /* spellings */ {},
   },

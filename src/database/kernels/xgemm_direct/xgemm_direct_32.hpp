@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemm_direct_32() {
     {"NVIDIA", "GPU", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
       {"SM9.0", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
         {"NVIDIA H100 80GB HBM3", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+        {"NVIDIA H200", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& xgemm_direct_32() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {16, 16, 8, 8, 8, 1, 1, 1, 1, 16},
+      {16, 16, 8, 16, 8, 1, 1, 1, 1, 16},
       {8, 8, 8, 8, 8, 1, 1, 1, 1, 8},
     },
     /* spellings */ {},

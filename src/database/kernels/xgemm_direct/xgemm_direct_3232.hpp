@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemm_direct_3232() {
     {"NVIDIA", "GPU", Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
       {"SM9.0", Default{8, 8, 8, 16, 8, 1, 0, 2, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {8, 8, 8, 16, 8, 1, 0, 2, 1, 16}},
+        {"NVIDIA H200", {8, 8, 8, 16, 8, 1, 0, 2, 1, 16}},
       }},
     }},
   },

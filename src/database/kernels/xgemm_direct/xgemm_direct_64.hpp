@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemm_direct_64() {
     {"NVIDIA", "GPU", Default{16, 16, 8, 16, 8, 1, 0, 1, 1, 16}, {
       {"SM9.0", Default{16, 16, 8, 16, 8, 1, 0, 1, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 8, 1, 0, 1, 1, 16}},
+        {"NVIDIA H200", {16, 16, 8, 16, 8, 1, 0, 1, 1, 16}},
       }},
     }},
   },

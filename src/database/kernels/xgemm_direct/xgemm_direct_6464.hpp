@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemm_direct_6464() {
     {"NVIDIA", "GPU", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
       {"SM9.0", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
         {"NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+        {"NVIDIA H200", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& xgemm_direct_6464() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {8, 8, 8, 8, 8, 1, 1, 1, 1, 8},
+      {2, 16, 8, 16, 8, 0, 0, 1, 1, 16},
       {2, 8, 8, 8, 8, 0, 0, 1, 1, 8},
     },
     /* spellings */ {},

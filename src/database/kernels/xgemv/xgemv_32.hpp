@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_32() {
     {"NVIDIA", "GPU", Default{64, 1}, {
       {"SM9.0", Default{64, 1}, {
         {"NVIDIA H100 80GB HBM3", {64, 1}},
+        {"NVIDIA H200", {64, 1}},
       }},
     }},
   },

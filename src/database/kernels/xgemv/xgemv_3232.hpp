@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_3232() {
     {"NVIDIA", "GPU", Default{32, 1}, {
       {"SM9.0", Default{32, 1}, {
         {"NVIDIA H100 80GB HBM3", {32, 1}},
+        {"NVIDIA H200", {32, 1}},
       }},
     }},
   },

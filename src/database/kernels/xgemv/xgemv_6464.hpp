@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_6464() {
     {"NVIDIA", "GPU", Default{128, 1}, {
       {"SM9.0", Default{128, 1}, {
         {"NVIDIA H100 80GB HBM3", {128, 1}},
+        {"NVIDIA H200", {128, 1}},
       }},
     }},
   },

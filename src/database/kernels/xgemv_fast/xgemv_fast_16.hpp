@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_fast_16() {
     {"NVIDIA", "GPU", Default{1, 64, 1}, {
       {"SM9.0", Default{1, 64, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 64, 1}},
+        {"NVIDIA H200", {1, 64, 1}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_fast_64() {
     {"NVIDIA", "GPU", Default{1, 32, 1}, {
       {"SM9.0", Default{1, 32, 1}, {
         {"NVIDIA H100 80GB HBM3", {1, 32, 1}},
+        {"NVIDIA H200", {1, 32, 1}},
       }},
     }},
   },

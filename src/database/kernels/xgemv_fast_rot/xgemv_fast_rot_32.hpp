@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_32() {
     {"NVIDIA", "GPU", Default{4, 64, 64}, {
       {"SM9.0", Default{4, 64, 64}, {
         {"NVIDIA H100 80GB HBM3", {4, 64, 64}},
+        {"NVIDIA H200", {4, 64, 64}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_3232() {
     {"NVIDIA", "GPU", Default{1, 64, 64}, {
       {"SM9.0", Default{1, 64, 64}, {
         {"NVIDIA H100 80GB HBM3", {1, 64, 64}},
+        {"NVIDIA H200", {1, 64, 64}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_3232() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {4, 16, 16},
+      {1, 16, 16},
       {1, 16, 1},
       {1, 32, 8},
     },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_64() {
     {"NVIDIA", "GPU", Default{2, 32, 32}, {
       {"SM9.0", Default{2, 32, 32}, {
         {"NVIDIA H100 80GB HBM3", {2, 32, 32}},
+        {"NVIDIA H200", {2, 32, 32}},
       }},
     }},
   },
@@ -33,7 +34,7 @@ static inline const ::hone::database::Table& xgemv_fast_rot_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {2, 16, 16},
+      {8, 16, 16},
       {1, 16, 1},
       {1, 32, 8},
     },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xger_16() {
     {"NVIDIA", "GPU", Default{256, 1, 2}, {
       {"SM9.0", Default{256, 1, 2}, {
         {"NVIDIA H100 80GB HBM3", {256, 1, 2}},
+        {"NVIDIA H200", {64, 4, 4}},
       }},
     }},
   },

@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xger_32() {
     {"NVIDIA", "GPU", Default{64, 2, 4}, {
       {"SM9.0", Default{64, 2, 4}, {
         {"NVIDIA H100 80GB HBM3", {64, 2, 4}},
+        {"NVIDIA H200", {64, 2, 4}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& xger_32() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {64, 1, 4},
+      {32, 2, 4},
       {4, 1, 4},
     },
     /* spellings */ {},

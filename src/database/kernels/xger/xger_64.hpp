@@ -15,6 +15,7 @@ static inline const ::hone::database::Table& xger_64() {
     {"NVIDIA", "GPU", Default{32, 4, 2}, {
       {"SM9.0", Default{32, 4, 2}, {
         {"NVIDIA H100 80GB HBM3", {32, 4, 2}},
+        {"NVIDIA H200", {32, 4, 2}},
       }},
     }},
   },
@@ -29,7 +30,7 @@ static inline const ::hone::database::Table& xger_64() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
-      {64, 1, 4},
+      {16, 2, 4},
       {4, 1, 4},
     },
     /* spellings */ {},

@@ -11,10 +11,11 @@ static inline const ::hone::database::Table& xger_6464() {
   static const ::hone::database::Table table = {
     "xger", Precision::kComplexDouble, "hone",
     {"WGS1", "WGS2", "WPT"},
-    Default{16, 2, 4}, {
-    {"NVIDIA", "GPU", Default{16, 2, 4}, {
-      {"SM9.0", Default{16, 2, 4}, {
+    Default{256, 1, 2}, {
+    {"NVIDIA", "GPU", Default{16, 32, 4}, {
+      {"SM9.0", Default{16, 32, 4}, {
         {"NVIDIA H100 80GB HBM3", {16, 2, 4}},
+        {"NVIDIA H200", {16, 32, 4}},
       }},
     }},
   },
@@ -29,6 +30,7 @@ static inline const ::hone::database::Table& xger_6464() {
     /* rows by problem */ {},
     /* neighbours */ {},
     /* spares */ {
+      {16, 2, 4},
       {4, 1, 4},
     },
     /* spellings */ {},
