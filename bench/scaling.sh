@@ -29,6 +29,7 @@ spent=0
 for ((step = 1; step <= 10; ++step)); do
   wait_for measured $((step * total / 10)) 0.5
   now=$(count measured)
+  ((now > seen)) || continue
   used=$(ticks)
   mapfile -t workers < <(pgrep -P "$run" | sed 's|.*|/proc/&/status|')
   printf '%12d %20s %15d %18d\n' "$now" \
