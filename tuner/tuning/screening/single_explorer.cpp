@@ -86,8 +86,8 @@ class SingleExplorer : public Explorer {
       return std::min(left, usual_search_length(plan_, space_size(), true) - done);
     // Another device's row is less sure to suit, so more must have failed to beat it.
     if (best_start_.values.empty() || !holds(best_start_.values)) return left;
-    return std::min(
-        left, static_cast<double>(starts_.size() + least_evaluations_for(space_size()) / 2) - done);
+    const std::size_t enough = starts_.size() + least_evaluations_for(space_size()) / 2;
+    return std::min(left, static_cast<double>(enough) - done);
   }
   double expected_gain() const override { return safe_.search->expected_gain(); }
   double space_size() const override { return safe_.space_size; }
