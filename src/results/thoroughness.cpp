@@ -6,6 +6,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "space/family_space.hpp"
+#include "space/search_length.hpp"
 
 namespace hone {
 namespace {
@@ -22,8 +23,7 @@ double usual_evaluations(const Result& result, const Family& family) {
   const Problem problem{result.precision, sizes, result.borrowed};
   const double members =
       family_space(family, constraint_rules(family, result.kernel_set, problem)).estimated_size();
-  const double bits = std::log2(members + 1);
-  return std::min({members, 8 + members / 4, 30 + std::pow(bits, 4) / 300, 30 + 18 * bits});
+  return std::min({members, 8 + members / 4, evaluations_for_large_space(members + 1)});
 }
 
 Thoroughness thoroughness_of_search(const Result& result, const Family* family) {

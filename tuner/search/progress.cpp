@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "space/search_length.hpp"
+
 namespace hone {
 namespace {
 
@@ -13,9 +15,7 @@ constexpr double kGainWorthHaving = 0.01;
 }  // namespace
 
 std::size_t least_evaluations_for(double space_size) {
-  const double bits = std::log2(std::max(space_size, 1.0));
-  const double least =
-      std::min(8 + space_size / 4, 30 + std::min(std::pow(bits, 4) / 300, 18 * bits));
+  const double least = std::min(8 + space_size / 4, evaluations_for_large_space(space_size));
   return static_cast<std::size_t>(least);
 }
 
