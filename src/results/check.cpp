@@ -47,11 +47,6 @@ void check_date(const std::string& finished) {
   }
 }
 
-const Measurement* timed_among(const std::vector<Measurement>& all, const Configuration& values) {
-  const auto found = std::ranges::find(all, values, &Measurement::values);
-  return found != all.end() && found->ok() ? &*found : nullptr;
-}
-
 // One configuration's time over another's.
 struct TimeRatio {
   double ratio = 1;
@@ -74,8 +69,8 @@ std::optional<TimeRatio> raced_ratio(const Configuration& a, const Configuration
   double count = 0;
   double noise = 0;
   for (const Race& race : races) {
-    const Measurement* first = timed_among(race.measurements, a);
-    const Measurement* second = timed_among(race.measurements, b);
+    const Measurement* first = find_ok(race.measurements, a);
+    const Measurement* second = find_ok(race.measurements, b);
     if (first == nullptr || second == nullptr) continue;
     log_sum += std::log(first->time_ms / second->time_ms);
     noise = std::max(noise, noise_of(*first, *second));
@@ -124,7 +119,7 @@ class WinnerCheck {
 
   // The tuner may prefer a row that is behind within noise, or by little over several sizes.
   void check_overall_lead() const {
-    const Measurement* winner = timed_among(result_.measurements, result_.winner);
+    const Measurement* winner = find_ok(result_.measurements, result_.winner);
     if (winner == nullptr) throw Error("the winner is not among the measurements that are ok");
     std::vector<const Measurement*> rivals;
     for (const Measurement& one : result_.measurements) {
@@ -154,9 +149,9 @@ class WinnerCheck {
 
   void check_problem(const TunedProblem& problem) const {
     check_values(problem.winner, problem.sizes);
-    bool was_timed = timed_among(result_.measurements, problem.winner) != nullptr;
+    bool was_timed = find_ok(result_.measurements, problem.winner) != nullptr;
     for (const Race& race : result_.races) {
-      was_timed = was_timed || timed_among(race.measurements, problem.winner) != nullptr;
+      was_timed = was_timed || find_ok(race.measurements, problem.winner) != nullptr;
       if (race.sizes != problem.sizes) continue;
       refuse_failure(problem.winner, race.measurements, "race", race.sizes);
       for (const Measurement& rival : race.measurements) {
@@ -271,8 +266,8 @@ void check_result(const Result& result, const Family* description) {
 std::optional<double> time_ratio(const Configuration& a, const Configuration& b,
                                  const Result& result) {
   if (const auto raced = raced_ratio(a, b, result.races)) return raced->ratio;
-  const Measurement* first = timed_among(result.measurements, a);
-  const Measurement* second = timed_among(result.measurements, b);
+  const Measurement* first = find_ok(result.measurements, a);
+  const Measurement* second = find_ok(result.measurements, b);
   if (first == nullptr || second == nullptr) return std::nullopt;
   return first->time_ms / second->time_ms;
 }

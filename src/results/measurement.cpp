@@ -35,6 +35,12 @@ double time_from(const JsonValue& json) {
 
 }  // namespace
 
+const Measurement* find_ok(const std::vector<Measurement>& among, const Configuration& values) {
+  const auto found = std::ranges::find_if(
+      among, [&](const Measurement& one) { return one.ok() && one.values == values; });
+  return found == among.end() ? nullptr : &*found;
+}
+
 double rounded(double value, int digits) {
   return parse_real(fmt::format("{:.{}g}", value, digits)).value_or(0);
 }

@@ -47,6 +47,9 @@ struct Measurement {
   bool operator==(const Measurement&) const = default;
 };
 
+// Null if the configuration is not among them, or failed.
+const Measurement* find_ok(const std::vector<Measurement>& among, const Configuration& values);
+
 // Further digits are noise, and would double the size of a result.
 double rounded(double value, int digits);
 

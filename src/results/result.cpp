@@ -24,13 +24,6 @@ std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t pa
   return measurements;
 }
 
-const Measurement* find_ok(const std::vector<Measurement>& among, const Configuration& values) {
-  const auto found = std::find_if(among.begin(), among.end(), [&](const Measurement& measurement) {
-    return measurement.ok() && measurement.values == values;
-  });
-  return found == among.end() ? nullptr : &*found;
-}
-
 // These become names of files and of C++ objects.
 const std::string& identifier_from(const JsonValue& json) {
   if (!is_identifier(json.text())) json.fail("expected a name of letters, digits and underscores");

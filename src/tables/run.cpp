@@ -106,9 +106,8 @@ Run run_from(const Result& result, std::string origin) {
   run.failed.assign(failed.begin(), failed.end());
   // In a list a finalist races only where it is good, while its search time stands for all
   // problems.
-  const auto searched = std::ranges::find(result.measurements, result.winner, &Measurement::values);
-  const bool ignores_races =
-      result.problems.size() > 1 && searched != result.measurements.end() && searched->ok();
+  const Measurement* searched = find_ok(result.measurements, result.winner);
+  const bool ignores_races = result.problems.size() > 1 && searched != nullptr;
   const auto raced = ignores_races ? std::map<Configuration, double>() : raced_slowdowns(result);
   const double winner_ms = (ignores_races ? *searched : result.winner_measurement()).time_ms;
   const double least_unraced_ms = winner_ms * least_unraced_slowdown(raced, result);

@@ -105,8 +105,7 @@ class SingleExplorer : public Explorer {
   bool holds(const Configuration& row) const {
     constexpr double kGainWorthHaving = 1.02;
     const Measurement* known = context_.journal.find(row);
-    if (plan_.sizes_given || known == nullptr || !known->ok() || plan_.hazard_of(row) != nullptr)
-      return false;
+    if (plan_.sizes_given || known == nullptr || !known->ok()) return false;
     const double beaten_below_ms =
         scaling_.score_ms(*known) / (kGainWorthHaving + 2 * relative_error(*known));
     return std::ranges::none_of(context_.journal.measurements(), [&](const Measurement& tried) {
