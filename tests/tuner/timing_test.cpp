@@ -42,9 +42,15 @@ TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {
 }
 
 TEST(Statistics, WarnsOfABusyDeviceAndADriftingClock) {
-  EXPECT_EQ(disturbance({{1, 1, 1.01, 1, 1, 0.99}}), std::nullopt);
-  EXPECT_THAT(disturbance({{1, 1.5, 0.7, 1.3, 0.8, 1.2}}).value(), testing::HasSubstr("busy"));
-  EXPECT_THAT(disturbance({{1, 1, 1.05, 1.07, 1.12, 1.12}}).value(), testing::HasSubstr("clock"));
+  EXPECT_EQ(disturbance({{1, 1, 1, 1.01, 1, 1, 0.99}}), std::nullopt);
+  EXPECT_THAT(disturbance({{1, 1, 1.5, 0.7, 1.3, 0.8, 1.2}}).value(), testing::HasSubstr("busy"));
+  EXPECT_THAT(disturbance({{1, 1, 1, 1.05, 1.07, 1.12, 1.12}}).value(),
+              testing::HasSubstr("clock"));
+}
+
+TEST(Statistics, AColdFirstRoundAndTheShortestKernelsRaiseNoWarning) {
+  EXPECT_EQ(disturbance({{1.3, 1, 1, 1, 1, 1, 1}}), std::nullopt);
+  EXPECT_EQ(disturbance({{6e-3, 6e-3, 7e-3, 6e-3, 7e-3, 6e-3, 7e-3}}), std::nullopt);
 }
 
 TEST(Ranking, TheCurrentRowStaysUnlessBeatenBeyondNoise) {

@@ -93,18 +93,21 @@ bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double ela
 }
 
 std::optional<std::string> disturbance(const std::vector<std::vector<double>>& samples_ms) {
-  const auto third = std::ssize(samples_ms.at(0)) / 3;
-  if (third < 2) return std::nullopt;
+  // The shortest kernels vary with the pace at which the host launches them, on a quiet device too.
+  constexpr double kShortestTellingMs = 0.02;
+  // The first round is left out, as it warms the device up.
+  const auto third = (std::ssize(samples_ms.at(0)) - 1) / 3;
+  if (third < 2 || median(samples_ms[0]) < kShortestTellingMs) return std::nullopt;
   std::vector<double> spreads;
   std::vector<double> drifts;
   for (const std::vector<double>& samples : samples_ms) {
     // From one round to the next, so that a drift does not pass for noise.
     std::vector<double> steps;
-    for (std::size_t i = 1; i < samples.size(); ++i)
+    for (std::size_t i = 2; i < samples.size(); ++i)
       steps.push_back(std::abs(samples[i] / samples[i - 1] - 1));
     spreads.push_back(median(steps));
     drifts.push_back(median({samples.end() - third, samples.end()}) /
-                     median({samples.begin(), samples.begin() + third}));
+                     median({samples.begin() + 1, samples.begin() + 1 + third}));
   }
   if (median(spreads) > 0.1) {
     return fmt::format("times vary by {:.0f}%, so the device may be busy; close other programs",
