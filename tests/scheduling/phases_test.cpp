@@ -106,6 +106,8 @@ TEST_F(Finals, AThresholdRacesSeveralSizesAtOnceAndStopsSoonAfterItsCrossing) {
   EXPECT_THAT(result.races.size(), testing::AllOf(testing::Ge(12), testing::Le(14)));
   EXPECT_EQ(job_count<RaceRequest>(), result.races.size());
   EXPECT_EQ(workers_->started, 3U);
+  // So that the library compiles both methods at once.
+  EXPECT_NE(workers_->jobs.at(0).candidates[0], workers_->jobs.at(1).candidates[0]);
 }
 
 TEST_F(Finals, TheBestOverAllSizesWins) {

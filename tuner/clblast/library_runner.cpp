@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
+#include "tuner/clblast/routines/shared_rows.hpp"
 
 namespace hone {
 namespace {
@@ -16,6 +17,12 @@ class LibraryRunner : public Runner {
         buffers_(buffers),
         library_(library),
         plan_(std::move(plan)) {
+    // TRSV never launches GEMV's fast kernels, but the library compiles them. With the same rows in
+    // every worker, whatever it has verified before, the driver's cache spares the others that.
+    for (const blas::SharedRow& shared : blas::shared_rows()) {
+      if (is_trsv() && shared.family.starts_with("xgemv_fast"))
+        rows_[shared.family] = shared.plain_row;
+    }
     for (const auto& lender : workload.family.borrows) rows_[lender.first] = workload.borrowed;
     rows_[workload.family.name] = name_values(workload.family.parameter_names(), candidate);
     compile_ahead();
@@ -46,6 +53,8 @@ class LibraryRunner : public Runner {
   }
 
  private:
+  bool is_trsv() const { return plan_.at(0).kernel == "trsv"; }
+
   void apply_rows() const {
     for (const auto& [family, row] : rows_) {
       library_.override_parameters(device_.device(), family, workload_.precision, row);
@@ -58,7 +67,7 @@ class LibraryRunner : public Runner {
     try {
       apply_rows();
       // TRSV calls GEMV, which is a program of its own.
-      if (plan_.at(0).kernel == "trsv") library_.compile_gemv(device_.queue(), workload_.precision);
+      if (is_trsv()) library_.compile_gemv(device_.queue(), workload_.precision);
       call(plan_.at(0), true);
     } catch (const Error&) {
       // If more is wrong than the sizes, the first run will say so.

@@ -91,16 +91,17 @@ ByJobKind Crossover::work_left() const {
 bool Crossover::dispatch() {
   constexpr std::size_t kSizesAtOnce = 3;
   if (!next_size()) return false;
-  // The first size has the library compile, which the driver's cache then spares other workers. On
-  // a CPU, they could only hold each other up.
+  // The library compiles for each method, which the driver's cache then spares other workers. So
+  // the first two sizes go together, and each begins with another method. On a CPU, workers could
+  // only hold each other up.
   const std::size_t next = rungs().size();
-  const std::size_t count = next == 0 || context_.plan.device.is_host ? 1 : kSizesAtOnce;
+  const std::size_t count = context_.plan.device.is_host ? 1 : next == 0 ? 2 : kSizesAtOnce;
   for (std::size_t i = next; i < std::min(next + count, ladder_.size()); ++i) {
     const NamedValues sizes = sizes_at(ladder_[i]);
     if (context_.dispatcher.is_running(work_name(sizes)) ||
         context_.journal.find_race(sizes, methods_) != nullptr)
       continue;
-    context_.dispatcher.race(methods_, {sizes, 0.02});
+    context_.dispatcher.race({methods_[i % 2], methods_[1 - i % 2]}, {sizes, 0.02});
     return true;
   }
   return false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/random.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "family/program_text.hpp"
@@ -86,6 +87,9 @@ std::vector<Program> Compiler::programs_for(const Job& job, const NamedValues& s
     }
     batches.back().push_back(i);
   }
+  // The races at a family's sizes start together and need the same programs. In different orders,
+  // each finds most of them in the driver's cache.
+  Random(std::hash<std::string>()(to_text(sizes))).shuffle(batches);
   for (const std::vector<std::size_t>& batch : batches) {
     const bool shared = batch.size() > 1 && compile_together(job, sizes, batch, programs);
     for (const std::size_t i : batch) {
