@@ -49,6 +49,13 @@ TEST_F(OwnCheck, InfinitiesMustMatchAndNanIsExplained) {
                              HasSubstr("inputs (x) are random numbers of either sign")));
 }
 
+TEST_F(OwnCheck, TheReferenceMustChangeThePartThatIsCompared) {
+  describe_map("if (i < 8) y[i] = 5;", R"("compared": {"from": 8},)");
+  EXPECT_THAT(mode(0), HasSubstr("changes no output"));
+  describe_map("if (i == 63) y[i] = 5;", R"("compared": {"from": 8},)");
+  EXPECT_EQ(mode(0), "ok");
+}
+
 TEST_F(OwnCheck, ComparesPartOfABufferWithinItsOwnTolerance) {
   const std::string statement = "y[i] = i < 8 ? 1000 * mode : 1 + 0.01f * mode;";
   describe_map(statement, R"("compared": {"from": 8}, "tolerance": 0.015,)");

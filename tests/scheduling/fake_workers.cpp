@@ -13,7 +13,7 @@ std::size_t FakeWorkers::start() {
 
 void FakeWorkers::send(std::size_t worker, const Json& message) {
   const JsonValue json = JsonValue::parse(message.line(), "the pool");
-  if (json.is_text()) return time(worker);
+  if (json.is_text()) return processes_.at(worker).checks_left > 0 ? check(worker) : time(worker);
   if (const auto device = json.find("device")) return open(worker, device_info_from(*device));
   Process& process = processes_.at(worker);
   if (!process.has_context) return;
@@ -39,11 +39,33 @@ void FakeWorkers::compile(std::size_t worker) {
   double& at_s = process.compiles_until_s = now_s_;
   for (std::size_t i = 0; i < process.job.candidates.size(); ++i) {
     say(worker, at_s, {Kind::kStep, Step::kCompile, {}, i, {}, {}});
-    at_s += fate(process.job, process.job.candidates[i]).compile_s;
+    const Fate its = fate(process.job, process.job.candidates[i]);
+    at_s += its.compile_s;
+    process.checks_left += its.checks;
   }
-  say(worker, at_s, {Kind::kWant, {}, Turn::kTime, {}, {}, {}});
+  want_turn(worker, at_s);
   for (const auto& other : processes_)
     compiled_during_timing |= other.second.times_until_s > now_s_;
+}
+
+void FakeWorkers::want_turn(std::size_t worker, double at_s) {
+  const Turn turn = processes_.at(worker).checks_left > 0 ? Turn::kCheck : Turn::kTime;
+  say(worker, at_s, {Kind::kWant, {}, turn, {}, {}, {}});
+}
+
+void FakeWorkers::check(std::size_t worker) {
+  for (const auto& other : processes_) {
+    launched_together |= other.second.launches_until_s > now_s_;
+    copied_during_timing |= other.second.times_until_s > now_s_;
+  }
+  Process& process = processes_.at(worker);
+  --process.checks_left;
+  process.launches_until_s = now_s_ + 0.1;
+  process.copies_until_s = process.launches_until_s + 1;
+  say(worker, now_s_, {Kind::kStep, Step::kSetup, {}, 0, {}, {}});
+  say(worker, process.launches_until_s, {Kind::kCopying, {}, {}, {}, {}, {}});
+  say(worker, process.copies_until_s, {Kind::kRelease, {}, {}, {}, {}, {}});
+  want_turn(worker, process.copies_until_s);
 }
 
 void FakeWorkers::time(std::size_t worker) {
@@ -52,6 +74,7 @@ void FakeWorkers::time(std::size_t worker) {
   for (const auto& other : processes_) {
     timing += other.second.times_until_s > now_s_ ? 1 : 0;
     compiled_during_timing |= other.second.compiles_until_s > now_s_;
+    copied_during_timing |= other.second.copies_until_s > now_s_;
   }
   most_timing_at_once = std::max(most_timing_at_once, timing);
 

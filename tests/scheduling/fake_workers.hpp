@@ -14,6 +14,7 @@ struct Fate {
   double time_ms = 1;
   double compile_s = 1;
   Fault fault = Fault::kNone;
+  std::size_t checks = 0;  // before the job is timed, each a launch and then a copy of a second
 };
 
 // Workers that speak the real protocol, on a clock that moves only while the pool waits.
@@ -31,6 +32,8 @@ class FakeWorkers : public Workers {
   std::size_t started = 0;
   std::size_t most_timing_at_once = 0;
   bool compiled_during_timing = false;
+  bool copied_during_timing = false;
+  bool launched_together = false;
   std::vector<double> resets_at_s;
 
   std::size_t start() override;
@@ -48,10 +51,15 @@ class FakeWorkers : public Workers {
     bool has_context = false;
     double compiles_until_s = 0;
     double times_until_s = 0;
+    std::size_t checks_left = 0;
+    double launches_until_s = 0;
+    double copies_until_s = 0;
   };
 
   void open(std::size_t worker, const DeviceInfo& device);
   void compile(std::size_t worker);
+  void want_turn(std::size_t worker, double at_s);
+  void check(std::size_t worker);
   void time(std::size_t worker);
   std::vector<double> further_times(const Job& job, const Measurement& own) const;
   void say(std::size_t worker, double at_s, const Report& report);

@@ -21,6 +21,7 @@ class PoolTest : public testing::Test {
       order.job = {workload, batch, ScreenRequest()};
       order.on_outcome = [&](const Measurement& outcome) {
         EXPECT_TRUE(statuses.emplace(outcome.values[0], outcome.status).second);
+        ended_at_s_[outcome.values[0]] = workers_.seconds();
       };
       order.on_end = [&](const std::string& error, const std::string&) {
         EXPECT_EQ(error, expected_error_);
@@ -35,6 +36,7 @@ class PoolTest : public testing::Test {
   std::size_t cores_ = 4;
   std::function<void()> meanwhile_ = [] {};
   std::string expected_error_;
+  std::map<std::int64_t, double> ended_at_s_;
 };
 
 TEST_F(PoolTest, WorkersCompileTogetherAndTakeTurnsOnAGpu) {
@@ -61,6 +63,28 @@ TEST_F(PoolTest, SpareWorkersCompileOnlyWhileOthersWaitForTheDevice) {
   workers_.fate = [](const Job&, const Configuration&) { return Fate{.time_ms = 500}; };
   EXPECT_EQ(screen(batches).size(), 4U);
   EXPECT_EQ(workers_.started, 4U);
+}
+
+TEST_F(PoolTest, CopiesOverlapWithChecksButNeverWithTiming) {
+  workers_.fate = [](const Job&, const Configuration& values) {
+    return Fate{.checks = static_cast<std::size_t>(values[0])};
+  };
+  EXPECT_EQ(screen({{{5}}, {{6}}, {{7}}, {{8}}}).size(), 4U);
+  EXPECT_FALSE(workers_.launched_together);
+  EXPECT_FALSE(workers_.copied_during_timing);
+  // One after another, the 26 checks would take 28.6 s.
+  EXPECT_LT(workers_.seconds(), 14);
+}
+
+TEST_F(PoolTest, ChecksPassAWaitingTimingOnlyForOneCopy) {
+  workers_.fate = [](const Job&, const Configuration& values) {
+    if (values[0] == 1) return Fate{.compile_s = 1.2};
+    return Fate{.compile_s = values[0] == 2 ? 1 : 1.5, .checks = values[0] == 2 ? 20U : 1U};
+  };
+  EXPECT_EQ(screen({{{1}}, {{2}}, {{3}}}).size(), 3U);
+  // The first copy ends at 2.1 s, and that of the check that joined it at 2.6 s.
+  EXPECT_NEAR(ended_at_s_.at(1), 2.6, 0.05);
+  EXPECT_FALSE(workers_.copied_during_timing);
 }
 
 TEST_F(PoolTest, NothingCompilesWhileACpuIsTimed) {

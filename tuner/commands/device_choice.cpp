@@ -96,7 +96,7 @@ PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOpt
   const bool has_spares =
       !options.jobs &&
       std::ranges::none_of(groups, [](const DeviceGroup& group) { return group[0].is_host; });
-  const std::size_t wanted = pool.cores + (has_spares ? (pool.cores + 3) / 4 : 0);
+  const std::size_t wanted = pool.cores + (has_spares ? (pool.cores + 1) / 2 : 0);
   pool.workers = std::min(wanted, static_cast<std::size_t>(std::max<std::int64_t>(most, 1)));
   if (options.jobs > pool.workers) {
     os::write_error(

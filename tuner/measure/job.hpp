@@ -72,6 +72,7 @@ struct Report {
     kSpoilt,   // it stops early, and must not be used again
     kTrouble,  // the driver failed in the last step, as `text` says
     kFatal,    // no candidate can work, as `text` says
+    kCopying,  // the rest of its turn only copies to or from the device
   };
 
   Kind kind = Kind::kDone;
@@ -93,6 +94,8 @@ class Supervisor {
   virtual void begin(Step step, std::optional<std::size_t> candidate = std::nullopt) = 0;
   // The turn lasts until it is released or the job ends.
   virtual void await(Turn turn) = 0;
+  // No launch follows in this turn, so others may check their candidates meanwhile.
+  virtual void only_copy() = 0;
   virtual void release() = 0;
   virtual void report(std::size_t candidate, const Measurement& measurement) = 0;
 };

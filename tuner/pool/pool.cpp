@@ -14,8 +14,6 @@ constexpr std::size_t kJobsPerWorker = 400;
 constexpr double kDyingSeconds = 5;
 // A GPU's driver opens one context at a time, so workers that all start together are all late.
 constexpr std::ptrdiff_t kMostOpening = 3;
-// A screening's turn is short and leads on to a compile, so it may pass races that came earlier.
-constexpr double kScreeningHeadStartSeconds = 0.25;
 
 }  // namespace
 
@@ -184,33 +182,6 @@ void Pool::start(Slot& slot, Attempt attempt) {
   workers_.send(slot.id, message);
 }
 
-void Pool::grant_turns() {
-  const auto place_of = [&](const Slot& slot) {
-    const Job& job = orders_.at(slot.attempt->order_id).order.job;
-    return slot.step_began_s -
-           (std::holds_alternative<ScreenRequest>(job.request) ? kScreeningHeadStartSeconds : 0);
-  };
-  while (true) {
-    Slot* next = nullptr;
-    for (Slot& slot : slots_) {
-      if (slot.state != State::kWaiting || slot.killed) continue;
-      const bool blocked = std::ranges::any_of(slots_, [&](const Slot& other) {
-        // The host's cores are the device, so compiling would disturb its timing.
-        if (slot.device->is_host && other.state == State::kPreparing) return true;
-        return other.state == State::kHasTurn &&
-               (other.device == slot.device || (slot.device->is_host && other.device->is_host));
-      });
-      if (!blocked && (next == nullptr || place_of(slot) < place_of(*next))) {
-        next = &slot;
-      }
-    }
-    if (next == nullptr) return;
-    next->state = State::kHasTurn;
-    next->step_began_s = seconds();
-    workers_.send(next->id, "go");
-  }
-}
-
 void Pool::handle(const WorkerLine& line) {
   const auto slot = std::ranges::find(slots_, line.worker, &Slot::id);
   if (slot == slots_.end()) return;
@@ -250,12 +221,16 @@ void Pool::handle(Slot& slot, const Report& report) {
       return;
     case Report::Kind::kWant:
       slot.step_began_s = seconds();
+      slot.turn = report.turn;
       if (slot.device->is_host && report.turn == Turn::kCheck) {
         // On the host, an untimed launch is mostly the driver compiling, and runs beside others.
         workers_.send(slot.id, "go");
       } else {
         slot.state = State::kWaiting;
       }
+      return;
+    case Report::Kind::kCopying:
+      if (slot.state == State::kHasTurn) slot.state = State::kCopying;
       return;
     case Report::Kind::kRelease:
       slot.state = State::kPreparing;

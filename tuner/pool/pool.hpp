@@ -79,7 +79,7 @@ class Pool {
     bool needs_new_worker = false;
   };
 
-  enum class State { kIdle, kPreparing, kWaiting, kHasTurn };
+  enum class State { kIdle, kPreparing, kWaiting, kHasTurn, kCopying };
 
   struct Slot {
     std::size_t id = 0;
@@ -87,7 +87,9 @@ class Pool {
     const DeviceInfo* device = nullptr;
     std::optional<Timer> opened;  // once it has its device, the clock that it times with
     State state = State::kIdle;
-    bool killed = false;  // it keeps its turn until it has really gone
+    Turn turn = Turn::kCheck;  // that it waits for or has
+    bool went_ahead = false;   // of others that had waited longer
+    bool killed = false;       // it keeps its turn until it has really gone
     std::size_t jobs_done = 0;
     std::set<std::size_t> known_workloads;
     const Workload* last_workload = nullptr;
@@ -108,13 +110,17 @@ class Pool {
   bool make_room();
   Slot& spawn(std::size_t group);
   void start(Slot& slot, Attempt attempt);
-  void grant_turns();
 
   void handle(const WorkerLine& line);
   void handle(Slot& slot, const Report& report);
   void end_attempt(Slot& slot, const Verdict& verdict, const std::string& warning);
   static std::vector<Configuration> unfinished(const Slot& slot);
   void retire(Slot& slot);
+
+  // In turns.cpp.
+  void grant_turns();
+  double place_in_line(const Slot& slot) const;
+  bool is_in_the_way(const Slot& other, const Slot& slot) const;
 
   // In mishaps.cpp.
   void enforce_time_limit(Slot& slot);

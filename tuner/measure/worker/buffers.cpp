@@ -152,6 +152,17 @@ void Buffers::run_setup(const Configuration& configuration) {
   for (GuardedBuffer& buffer : buffers_) buffer.keep();
 }
 
+bool Buffers::needs_upload() const {
+  return std::ranges::any_of(buffers_, &GuardedBuffer::is_still_on_host);
+}
+
+void Buffers::upload() {
+  for (GuardedBuffer& buffer : buffers_) {
+    if (buffer.is_still_on_host()) buffer.restore();
+  }
+  device_.queue.finish();
+}
+
 void Buffers::restore_all(const Configuration& configuration) {
   if (!fit(configuration)) {
     for (GuardedBuffer& buffer : buffers_) buffer.restore();
@@ -187,10 +198,9 @@ std::vector<Buffers::Output> Buffers::outputs(const Configuration& configuration
   return found;
 }
 
-std::size_t Buffers::make_room_to_read(const Configuration& configuration) {
+void Buffers::make_room_to_read(const Configuration& configuration) {
   const Output last = outputs(configuration).back();
   read_back_.resize(last.offset + last.size);
-  return read_back_.size();
 }
 
 const std::string& Buffers::read_outputs() {
@@ -212,9 +222,15 @@ std::vector<std::size_t> Buffers::changed_inputs(std::size_t most_bytes) const {
   std::vector<std::size_t> changed;
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     const bool is_input = workload_.family.buffers[i].role == BufferSpec::Role::kInput;
-    if (is_input && buffers_[i].has_changed(most_bytes)) changed.push_back(i);
+    if (is_input && buffers_[i].has_changed(0, most_bytes)) changed.push_back(i);
   }
   return changed;
+}
+
+bool Buffers::has_changed_output() const {
+  return std::ranges::any_of(outputs(fitted_.value()), [&](const Output& part) {
+    return buffers_[part.index].has_changed(part.start, part.size);
+  });
 }
 
 }  // namespace hone

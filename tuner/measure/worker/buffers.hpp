@@ -15,8 +15,12 @@ namespace hone {
 // they are restored for the configuration that runs next.
 class Buffers {
  public:
-  // Makes what contents it can on the host, and leaves the device alone until restore_all().
+  // Makes what contents it can on the host, and leaves the device alone.
   Buffers(const OpenDevice& device, const Workload& workload, const NamedValues& sizes);
+
+  // Copies those contents to the device, which restore_all() would else do. It launches nothing.
+  bool needs_upload() const;
+  void upload();
 
   // Back to the seeded contents, as the set-up launches left them.
   void restore_all(const Configuration& configuration);
@@ -27,12 +31,14 @@ class Buffers {
 
   // The compared part of each output, one after another. It stays valid until the next call.
   const std::string& read_outputs();
-  // Gets the memory for that, which takes longer than the reading. Returns its size.
-  std::size_t make_room_to_read(const Configuration& configuration);
+  // Gets the memory for that, which takes longer than the reading.
+  void make_room_to_read(const Configuration& configuration);
   // Which guard region was written to, if any.
   std::optional<std::string> find_overrun() const;
   // The indices of the inputs whose first `most_bytes` are not as they were restored.
   std::vector<std::size_t> changed_inputs(std::size_t most_bytes) const;
+  // Whether the compared part of any output is not as it was restored.
+  bool has_changed_output() const;
 
   // The compared part of an output.
   struct Output {

@@ -161,7 +161,7 @@ void Checker::prepare(const Configuration& candidate, Program& program) {
   if (expected_.size() > 128) expected_.clear();
   if (has_reference(candidate)) return;
   compile_reference(candidate, program);
-  answer_.resize(buffers_.make_room_to_read(reference_values(candidate)));
+  buffers_.make_room_to_read(reference_values(candidate));
 }
 
 void Checker::compile_reference(const Configuration& candidate, Program& program) const {
@@ -175,12 +175,10 @@ void Checker::compile_reference(const Configuration& candidate, Program& program
     throw Error("{} does not compile:\n{}", reference_name_, program.log);
 }
 
-void Checker::run_reference(const Configuration& candidate, const Program& program,
-                            const std::function<void()>& release) {
+void Checker::run_reference(const Configuration& candidate, const Program& program) {
   buffers_.restore_all(reference_values(candidate));
-  answer_ = buffers_.read_outputs();
   const RunPlan plan = reference_plan(candidate);
-  if (plan.empty()) return release();
+  if (plan.empty()) return;
   try {
     // A kernel that was written to be tuned may rely on the shape of its launch.
     if (stand_in_) {
@@ -197,11 +195,8 @@ void Checker::run_reference(const Configuration& candidate, const Program& progr
   if (!workload_.family.file.empty()) {
     for (const std::size_t i : buffers_.changed_inputs(SIZE_MAX)) changed_by_reference_[i] = 1;
   }
-  const std::string& after = buffers_.read_outputs();
-  release();
-  if (after == answer_)
+  if (!buffers_.has_changed_output())
     throw Error("{} changes no output, so it would check nothing", reference_name_);
-  answer_ = after;
 }
 
 void Checker::put_stated_answers(const Configuration& candidate, std::string& bytes) const {
@@ -226,8 +221,7 @@ void Checker::put_stated_answers(const Configuration& candidate, std::string& by
   }
 }
 
-void Checker::compute(const Configuration& candidate, Program& program,
-                      const std::function<void()>& release) {
+void Checker::compute(const Configuration& candidate, Program& program, Supervisor& supervisor) {
   if (has_reference(candidate)) return;
   const std::filesystem::path file = shared_file(key_of(candidate));
   // Workers on a CPU get here together, and one of them is enough.
@@ -237,7 +231,11 @@ void Checker::compute(const Configuration& candidate, Program& program,
   if (has_reference(candidate)) return;
 
   compile_reference(candidate, program);
-  run_reference(candidate, program, release);
+  run_reference(candidate, program);
+  supervisor.only_copy();
+  const std::string& outputs = buffers_.read_outputs();
+  supervisor.release();
+  answer_ = outputs;
   put_stated_answers(candidate, answer_);
   accept(candidate);
   if (!shares_) return;

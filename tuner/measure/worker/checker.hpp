@@ -1,7 +1,6 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -30,10 +29,9 @@ class Checker {
   // reference, and is compiled here if it is needed and not yet the right one.
   void prepare(const Configuration& candidate, Program& program);
   bool has_reference(const Configuration& candidate);
-  // Then runs the reference, if it must, and calls `release` once only the host has work left. A
-  // reference that fails throws an Error.
-  void compute(const Configuration& candidate, Program& program,
-               const std::function<void()>& release);
+  // Then runs the reference, if it must, in the caller's turn. It gives that up once only the host
+  // has work left. A reference that fails throws an Error.
+  void compute(const Configuration& candidate, Program& program, Supervisor& supervisor);
 
   // Takes what Buffers::read_outputs() gave after the candidate ran.
   std::optional<Rejection> compare(const Configuration& candidate, const std::string& actual) const;
@@ -59,8 +57,7 @@ class Checker {
   std::string key_of(const Configuration& candidate) const;
   std::filesystem::path shared_file(const std::string& key) const;
   void compile_reference(const Configuration& candidate, Program& program) const;
-  void run_reference(const Configuration& candidate, const Program& program,
-                     const std::function<void()>& release);
+  void run_reference(const Configuration& candidate, const Program& program);
   void put_stated_answers(const Configuration& candidate, std::string& bytes) const;
   Tolerance tolerance_of(const BufferSpec& spec, std::span<const char> expected);
   void accept(const Configuration& candidate);

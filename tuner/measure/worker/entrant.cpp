@@ -39,9 +39,8 @@ void Entrant::require_guards() const {
     throw Rejection{Status::kOutOfBounds, *overrun};
 }
 
-// Transfers delay the time stamps of others' short kernels, so only the comparing is outside the
-// turn.
 void Entrant::compare(const Checker& checker, Checker::Extent extent) {
+  supervisor_->only_copy();
   if (auto changed = checker.find_changed_input(extent)) throw *std::move(changed);
   const std::string& outputs = buffers_->read_outputs();
   supervisor_->release();
@@ -120,10 +119,16 @@ void Entrant::sample(const BurstRule& rule) {
 }
 
 void Entrant::screen(double best_ms, std::int64_t least_samples, const Settings& settings) {
+  constexpr double kLongestDelayMs = 30;
   if (least_samples == 0 && is_hopeless(first_.ms, best_ms, settings)) {
-    samples_ms_ = {first_.ms};
-    for (const double launch_ms : first_.launch_ms) launch_samples_ms_.push_back({launch_ms});
-    return;
+    if (first_.ms > kLongestDelayMs) {
+      samples_ms_ = {first_.ms};
+      for (const double launch_ms : first_.launch_ms) launch_samples_ms_.push_back({launch_ms});
+      return;
+    }
+    // Another worker's copy may have delayed the first run.
+    sample(settings.screening_burst);
+    if (is_hopeless(run_ms_, best_ms, settings)) return;
   }
   while (std::ssize(samples_ms_) < least_samples ||
          !screened_enough(samples_ms_, best_ms, settings))

@@ -47,6 +47,8 @@ std::string Evaluator::run(const Job& job, const ScreenRequest& request) {
   Entrants entrants = enter(job, request.sizes, programs, checker);
   for_each(entrants, [&](Entrant& entrant) { entrant.check(checker); });
   if (entrants.empty()) return "";
+  for (const FurtherSizes& further : request.further)
+    upload(find_kept(workload, further.sizes)->buffers());
   supervisor_.await(Turn::kTime);
   double best_ms = request.best_ms;
   for_each(entrants, [&](Entrant& entrant) {
@@ -134,6 +136,16 @@ Checker& Evaluator::keep(const Workload& workload, const NamedValues& sizes, boo
               .checker;
 }
 
+// In a turn of its own, which others can share.
+void Evaluator::upload(Buffers& buffers) {
+  if (!buffers.needs_upload()) return;
+  supervisor_.begin(Step::kSetup);
+  supervisor_.await(Turn::kCheck);
+  supervisor_.only_copy();
+  buffers.upload();
+  supervisor_.release();
+}
+
 void Evaluator::give_runner(const Workload& workload, const NamedValues& sizes, Checker& checker,
                             Entrant& entrant) {
   const Configuration& values = entrant.measurement.values;
@@ -167,10 +179,11 @@ Evaluator::Entrants Evaluator::enter(const Job& job, const NamedValues& sizes,
     }
   }
   supervisor_.begin(Step::kSetup);
+  if (!entrants.empty()) upload(checker.buffers());
   for (const Entrant& entrant : entrants) {
     if (checker.has_reference(entrant.measurement.values)) continue;
     supervisor_.await(Turn::kCheck);
-    checker.compute(entrant.measurement.values, reference, [&] { supervisor_.release(); });
+    checker.compute(entrant.measurement.values, reference, supervisor_);
     supervisor_.release();
   }
   return entrants;

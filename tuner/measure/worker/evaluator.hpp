@@ -32,6 +32,7 @@ class Evaluator {
 
   Checker* find_kept(const Workload& workload, const NamedValues& sizes);
   Checker& keep(const Workload& workload, const NamedValues& sizes, bool stays);
+  void upload(Buffers& buffers);
   void give_runner(const Workload& workload, const NamedValues& sizes, Checker& checker,
                    Entrant& entrant);
   Entrants enter(const Job& job, const NamedValues& sizes, const std::vector<Program>& programs,

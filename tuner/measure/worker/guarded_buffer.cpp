@@ -136,14 +136,14 @@ void GuardedBuffer::read(std::size_t offset, std::span<char> into) const {
   device_.queue.enqueueReadBuffer(whole_, CL_TRUE, kGuardBytes + offset, into.size(), into.data());
 }
 
-bool GuardedBuffer::has_changed(std::size_t most_bytes) const {
+bool GuardedBuffer::has_changed(std::size_t start, std::size_t most_bytes) const {
   copy_from_image();
-  const std::size_t size = std::min(size_, most_bytes);
+  const std::size_t end = start + std::min(size_ - start, most_bytes);
   std::string now;
   std::string before;
   // In pieces that stay in the processor's cache.
-  for (std::size_t offset = 0; offset < size && now == before; offset += now.size()) {
-    now.resize(std::min(size - offset, 4 * kMebibyte));
+  for (std::size_t offset = start; offset < end && now == before; offset += now.size()) {
+    now.resize(std::min(end - offset, kMebibyte));
     before.resize(now.size());
     device_.queue.enqueueReadBuffer(whole_, CL_TRUE, kGuardBytes + offset, now.size(), now.data());
     device_.queue.enqueueReadBuffer(pristine_, CL_TRUE, kGuardBytes + offset, now.size(),

@@ -25,13 +25,14 @@ class GuardedBuffer {
   // Gives it a length and one element, repeated. This is cheap, as it needs no pristine copy.
   void assign_repeated(std::size_t size, std::string element);
 
+  bool is_still_on_host() const { return !content_.empty(); }
   void restore();
   // From now on, restore() goes back to what it holds now.
   void keep();
 
   void read(std::size_t offset, std::span<char> into) const;
-  // Whether the first `most_bytes` differ from what restore() gave.
-  bool has_changed(std::size_t most_bytes) const;
+  // Whether the `most_bytes` from `start` on differ from what restore() gave.
+  bool has_changed(std::size_t start, std::size_t most_bytes) const;
   // Which guard region was written to, if any.
   std::optional<std::string> find_overrun() const;
 

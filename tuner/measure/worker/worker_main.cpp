@@ -21,6 +21,7 @@ class Coordinator : public Supervisor {
     channel_.receive_line();
   }
 
+  void only_copy() override { end(Report::Kind::kCopying, ""); }
   void release() override { end(Report::Kind::kRelease, ""); }
 
   void report(std::size_t candidate, const Measurement& measurement) override {
