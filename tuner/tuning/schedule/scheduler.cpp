@@ -135,7 +135,9 @@ std::string progress_line(const std::list<Task>& tasks, const TimeLeft& left,
   std::string remaining = "time left unknown";
   if (left.is_known() || options.budget_s) {
     const double guess_s = left.is_known() ? left.seconds() : 1e9;
-    const double limit_s = std::max(0.0, options.budget_s.value_or(1e9) - elapsed_s);
+    // The reserve for the finals is generous, so a run that the budget cuts short ends early.
+    const double budget_s = options.budget_s.value_or(1e9);
+    const double limit_s = std::max({0.0, 0.85 * budget_s - elapsed_s, (budget_s - elapsed_s) / 2});
     remaining = fmt::format("about {} left", minutes_and_seconds(std::min(guess_s, limit_s)));
   }
   return fmt::format("[{}/{}] {} tried in {}, {}: {}", done, tasks.size(), measured,

@@ -118,7 +118,10 @@ class ListExplorer : public Explorer {
   double evaluations_left() const override {
     const auto usual = static_cast<std::size_t>(usual_search_length(plan_, space_size_, false));
     if (evaluations_ >= last_gain_ + usual / 3) return 0;
-    return usual_search_length(plan_, space_size_, inherited_rows_hold()) -
+    // Gains tend to go on for as long again as they have so far.
+    const std::size_t likely_end = 2 * last_gain_ + usual / 3;
+    return std::min(usual_search_length(plan_, space_size_, inherited_rows_hold()),
+                    static_cast<double>(likely_end)) -
            static_cast<double>(evaluations_);
   }
 
