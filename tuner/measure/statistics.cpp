@@ -80,6 +80,8 @@ bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms) {
 bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,
                   double allowance_s) {
   constexpr std::size_t kMostRounds = 60;
+  // A short kernel's time differs by this much from one process to the next in any case.
+  constexpr double kErrorToReach = 0.005;
   const std::size_t rounds = samples_ms.at(0).size();
   if (rounds >= kMostRounds || (rounds >= 3 && elapsed_s > allowance_s)) return true;
   if (rounds < 6) return false;
@@ -88,7 +90,7 @@ bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double ela
   const double best_ms = std::ranges::min(finalists, {}, &Measurement::time_ms).time_ms;
   return std::all_of(finalists.begin(), finalists.end(), [&](const Measurement& finalist) {
     const double error = relative_error(finalist);
-    return error < 0.002 || finalist.time_ms * (1 - 3 * error) > 1.1 * best_ms;
+    return error < kErrorToReach || finalist.time_ms * (1 - 3 * error) > 1.1 * best_ms;
   });
 }
 
