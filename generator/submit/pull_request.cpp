@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 #include <set>
+#include <tuple>
 
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
@@ -108,14 +109,24 @@ std::string verified_text(const FileList& files) {
 std::string defaults_text(const UpdatePlan& plan) {
   std::vector<std::string> moved;
   std::size_t added = 0;
+  std::set<std::tuple<std::string, Precision, RowKey>> seen;
+  const auto is_another_default = [&](const RowChange& change) {
+    return change.key.level != Level::kDevice &&
+           seen.emplace(change.family, change.precision, change.key).second;
+  };
   for (const RowChange& change : plan.rows) {
-    if (change.key.level == Level::kDevice) continue;
+    if (!is_another_default(change)) continue;
     if (!change.before) {
       ++added;
       continue;
     }
     moved.push_back(
         fmt::format("{} {}, {}", change.family, number_of(change.precision), describe(change)));
+  }
+  for (const RowChange& change : plan.problem_rows) {
+    if (!is_another_default(change)) continue;
+    moved.push_back(fmt::format("{} {}, {}: other rows by problem", change.family,
+                                number_of(change.precision), describe(change.key)));
   }
   std::string text = fmt::format("## Defaults\n\n{} moved, {} new.", moved.size(), added);
   if (!plan.kept.empty()) {

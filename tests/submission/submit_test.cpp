@@ -218,6 +218,32 @@ TEST_F(Submit, PutsWarningsFirstAndKeepsResultsForOtherProblems) {
   EXPECT_EQ(check_of("b").status, 0);
 }
 
+TEST_F(Submit, TellsOfAListThatChangesOnlyRowsByProblem) {
+  Result listed = sample_with_problems("xaxpy", kBuiltinSet);
+  save(listed, clone_ / "results");
+  ASSERT_EQ(hone_db(clone_, {"generate"}).status, 0);
+  git(clone_, {"add", "."});
+  git(clone_, {"commit", "-qm", "Add a list"});
+  git(clone_, {"push", "-q"});
+
+  // The overall row stays, and a third configuration wins the small problem.
+  const Configuration second = listed.baseline->values;
+  Measurement third = *std::ranges::find_if(listed.measurements, [&](const Measurement& one) {
+    return one.ok() && one.values != listed.winner && one.values != second;
+  });
+  third.time_ms = 0.001;
+  listed.races[1].measurements.push_back(third);
+  listed.problems[1].winner = third.values;
+  listed.baseline = {listed.winner, "device", 1.5};
+  save(listed, clone_ / "results");
+
+  const Outcome outcome = hone_db(clone_, {"submit"});
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  for (const char* part : {"| xaxpy | 1.50x |", "3 moved, 0 new", "other rows by problem"})
+    EXPECT_THAT(outcome.out, HasSubstr(part));
+  EXPECT_THAT(hone_db(clone_, {"review"}).out, HasSubstr("3 moved, 0 new"));
+}
+
 TEST_F(Submit, TheCheckRefusesRowsWithoutAResult) {
   for (const char* family : {"pad", "copy"}) {
     save(sample_result(family, kBuiltinSet), folder_ / family);
