@@ -41,6 +41,16 @@ TEST(Statistics, ARaceGoesOnWhileCloseRivalsAreUncertain) {
   EXPECT_TRUE(raced_enough({steady, noisy}, 2, 1));
 }
 
+TEST(Statistics, OnTheHostASlowStartDoesNotLoseARace) {
+  std::vector<double> samples_ms = {9.1, 9.2, 9.0};
+  EXPECT_TRUE(has_lost_the_race(samples_ms, 1.6, kGpuSettings));
+  for (const double sample_ms : {1.6, 1.7, 1.6, 1.6, 1.7}) {
+    EXPECT_FALSE(has_lost_the_race(samples_ms, 1.6, kCpuSettings));
+    samples_ms.push_back(sample_ms);
+  }
+  EXPECT_TRUE(has_lost_the_race({4.8, 4.9, 4.8, 5.3, 4.8, 4.9, 4.8}, 1.6, kCpuSettings));
+}
+
 TEST(Statistics, WarnsOfABusyDeviceAndADriftingClock) {
   EXPECT_EQ(disturbance({{1, 1, 1, 1.01, 1, 1, 0.99}}), std::nullopt);
   EXPECT_THAT(disturbance({{1, 1, 1.5, 0.7, 1.3, 0.8, 1.2}}).value(), testing::HasSubstr("busy"));

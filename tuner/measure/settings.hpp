@@ -28,6 +28,7 @@ struct Settings {
   std::size_t most_finalists;
   double longest_raced_run_ms;  // at the family's race sizes
   double least_race_s;
+  std::size_t least_rounds_to_lose;
   double longest_checked_run_ms;  // at a race size that is too slow to time
   std::size_t finalists_per_problem;
   double operations_per_cycle;  // of a compute unit; a guess, to leave out problems that take long
@@ -47,6 +48,7 @@ inline constexpr Settings kGpuSettings = {
     .most_finalists = 28,
     .longest_raced_run_ms = 60,
     .least_race_s = 0.2,
+    .least_rounds_to_lose = 3,
     .longest_checked_run_ms = 500,  // Windows resets a display GPU after 2 s
     .finalists_per_problem = 6,
     .operations_per_cycle = 128};
@@ -65,6 +67,7 @@ inline constexpr Settings kCpuSettings = {.screening_burst = {6, 8, 0, 3, 8},
                                           .most_finalists = 8,
                                           .longest_raced_run_ms = 5,
                                           .least_race_s = 0.7,
+                                          .least_rounds_to_lose = 7,
                                           .longest_checked_run_ms = 400,
                                           .finalists_per_problem = 2,
                                           .operations_per_cycle = 2};

@@ -71,8 +71,9 @@ bool screened_enough(const std::vector<double>& samples_ms, double best_ms,
   return error < 0.01 || (best_ms > 0 && so_far.time_ms * (1 - 3 * error) > 1.1 * best_ms);
 }
 
-bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms) {
-  if (samples_ms.size() < 3) return false;
+bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms,
+                       const Settings& settings) {
+  if (samples_ms.size() < settings.least_rounds_to_lose) return false;
   const Measurement so_far = summary_of(samples_ms);
   return so_far.time_ms * (1 - 3 * relative_error(so_far)) > 1.3 * best_ms;
 }

@@ -35,7 +35,8 @@ bool screened_enough(const std::vector<double>& samples_ms, double best_ms,
                      const Settings& settings);
 
 // Whether a finalist is so far behind that more samples would change nothing.
-bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms);
+bool has_lost_the_race(const std::vector<double>& samples_ms, double best_ms,
+                       const Settings& settings);
 
 // Whether a race can end. Each finalist has one sample a round.
 bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double elapsed_s,

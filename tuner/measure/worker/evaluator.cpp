@@ -260,7 +260,7 @@ std::string Evaluator::race(const Workload& workload, double allowance_s, Entran
       best_ms = std::min(best_ms, median(entrant.samples_ms()));
     // The time is better spent on those that are close.
     for_each(entrants, [&](Entrant& entrant) {
-      if (has_lost_the_race(entrant.samples_ms(), best_ms)) finish(entrant);
+      if (has_lost_the_race(entrant.samples_ms(), best_ms, device().settings())) finish(entrant);
     });
     // So that nobody always follows the same rival.
     std::ranges::reverse(entrants);
