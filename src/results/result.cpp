@@ -24,6 +24,23 @@ std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t pa
   return measurements;
 }
 
+Json list_of(const std::vector<Race>& races) {
+  Json list = Json::list();
+  for (const Race& race : races)
+    list.add(Json::object({{"sizes", race.sizes}, {"measurements", list_of(race.measurements)}}));
+  return list;
+}
+
+std::vector<Race> races_from(const std::vector<JsonValue>& items, std::size_t parameter_count) {
+  std::vector<Race> races;
+  races.reserve(items.size());
+  for (const JsonValue& race : items) {
+    races.push_back(
+        {race["sizes"].named_integers(), measurements_from(race["measurements"], parameter_count)});
+  }
+  return races;
+}
+
 // These become names of files and of C++ objects.
 const std::string& identifier_from(const JsonValue& json) {
   if (!is_identifier(json.text())) json.fail("expected a name of letters, digits and underscores");
@@ -54,10 +71,8 @@ void read_outcome(const JsonValue& json, Result& result) {
   }
   if (names.empty()) json["parameter_names"].fail("the list is empty");
   result.measurements = measurements_from(json["measurements"], names.size());
-  for (const JsonValue& race : json.items_of("races")) {
-    result.races.push_back(
-        {race["sizes"].named_integers(), measurements_from(race["measurements"], names.size())});
-  }
+  result.races = races_from(json.items_of("races"), names.size());
+  result.checks = races_from(json.items_of("checks"), names.size());
   result.winner = configuration_from(json["winner"], names);
   if (find_ok(result.measurements, result.winner) == nullptr) {
     json["winner"].fail("it is not among the measurements that are ok");
@@ -65,6 +80,7 @@ void read_outcome(const JsonValue& json, Result& result) {
   for (const JsonValue& tie : json.items_of("ties")) {
     result.ties.push_back(configuration_from(tie, names));
   }
+  for (const JsonValue& values : json.items_of("unsafe")) result.unsafe.push_back(values.values());
   for (const JsonValue& problem : json.items_of("problems")) {
     const auto figure = [&](std::string_view key) {
       const double value = problem.find(key) ? problem[key].real() : 0;
@@ -79,6 +95,16 @@ void read_outcome(const JsonValue& json, Result& result) {
     result.baseline = {configuration_from((*baseline)["parameters"], names),
                        (*baseline)["level"].text(), std::nullopt};
     if (const auto speedup = baseline->find("speedup")) result.baseline->speedup = speedup->real();
+  }
+}
+
+// Older files say only in a note that some configurations were unsafe, so any but the winner may
+// be.
+void bring_up_to_date(Result& result) {
+  const auto tells = [](const std::string& note) { return note.starts_with("safety cost"); };
+  if (!result.unsafe.empty() || std::ranges::none_of(result.notes, tells)) return;
+  for (const Measurement& tried : result.measurements) {
+    if (tried.ok() && tried.values != result.winner) result.unsafe.push_back(tried.values);
   }
 }
 
@@ -98,6 +124,22 @@ const Measurement& Result::winner_measurement() const {
   const Measurement* searched = find_ok(measurements, winner);
   if (searched == nullptr) throw Error("the winner of {} was never measured", family);
   return *searched;
+}
+
+std::vector<Sample> samples_of(const Result& result) {
+  std::vector<Sample> samples;
+  for (const Measurement& tried : result.measurements) {
+    // In a list the search compares outputs at one problem only, and does not record which.
+    if (tried.ok() && result.problems.size() > 1) continue;
+    samples.push_back({tried.ok() ? result.sizes : NamedValues(), tried.values, tried.status});
+  }
+  for (const std::vector<Race>* races : {&result.races, &result.checks}) {
+    for (const Race& race : *races) {
+      for (const Measurement& raced : race.measurements)
+        samples.push_back({race.sizes, raced.values, raced.status});
+    }
+  }
+  return samples;
 }
 
 std::string to_text(const Result& result) {
@@ -154,15 +196,14 @@ std::string to_text(const Result& result) {
   if (!result.problems.empty()) json.set("problems", std::move(problems));
   if (result.search_finished) json.set("search_finished", *result.search_finished);
   if (!result.timer.empty()) json.set("timer", result.timer);
+  if (!result.library.empty()) json.set("library", result.library);
   if (result.requirements) json.set("requirements", to_json(*result.requirements));
   json.set("verified", result.verified);
   json.set("notes", result.notes);
   json.set("parameter_names", result.parameter_names);
-  Json races = Json::list();
-  for (const Race& race : result.races) {
-    races.add(Json::object({{"sizes", race.sizes}, {"measurements", list_of(race.measurements)}}));
-  }
-  json.set("races", std::move(races));
+  if (!result.unsafe.empty()) json.set("unsafe", result.unsafe);
+  json.set("races", list_of(result.races));
+  if (!result.checks.empty()) json.set("checks", list_of(result.checks));
   json.set("measurements", list_of(result.measurements));
   return json.pretty();
 }
@@ -201,12 +242,14 @@ Result result_from(const JsonValue& json) {
   if (const auto finished = json.find("search_finished"))
     result.search_finished = finished->boolean();
   result.timer = json.text_or("timer");
+  result.library = json.text_or("library");
   if (const auto stated = json.find("requirements"))
     result.requirements = requirements_from(*stated);
   result.seconds = json["seconds"].real();
   for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
   for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());
   read_outcome(json, result);
+  bring_up_to_date(result);
   return result;
 }
 

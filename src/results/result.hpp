@@ -68,14 +68,18 @@ struct Result {
   std::string search;
   // Whether the search covered its space or ended by itself, not at a limit. Older files lack it.
   std::optional<bool> search_finished;
-  std::string timer;   // "host" where the device's own was unsound, else empty
+  std::string timer;  // "host" where the device's own was unsound, else empty
+  // Names the library that verified the winner or was timed beside it. Empty if there was none, or
+  // the file is too old to say.
+  std::string library;
   double seconds = 0;  // from its first job to its last, over all runs
 
   std::vector<std::string> parameter_names;  // sorted
   // Always one of the measurements that are ok, but not always the fastest of them: it is chosen
   // in the races, among the safe ones.
   Configuration winner;
-  std::vector<Configuration> ties;  // other finalists within noise of the best
+  std::vector<Configuration> ties;    // other finalists within noise of the best
+  std::vector<Configuration> unsafe;  // they ran correctly, but a hazard kept them from winning
   std::optional<Baseline> baseline;
   std::vector<std::string> verified;  // library routines that ran correctly with the winner
   std::vector<std::string> notes;
@@ -84,12 +88,23 @@ struct Result {
   // first one's, and each has a race.
   std::vector<TunedProblem> problems;
   std::vector<Race> races;
+  std::vector<Race> checks;  // at sizes that nothing was tuned for, so their times mean nothing
   std::vector<Measurement> measurements;  // at `sizes`, in the order that they finished
 
   // At `sizes`: from the race where there was one, as that has more samples.
   const Measurement& winner_measurement() const;
   bool operator==(const Result&) const = default;
 };
+
+// How one configuration fared when its output was checked at one problem.
+struct Sample {
+  NamedValues sizes;  // empty for a failure that the result records without its sizes
+  Configuration values;
+  Status status = Status::kOk;
+};
+
+// From the search, the races and the checks.
+std::vector<Sample> samples_of(const Result& result);
 
 std::string to_text(const Result& result);
 
