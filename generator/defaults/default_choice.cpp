@@ -201,10 +201,9 @@ Loss DefaultChooser::State::total_loss(const Votes& votes, const Configuration& 
 }
 
 double neighbour_weight(const std::string& architecture, const std::string& near) {
-  const std::optional<double> own = database::detail::generation_of(architecture);
-  const std::optional<double> other = database::detail::generation_of(near);
   constexpr double kUnknownDistance = 3;
-  return std::exp(-(own && other ? std::abs(*own - *other) : kUnknownDistance));
+  return std::exp(
+      -database::detail::generations_apart(architecture, near).value_or(kUnknownDistance));
 }
 
 DefaultChooser::DefaultChooser(std::size_t device_count) : state_(std::make_unique<State>()) {

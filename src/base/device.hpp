@@ -1,19 +1,19 @@
 #pragma once
 
-#include <compare>
 #include <cstdint>
 #include <string>
 
+#include "database/lookup_device.hpp"
+
 namespace hone {
 
-// What a database row is filed under, spelt as CLBlast derives it from the driver.
-struct DeviceIdentity {
-  std::string vendor;        // "NVIDIA"
-  std::string type;          // "CPU", "GPU", "accelerator" or "default"
-  std::string architecture;  // "SM9.0", or empty where the driver tells none
-  std::string name;          // "NVIDIA H100 80GB HBM3"
+using database::Device;
+using DeviceIdentity = Device;
 
-  auto operator<=>(const DeviceIdentity&) const = default;
+// What a description's expressions can ask about the device.
+struct DeviceFacts {
+  Device identity;
+  std::string extensions;  // as the driver lists them
 };
 
 // What a result records about the device beside its identity, as the driver spells it.
@@ -25,6 +25,7 @@ struct DeviceDetails {
   std::string driver_version;
   std::int64_t clock_mhz = 0;
   std::int64_t compute_units = 0;
+  std::string extensions = {};
 
   bool operator==(const DeviceDetails&) const = default;
 };

@@ -18,6 +18,7 @@
 #include "lookup_table.hpp"
 
 namespace hone::database {
+inline namespace v3 {
 
 struct Match {
   std::map<std::string, std::int64_t> parameters;  // whole numbers, and booleans as 0 or 1
@@ -69,7 +70,6 @@ inline void offer_rows(const VendorGroup& vendor, const Device& device, Sources&
   };
   offer(best.vendor, source(vendor.default_values, Level::kVendor, "", "", vendor_differs));
 
-  const std::optional<double> generation = generation_of(device.architecture);
   std::map<std::string, Source> namesakes;  // by architecture, if the device tells none
   for (const ArchitectureGroup& group : vendor.architectures) {
     const std::string architecture = loosely({"", "", group.name, ""}).architecture;
@@ -78,8 +78,8 @@ inline void offer_rows(const VendorGroup& vendor, const Device& device, Sources&
     Source above = source(group.default_values, Level::kArchitecture, group.name, "", differences);
     if (is_same) {
       offer(best.architecture, above);
-    } else if (const auto other = generation_of(group.name); other && generation) {
-      above.differences = std::abs(*other - *generation);
+    } else if (const auto apart = generations_apart(group.name, device.architecture)) {
+      above.differences = *apart;
       offer(best.neighbour, above);
     }
     if (!is_same && !architecture.empty() && !wanted.architecture.empty()) continue;
@@ -232,6 +232,7 @@ inline std::optional<Match> lookup(const Tables& tables, std::string_view family
   return lookup(tables, family, precision, device, Request());
 }
 
+}  // namespace v3
 }  // namespace hone::database
 
 #endif

@@ -2,14 +2,33 @@
 #ifndef HONE_DATABASE_LOOKUP_DEVICE_HPP
 #define HONE_DATABASE_LOOKUP_DEVICE_HPP
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
-#include "lookup_problem.hpp"
+#include "lookup_values.hpp"
+
+#ifdef __cpp_impl_three_way_comparison
+#include <compare>
+#endif
 
 namespace hone::database {
+inline namespace v3 {
+
+// What a row is filed under: as `hone devices` prints it, and as CLBlast derives it.
+struct Device {
+  std::string vendor;        // "NVIDIA"
+  std::string type;          // "CPU", "GPU", "accelerator" or "default"
+  std::string architecture;  // "SM9.0", or empty where the driver tells none
+  std::string name;          // "NVIDIA H100 80GB HBM3"
+
+#ifdef __cpp_impl_three_way_comparison
+  auto operator<=>(const Device&) const = default;
+#endif
+};
+
 namespace detail {
 
 inline constexpr std::pair<std::string_view, std::string_view> kVendorNames[] = {
@@ -41,25 +60,26 @@ inline Device loosely(const Device& device) {
   return loose;
 }
 
-// Where an architecture stands in its vendor's line: 8.6 for SM8.6, 10.3 for gfx1030 and 7.3 for
-// Adreno 730. Nothing for a name without a number.
-inline std::optional<double> generation_of(const std::string& architecture) {
-  const std::string name = loosely({"", "", architecture, ""}).architecture;
-  std::string_view digits = name;
-  double unit = 100;
-  if (name.rfind("gfx", 0) == 0 && name.size() > 5) {
-    digits = digits.substr(3, name.size() - 4);
-    unit = 10;
-  } else {
-    digits = digits.substr(0, digits.find_last_of("0123456789") + 1);
-    digits.remove_prefix(digits.find_last_not_of("0123456789.") + 1);
-  }
-  const std::size_t point = digits.find('.');
-  const Number whole = number_in(digits.substr(0, point));
-  if (!whole) return std::nullopt;
-  if (point == std::string_view::npos) return static_cast<double>(*whole) / unit;
-  return static_cast<double>(*whole) +
-         static_cast<double>(number_in(digits.substr(point + 1)).value_or(0)) / 10;
+// 90 for SM9.0, 1030 for gfx1030, 910 for gfx90a and 730 for Adreno 730. Without a number, 0.
+inline std::int64_t generation_of(const std::string& architecture) {
+  const std::string name = plain(architecture.substr(0, architecture.find(':')));
+  std::string digits = name.substr(0, name.find_last_of("0123456789") + 1);
+  const char step =
+      digits.size() + 1 == name.size() && name.rfind("gfx", 0) == 0 ? name.back() : ' ';
+  digits.erase(0, digits.find_last_not_of("0123456789.") + 1);
+  digits.erase(std::min(digits.find('.'), digits.size()), 1);
+  const std::int64_t number = digits.size() < 10 ? whole_in(digits).value_or(0) : 0;
+  return step >= 'a' && step <= 'f' ? number * 10 + 10 + (step - 'a') : number;
+}
+
+// How many major versions lie between two architectures, if both have a number.
+inline std::optional<double> generations_apart(const std::string& a, const std::string& b) {
+  if (generation_of(a) == 0 || generation_of(b) == 0) return std::nullopt;
+  const auto version = [](const std::string& name) {
+    const std::int64_t number = generation_of(name);
+    return static_cast<double>(number) / (number < 200 ? 10 : 100);
+  };
+  return std::abs(version(a) - version(b));
 }
 
 }  // namespace detail
@@ -72,6 +92,21 @@ inline std::string short_vendor(std::string_view vendor) {
   return std::string(vendor);
 }
 
+namespace detail {
+
+// The value of a formula's variable that stands for a fact of the device. `extensions` has names
+// between blanks, or is null if they are not known. Nothing for a fact that is not known.
+inline std::optional<std::int64_t> device_fact(const std::string& name, const Device& device,
+                                               const std::string* extensions) {
+  if (name == "device_vendor") return text_code(short_vendor(device.vendor));
+  if (name == "device_type") return text_code(device.type);
+  if (name == "device_generation") return generation_of(device.architecture);
+  if (name.rfind("has_extension ", 0) != 0 || extensions == nullptr) return std::nullopt;
+  return (' ' + *extensions + ' ').find(name.substr(name.find(' ')) + ' ') != std::string::npos;
+}
+
+}  // namespace detail
+}  // namespace v3
 }  // namespace hone::database
 
 #endif

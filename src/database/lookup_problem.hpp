@@ -14,14 +14,15 @@
 #include "lookup_table.hpp"
 
 namespace hone::database {
-
-using Sizes = std::map<std::string, std::int64_t>;
+inline namespace v3 {
 
 // What the row is wanted for. Whatever is left out does not restrict it.
 struct Request {
   Sizes sizes = {};  // those that are missing have their defaults
   std::optional<std::int64_t> max_work_group = {};
   std::optional<std::int64_t> local_memory = {};  // bytes
+  std::optional<std::string> extensions = {};     // CL_DEVICE_EXTENSIONS
+  Sizes borrowed = {};                            // other families' parameters
 };
 
 namespace detail {
@@ -167,6 +168,7 @@ inline double distance(const Sizes& a, const Sizes& b) {
 }
 
 }  // namespace detail
+}  // namespace v3
 }  // namespace hone::database
 
 #endif

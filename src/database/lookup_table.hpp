@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "lookup_device.hpp"
 #include "precision.hpp"
 
 // Generated tables leave out their Details where a program has included an older lookup first.
@@ -14,18 +15,9 @@
 
 namespace hone::database {
 
-// As `hone devices` prints it.
-struct Device {
-  std::string vendor;
-  std::string type;
-  std::string architecture;
-  std::string name;
-};
-
 enum class Level { kDevice, kArchitecture, kVendor, kGlobal };
 
 // One value per parameter name. A group without a default has none.
-using Values = std::vector<std::int64_t>;
 using Default = Values;
 
 inline constexpr bool kPartial = true;  // marks a row whose tuning was stopped early

@@ -7,7 +7,8 @@
 namespace hone {
 
 const std::vector<Family>& builtin_families() {
-  static const std::vector<Family> families = [] {
+  // Never destroyed, so that exit handlers may use them.
+  static const auto& families = *new std::vector<Family>([] {
     std::vector<Family> read;
     for (const auto& [path, text] : embedded_files()) {
       if (!path.ends_with("/family.json")) continue;
@@ -18,7 +19,7 @@ const std::vector<Family>& builtin_families() {
     }
     std::ranges::sort(read, {}, &Family::name);
     return read;
-  }();
+  }());
   return families;
 }
 

@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "database/lookup_parser.hpp"
 
 namespace hone {
 
@@ -14,30 +16,16 @@ inline constexpr std::size_t kMaxExpressionLength = 4096;
 inline constexpr std::size_t kMaxExpressionDepth = 64;
 inline constexpr std::size_t kMaxExpressionNodes = 4096;  // with definitions written out
 
-// The names that an expression may use.
-struct Scope {
-  std::vector<std::string> variables;
-  std::map<std::string, std::string> definitions;  // a name for another expression
-};
+using database::detail::Scope;
 
-// C's arithmetic on whole and real numbers, and equality of texts. It has no loops, so it always
-// ends.
+// A formula of a description, whose faults are errors that say where it stands.
 class Expression {
  public:
-  struct Value {
-    enum class Kind : std::uint8_t { kWhole, kReal, kText };
-    std::int64_t bits = 0;  // the whole number, the bits of the real one, or the text's code
-    Kind kind = Kind::kWhole;
-
-    static Value of_real(double number);
-    double real() const;
-    // As a #define takes it. A real number has a point or an exponent.
-    std::string text() const;
-  };
+  using Value = database::detail::Term;
   using Variables = std::span<const std::int64_t>;
 
   // The constant 0.
-  Expression();
+  Expression() = default;
   // Errors, now or when evaluating, start with `place`.
   Expression(std::string text, const Scope& scope, std::string place);
 
@@ -50,65 +38,20 @@ class Expression {
   // Sorted indices into the scope's variables.
   std::vector<std::size_t> variables_used() const;
 
-  // With definitions written out, as in "(== (% m MWG) 0)" and "(? a b c)". A text is its code.
   std::string prefix_form(const Scope& scope) const;
-
   const std::string& text() const { return text_; }
-  std::size_t node_count() const { return nodes_.size(); }
+  std::size_t node_count() const { return formula_.nodes.size(); }
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  enum class Operation : std::uint8_t {
-    kConstant,
-    kVariable,
-    kChoose,
-    kOr,
-    kAnd,
-    kEqual,
-    kNotEqual,
-    kLess,
-    kAtMost,
-    kGreater,
-    kAtLeast,
-    kAdd,
-    kSubtract,
-    kMultiply,
-    kDivide,
-    kRemainder,
-    kMin,
-    kMax,
-    kCeilDiv,
-    kRoundUp,
-    kFloorDiv,
-    kFloorMod,
-    kPow,
-    // These take one operand.
-    kAbs,
-    kFloor,
-    kCeil,
-    kTrunc,
-    kSqrt,
-    kExp,
-    kLog2,
-    kSin,
-    kCos,
-  };
-  struct Node {
-    Operation operation;
-    Value value;  // a constant, or a variable's index
-    std::size_t operands[3];
-  };
-  class Parser;
-
-  Value value_of(std::size_t index, Variables variables) const;
-  Value apply_to_one(Operation operation, Value a) const;
-  Value apply_to_reals(Operation operation, double a, double b) const;
-  std::int64_t apply(Operation operation, std::int64_t a, std::int64_t b) const;
-  Value whole(double number) const;
-
-  std::string text_;
+  std::string text_ = "0";
   std::string place_;
-  std::vector<Node> nodes_;  // the root is last
+  database::detail::Formula formula_;
 };
+
+// The words of a text, which need not be a formula, and the variable of each has_extension('...').
+std::set<std::string> names_in(std::string_view text);
+
+bool is_device_fact(const std::string& name);
 
 }  // namespace hone

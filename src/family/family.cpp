@@ -81,6 +81,10 @@ std::vector<std::int64_t> Family::bind(const Configuration& configuration,
       variables.push_back(value == problem.borrowed.end() ? 0 : value->second);
     }
   }
+  for (const std::string& fact : device_facts) {
+    const auto& [identity, extensions] = problem.device;
+    variables.push_back(database::detail::device_fact(fact, identity, &extensions).value_or(0));
+  }
   variables.push_back(static_cast<std::int64_t>(element_bytes(problem.precision)));
   variables.push_back(is_complex(problem.precision) ? 1 : 0);
   variables.push_back(0);  // step

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/device.hpp"
 #include "base/values.hpp"
 #include "family/data/data_spec.hpp"
 #include "family/expression.hpp"
@@ -85,7 +86,8 @@ struct KernelSet {
   std::string build_options;
   std::vector<Constraint> constraints;
   std::vector<Hazard> hazards;
-  Expression local_memory;  // bytes
+  Expression local_memory;        // bytes
+  Expression local_memory_limit;  // what the device takes, where that is more than it reports
   Procedure procedure;
   bool calls_library = false;
   bool is_foreign = false;  // its sources are in another project's checkout
@@ -131,6 +133,7 @@ struct Problem {
   Precision precision = Precision::kSingle;
   NamedValues sizes;
   NamedValues borrowed;  // all parameters of the families that this one borrows from
+  DeviceFacts device = {};
 };
 
 // A size that follows from the others unless it is given, such as a leading dimension.
@@ -157,6 +160,8 @@ struct Family {
   std::vector<Parameter> parameters;  // sorted by name
   std::vector<Constraint> constraints;
   std::map<std::string, std::vector<std::string>> borrows;  // family -> names used in expressions
+
+  std::vector<std::string> device_facts;  // the variables that stand for those that it uses
 
   NamedValues sizes;
   std::vector<NamedValues> race_sizes;     // beside `sizes`

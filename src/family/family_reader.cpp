@@ -29,7 +29,7 @@ Family DescriptionReader::read(const JsonValue& json, const std::filesystem::pat
                    "constraints", "definitions", "sizes", "race_sizes", "problems", "scalars",
                    "buffers", "launches", "repeat", "local_memory", "work", "setup", "reference",
                    "kernel_sets", "prelude", "sources", "defines", "build_options",
-                   "variants_per_program", "borrows", "threshold", "clblast_tuner"});
+                   "local_memory_limit", "variants_per_program", "borrows", "threshold", "clblast_tuner"});
   // clang-format on
   family_.file = file;
   read_identity(json);
@@ -83,7 +83,7 @@ void DescriptionReader::read_kernel_sets(const JsonValue& json) {
   for (const auto& [name, set] : sets->members()) {
     if (!is_identifier(name)) set.fail("a set's name is letters, digits and underscores");
     set.allow_keys({"prelude", "sources", "defines", "build_options", "constraints", "local_memory",
-                    "launches", "repeat", "hazards", "calls_library"});
+                    "local_memory_limit", "launches", "repeat", "hazards", "calls_library"});
     family_.kernel_sets[name] = kernel_set(set, json);
     family_.kernel_sets[name].is_foreign = name == kClblastSet;
   }

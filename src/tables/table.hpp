@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,6 +42,9 @@ struct Row {
   std::size_t repeat = 0;
   bool slight = false;
   std::map<NamedValues, Configuration> problems = {};  // by sizes; `values` is the overall row
+  // The configurations that gave a wrong answer on this device, with the sizes where each passed.
+  std::map<Configuration, std::set<NamedValues>> wrong = {};
+  std::vector<Configuration> shortlist = {};  // the rows to try after `values`
 
   bool operator==(const Row&) const = default;
 };

@@ -75,6 +75,11 @@ struct BufferSpec {
   std::vector<Expression> image;  // its two or three sides; empty for a plain buffer
   bool is_normalized = false;     // an image's integers are read as 0 to 1, or -1 to 1
 
+  // Its layout, if it states one: the first side is contiguous, and each other has a stride.
+  Expression offset;
+  std::vector<Expression> sides;
+  std::vector<Expression> strides;
+
   // For outputs.
   std::optional<Fill> expected;  // in place of the reference's
   std::optional<Tolerance> tolerance;

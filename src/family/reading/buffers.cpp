@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -42,7 +43,7 @@ void DescriptionReader::read_buffers(const JsonValue& json) {
   for (const auto& [name, entry] : json.members()) {
     claim_name(name, "a buffer", entry);
     entry.allow_keys({"elements", "type", "role", "fill", "file", "integers_below", "image",
-                      "normalized", "expected", "tolerance", "compared"});
+                      "layout", "normalized", "expected", "tolerance", "compared"});
     BufferSpec& buffer = family_.buffers.emplace_back();
     buffer.name = name;
     buffer.role = BufferSpec::Role(choice_of(entry, "role", {"input", "output", "scratch"}));
@@ -76,19 +77,38 @@ void DescriptionReader::read_buffers(const JsonValue& json) {
 
 void DescriptionReader::read_length(const JsonValue& json, BufferSpec& buffer) {
   buffer.is_normalized = flag_of(json, "normalized");
+  const auto read_each = [&](const std::vector<JsonValue>& items, std::vector<Expression>& into) {
+    std::vector<std::string> texts;
+    texts.reserve(items.size());
+    for (const JsonValue& item : items)
+      texts.push_back('(' + into.emplace_back(expression(item)).text() + ')');
+    return texts;
+  };
+  const auto is_given = [&](const char* key) { return json.find(key).has_value(); };
+  if (std::ranges::count_if(std::array{"elements", "image", "layout"}, is_given) > 1) {
+    json.fail("give only one of 'elements', 'image' and 'layout'");
+  }
   if (const auto image = json.find("image")) {
-    if (json.find("elements")) json.fail("give either 'image' or 'elements'");
-    std::vector<std::string> sides;
-    for (const JsonValue& side : image->items()) {
-      sides.push_back(fmt::format("({})", buffer.image.emplace_back(expression(side)).text()));
-    }
+    const std::vector<std::string> sides = read_each(image->items(), buffer.image);
     if (sides.size() != 2 && sides.size() != 3) image->fail("expected two or three sides");
     check_image_type(json, buffer);
     buffer.elements = expression(join(sides, " * "), family_.scope, *image);
     return;
   }
   if (buffer.is_normalized) json["normalized"].fail("only an image can be normalized");
-  if (json.find("elements") || buffer.fill.kind != Fill::Kind::kFile) {
+  if (const auto layout = json.find("layout")) {
+    layout->allow_keys({"offset", "sides", "strides"});
+    if (const auto offset = layout->find("offset")) buffer.offset = expression(*offset);
+    const std::vector<std::string> sides = read_each((*layout)["sides"].items(), buffer.sides);
+    const std::vector<std::string> strides = read_each(layout->items_of("strides"), buffer.strides);
+    if (sides.size() > 3 || sides.size() != strides.size() + 1) {
+      layout->fail("expected one to three sides, and a stride for each but the first");
+    }
+    std::string end = fmt::format("({}) + {}", buffer.offset.text(), sides[0]);
+    for (std::size_t i = 1; i < sides.size(); ++i)
+      end += fmt::format(" + ({} - 1) * {}", sides[i], strides[i - 1]);
+    buffer.elements = expression(end, family_.scope, *layout);
+  } else if (json.find("elements") || buffer.fill.kind != Fill::Kind::kFile) {
     buffer.elements = expression(json["elements"]);
   } else if (!family_.file.empty()) {
     // Without a folder the description only serves to launch, on buffers that the caller owns.

@@ -24,17 +24,11 @@ std::string build_options_of(const JsonValue& json) {
 }
 
 // Whether a word of the text is a variable or a definition, outside a string.
-bool mentions_a_name(std::string text, const Scope& scope) {
-  if (text.starts_with('"')) return false;
-  std::ranges::replace_if(
-      text,
-      [](char c) {
-        return !is_identifier(std::string{'_', c});
-      },
-      ' ');
-  return std::ranges::any_of(split(text, ' '), [&](const std::string& word) {
+bool mentions_a_name(const std::string& text, const Scope& scope) {
+  const auto is_named = [&](const std::string& word) {
     return std::ranges::count(scope.variables, word) > 0 || scope.definitions.contains(word);
-  });
+  };
+  return !text.starts_with('"') && std::ranges::any_of(names_in(text), is_named);
 }
 
 }  // namespace
@@ -124,9 +118,12 @@ KernelSet DescriptionReader::kernel_set(const JsonValue& json, const JsonValue& 
     set.hazards.push_back(
         {expression(hazard["when"]), hazard["why"].text(), !flag_of(hazard, "breaks_gemm")});
   }
-  if (const auto bytes = (json.find("local_memory") ? json : root).find("local_memory")) {
-    set.local_memory = expression(*bytes);
-  }
+  const auto own_or_shared = [&](const char* key) {
+    const auto given = (json.find(key) ? json : root).find(key);
+    return given ? expression(*given) : Expression();
+  };
+  set.local_memory = own_or_shared("local_memory");
+  set.local_memory_limit = own_or_shared("local_memory_limit");
   set.procedure = procedure(json.find("launches") ? json : root, set.calls_library);
   if (const auto repeat = json.find("repeat")) set.procedure.repeat = expression(*repeat);
   return set;

@@ -94,6 +94,14 @@ void DescriptionReader::read_variables(const JsonValue& json) {
     family_.borrows[lender] = names.texts();
     for (const JsonValue& name : names.items()) add(name.text(), "a borrowed parameter", name);
   }
+  // A description that has one of these names as a key, or borrows it, means its own.
+  const std::string text = json.line();
+  for (const std::string& name : names_in(text)) {
+    if (is_device_fact(name) && !names_.contains(name) &&
+        text.find('"' + name + "\":") == std::string::npos) {
+      variables.push_back(family_.device_facts.emplace_back(name));
+    }
+  }
   variables.insert(variables.end(), {"element_bytes", "is_complex", "step"});
   for (const auto& [name, definition] : json.members_of("definitions")) {
     claim_name(name, "a definition", definition);
