@@ -168,13 +168,24 @@ NamedValues candidate_defines(const Family& family, const KernelSet& set,
   return defines;
 }
 
-std::string program_text(const Family& family, const KernelSet& set, const KernelSource& source,
-                         const Configuration& configuration, const Problem& problem) {
+std::string ProgramSource::text_with(const NamedValues& defines) const {
+  return preamble + define_lines(defines) + body;
+}
+
+ProgramSource assemble_source(const Family& family, const std::string& kernel_set,
+                              Precision precision, const BuildSetup& setup) {
+  const KernelSet& set = family.kernel_sets.at(kernel_set);
+  const KernelSource source = read_kernel_source(family, kernel_set, setup.read);
   std::set<std::string> launched;
   for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
-  return define_lines({{"PRECISION", number_of(problem.precision)}}) + define_lines(set.defines) +
-         source.prelude + define_lines(candidate_defines(family, set, configuration, problem)) +
-         with_only_kernels(source.body, launched);
+  for (const Helper* helper : std::initializer_list<const Helper*>{&family.setup, &family.reference}) {
+    if (!helper->files.sources.empty()) continue;
+    for (const Launch& launch : helper->procedure.launches) launched.insert(launch.kernel);
+  }
+  return {define_lines({{"PRECISION", number_of(precision)}}) + define_lines(set.defines) +
+              define_lines(setup.defines) + source.prelude,
+          with_only_kernels(source.body, launched),
+          std::string(trim(setup.options + ' ' + set.build_options)), source.hash};
 }
 
 }  // namespace hone

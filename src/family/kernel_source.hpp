@@ -34,8 +34,25 @@ KernelSource read_kernel_source(const Family& family, const std::string& kernel_
 NamedValues candidate_defines(const Family& family, const KernelSet& set,
                               const Configuration& configuration, const Problem& problem);
 
-// All that is compiled, with the set's build_options, for one configuration and problem.
-std::string program_text(const Family& family, const KernelSet& set, const KernelSource& source,
-                         const Configuration& configuration, const Problem& problem);
+// What a kernel set's build takes beyond its description.
+struct BuildSetup {
+  SourceReader read = read_family_sources;
+  NamedValues defines = {};
+  std::string options = {};
+};
+
+// What all programs of a kernel set have in common, in one precision.
+struct ProgramSource {
+  std::string preamble;  // defines and prelude
+  std::string body;
+  std::string build_options;
+  std::string source_hash;
+
+  // `defines` are those of candidate_defines.
+  std::string text_with(const NamedValues& defines) const;
+};
+
+ProgramSource assemble_source(const Family& family, const std::string& kernel_set,
+                              Precision precision, const BuildSetup& setup = {});
 
 }  // namespace hone

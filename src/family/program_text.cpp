@@ -49,9 +49,8 @@ std::string take_token(std::string_view& code) {
 // Of those that can stand where a declared name does. Helpers' names often begin with one
 // underscore.
 bool is_keyword(const std::string& word) {
-  static const std::set<std::string> kKeywords = {
-      "_Alignas", "_Atomic", "_Pragma", "_Static_assert", "enum", "struct", "union"};
-  return word.starts_with("__") || kKeywords.contains(word);
+  constexpr std::string_view kKeywords[] = {"_Alignas", "_Atomic", "_Pragma", "_Static_assert", "enum", "struct", "union"};
+  return word.starts_with("__") || std::ranges::count(kKeywords, word) > 0;
 }
 
 // Follows a source token by token. It knows no grammar beyond brackets, which is enough for the top

@@ -49,29 +49,10 @@ ValueBytes plan_scalar(const TypedScalar& scalar, Variables variables) {
   return {bytes, scalar.is_struct ? std::nullopt : std::optional(scalar.fields[0].type)};
 }
 
-PlannedArgument plan_argument(const Family& family, const Argument& argument, Variables variables) {
-  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) return *buffer;
-  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
-    const auto typed = family.typed_scalars.find(scalar->name);
-    if (typed == family.typed_scalars.end()) return family.scalars.at(scalar->name);
-    return plan_scalar(typed->second, variables);
-  }
-  if (const auto* typed = std::get_if<TypedScalar>(&argument))
-    return plan_scalar(*typed, variables);
-  if (const auto* sampler = std::get_if<Sampler>(&argument)) return *sampler;
-  if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-    return LocalBytes{count_of(local->bytes, variables)};
-  }
-  return static_cast<std::int32_t>(
-      value_in(std::get<Expression>(argument), variables, -kLargestInt));
-}
-
 PlannedLaunch plan_launch(const Family& family, const Launch& launch, Variables variables) {
   PlannedLaunch planned{launch.kernel, {}, {}, {}};
+  planned.arguments.reserve(launch.arguments.size());
   for (const Argument& argument : launch.arguments) {
-    if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) {
-      planned.scalar_names[planned.arguments.size()] = scalar->name;
-    }
     planned.arguments.push_back(plan_argument(family, argument, variables));
   }
   for (const Expression& size : launch.global) planned.global.push_back(count_of(size, variables));
@@ -83,6 +64,25 @@ PlannedLaunch plan_launch(const Family& family, const Launch& launch, Variables 
 }
 
 }  // namespace
+
+const TypedScalar* typed_scalar_of(const Family& family, const Argument& argument) {
+  const auto* scalar = std::get_if<ScalarArgument>(&argument);
+  if (scalar == nullptr) return std::get_if<TypedScalar>(&argument);
+  const auto typed = family.typed_scalars.find(scalar->name);
+  return typed == family.typed_scalars.end() ? nullptr : &typed->second;
+}
+
+PlannedArgument plan_argument(const Family& family, const Argument& argument, Variables variables) {
+  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) return *buffer;
+  if (const auto* typed = typed_scalar_of(family, argument)) return plan_scalar(*typed, variables);
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) return family.scalars.at(scalar->name);
+  if (const auto* sampler = std::get_if<Sampler>(&argument)) return *sampler;
+  if (const auto* local = std::get_if<LocalArgument>(&argument)) {
+    return LocalBytes{count_of(local->bytes, variables)};
+  }
+  return static_cast<std::int32_t>(
+      value_in(std::get<Expression>(argument), variables, -kLargestInt));
+}
 
 std::optional<ValueBytes> value_bytes(const PlannedArgument& argument, Precision precision) {
   if (const auto* number = std::get_if<std::int32_t>(&argument)) {
@@ -121,6 +121,7 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
     for (const Launch& launch : procedure.launches) {
       if (launch.when && launch.when->evaluate(variables) == 0) continue;
       plan.push_back(plan_launch(family, launch, variables));
+      plan.back().index = static_cast<std::size_t>(&launch - procedure.launches.data());
     }
   }
   if (plan.empty()) {

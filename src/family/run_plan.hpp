@@ -35,7 +35,7 @@ struct PlannedLaunch {
   std::vector<PlannedArgument> arguments;
   std::vector<std::size_t> global;
   std::vector<std::size_t> local;
-  std::map<std::size_t, std::string> scalar_names = {};  // by argument, where it is a named scalar
+  std::size_t index = 0;  // among the procedure's launches
 };
 using RunPlan = std::vector<PlannedLaunch>;
 
@@ -44,6 +44,13 @@ inline constexpr std::int64_t kMaxLaunchesPerRun = 100'000;
 RunPlan plan_run(const Family& family, const Procedure& procedure,
                  const Configuration& configuration, const Problem& problem);
 
+// The argument's own, or that of the family which it names. Null for other kinds of argument.
+const TypedScalar* typed_scalar_of(const Family& family, const Argument& argument);
+
+// `variables` are those of Family::bind, here and below.
+PlannedArgument plan_argument(const Family& family, const Argument& argument,
+                              Expression::Variables variables);
+
 // Equal for plans that compute the same.
 std::string plan_fingerprint(const RunPlan& plan);
 
@@ -51,7 +58,6 @@ std::string plan_fingerprint(const RunPlan& plan);
 std::int64_t evaluate_constant(const Family& family, const Expression& expression,
                                const Problem& problem);
 
-// `variables` are those of Family::bind.
 std::size_t bytes_of(const BufferSpec& buffer, Precision precision,
                      Expression::Variables variables);
 // The size of each of the family's buffers, which may be 0.

@@ -1,6 +1,7 @@
 #include "runtime/call.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -12,56 +13,80 @@ void refuse(const std::string& why) {
   throw Error(why, CL_INVALID_VALUE);
 }
 
-Call::Call(const Family& family, Precision precision) : family_(family), precision_(precision) {
+bool is_offset(const DerivedSize& size) {
+  return trim(size.value.text()) == "0";
+}
+
+Call::Call(const Family& described, const KernelSet& set, Precision element_precision)
+    : family(described), precision(element_precision) {
   const auto add = [&](const std::string& name, Kind kind, auto& values) {
-    places_[name] = {kind, values.size()};
+    places_.push_back({name, kind, values.size()});
     values.emplace_back();
   };
-  for (const std::string& name : family.size_names()) add(name, Kind::kSize, sizes);
-  for (const auto& scalar : family.scalars) add(scalar.first, Kind::kScalar, scalars);
-  for (const auto& scalar : family.typed_scalars) add(scalar.first, Kind::kScalar, scalars);
+  for (const std::string& name : family.size_names()) add(name, Kind::kSize, sizes_);
+  for (const auto& scalar : family.scalars) add(scalar.first, Kind::kScalar, scalars_);
+  for (const auto& scalar : family.typed_scalars) add(scalar.first, Kind::kScalar, scalars_);
   for (const BufferSpec& buffer : family.buffers) add(buffer.name, Kind::kBuffer, buffers);
+  for (const DerivedSize& size : family.derived_sizes) {
+    if (is_offset(size)) offsets_.emplace_back(place_of(size.name).index, size.variable);
+  }
+  for (const Launch& launch : set.procedure.launches) {
+    std::vector<const Place*>& scalars = launch_scalars_.emplace_back();
+    for (const hone::Argument& argument : launch.arguments) {
+      const auto* scalar = std::get_if<ScalarArgument>(&argument);
+      scalars.push_back(scalar != nullptr ? &place_of(scalar->name) : nullptr);
+    }
+  }
+}
+
+const Call::Place& Call::place_of(std::string_view name) const {
+  const auto place = std::ranges::find(places_, name, &Place::name);
+  if (place != places_.end()) return *place;
+  std::vector<std::string> names(places_.size());
+  std::ranges::transform(places_, names.begin(), &Place::name);
+  refuse(unknown_name("argument", name, names));
 }
 
 void Call::read(std::span<const Argument> arguments) {
-  std::ranges::fill(sizes, kNotGiven);
+  std::ranges::fill(sizes_, kNotGiven);
   std::ranges::fill(buffers, nullptr);
-  for (std::string& scalar : scalars) scalar.clear();
-  for (const Argument& argument : arguments) {
-    const auto place = places_.find(argument.name);
-    if (place == places_.end()) {
-      std::vector<std::string> names;
-      names.reserve(places_.size());
-      for (const auto& known : places_) names.push_back(known.first);
-      refuse(unknown_name("argument", argument.name, names));
-    }
-    const std::string& name = place->first;
-    const auto [kind, index] = place->second;
+  for (std::string& scalar : scalars_) scalar.clear();
+  last_order_.resize(arguments.size(), places_.data());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const Argument& argument = arguments[i];
+    if (last_order_[i]->name != argument.name) last_order_[i] = &place_of(argument.name);
+    const auto& [name, kind, index] = *last_order_[i];
     const auto require = [&](bool holds, const char* otherwise) {
-      if (!holds) refuse(fmt::format("{} {}", name, otherwise));
+      if (!holds) refuse(fmt::format("{} {}", argument.name, otherwise));
     };
     const auto* whole = std::get_if<std::int64_t>(&argument.value);
     const auto* buffer = std::get_if<cl_mem>(&argument.value);
     if (kind == Kind::kSize) {
-      require(sizes[index] == kNotGiven, "is given twice");
+      require(sizes_[index] == kNotGiven, "is given twice");
       require(whole != nullptr && *whole >= 0, "is a size, and takes an integer of 0 or more");
-      sizes[index] = *whole;
+      sizes_[index] = *whole;
     } else if (kind == Kind::kScalar) {
-      require(scalars[index].empty(), "is given twice");
+      require(scalars_[index].empty(), "is given twice");
       require(buffer == nullptr, "is a scalar, and takes a number");
-      scalars[index] = scalar_from(name, argument);
+      scalars_[index] = scalar_from(name, argument);
     } else {
       require(buffers[index] == nullptr, "is given twice");
       require(buffer != nullptr && *buffer != nullptr, "is a buffer, and takes a cl_mem");
       buffers[index] = *buffer;
     }
   }
+  constexpr std::int64_t kMostAlignment = 64;
+  shape_ = sizes_;
+  for (const auto& [index, variable] : offsets_) {
+    std::int64_t& offset = shape_[index];
+    if (offset > 0 && offset <= INT32_MAX) offset = std::min(offset & -offset, kMostAlignment);
+  }
 }
 
 std::string Call::scalar_from(const std::string& name, const Argument& argument) const {
   const auto* whole = std::get_if<std::int64_t>(&argument.value);
-  const auto typed = family_.typed_scalars.find(name);
-  if (whole != nullptr && typed != family_.typed_scalars.end() && !typed->second.is_struct) {
+  const auto typed = family.typed_scalars.find(name);
+  if (whole != nullptr && typed != family.typed_scalars.end() && !typed->second.is_struct) {
     // A double cannot hold every such number.
     const ElementType type = typed->second.fields[0].type;
     if (type == ElementType{Component::kLong} || type == ElementType{Component::kUlong}) {
@@ -70,21 +95,42 @@ std::string Call::scalar_from(const std::string& name, const Argument& argument)
   }
   const auto value = whole != nullptr ? std::complex<double>(static_cast<double>(*whole))
                                       : std::get<std::complex<double>>(argument.value);
-  if (value.imag() != 0 && !is_complex(precision_)) refuse(name + " takes a real number");
-  return named_scalar_bytes(family_, name, value, precision_);
+  if (value.imag() != 0 && !is_complex(precision)) refuse(name + " takes a real number");
+  return named_scalar_bytes(family, name, value, precision);
 }
 
 NamedValues Call::named_sizes() const {
   NamedValues given;
-  for (const auto& [name, place] : places_) {
-    if (place.kind == Kind::kSize && sizes[place.index] != kNotGiven)
-      given[name] = sizes[place.index];
+  for (const auto& [name, kind, index] : places_) {
+    if (kind == Kind::kSize && sizes_[index] != kNotGiven) given[name] = sizes_[index];
   }
   // A larger default is only the size that the family is tuned at.
-  for (const auto& [name, usual] : family_.sizes) {
+  for (const auto& [name, usual] : family.sizes) {
     if (usual > 1 && !given.contains(name)) refuse("the size " + name + " is missing");
   }
-  return family_.sizes_with(given);
+  return family.sizes_with(given);
+}
+
+bool Call::put_offsets_in(std::vector<std::int64_t>& variables) const {
+  bool has_changed = false;
+  for (const auto& [index, variable] : offsets_) {
+    if (sizes_[index] > 0) has_changed |= std::exchange(variables[variable], sizes_[index]) != sizes_[index];
+  }
+  return has_changed;
+}
+
+const std::string* Call::scalar_for(std::size_t launch, std::size_t argument) const {
+  const Place* place = launch_scalars_[launch][argument];
+  return place == nullptr || scalars_[place->index].empty() ? nullptr : &scalars_[place->index];
+}
+
+void Call::require_scalars_of(std::size_t launch) const {
+  for (const Place* place : launch_scalars_[launch]) {
+    // The value of one without a type, such as alpha, is only what the family is tested with.
+    if (place != nullptr && place->index < family.scalars.size() && scalars_[place->index].empty()) {
+      refuse("the scalar " + place->name + " is missing");
+    }
+  }
 }
 
 }  // namespace hone::runtime

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <utility>
 
 namespace hone::runtime {
 namespace {
@@ -12,33 +12,7 @@ constexpr cl_device_info kNvidiaMajor = 0x4000;
 constexpr cl_device_info kNvidiaMinor = 0x4001;
 constexpr cl_device_info kAmdBoardName = 0x4038;
 
-std::string renamed(const std::string& name, const std::map<std::string, std::string>& renames) {
-  const auto found = renames.find(name);
-  return found == renames.end() ? name : found->second;
-}
-
-template <typename Value>
-Value query_queue(cl_command_queue queue, cl_command_queue_info what) {
-  Value value{};
-  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
-  require_success(clGetCommandQueueInfo(queue, what, sizeof value, &value, nullptr),
-                  "clGetCommandQueueInfo");
-  return value;
-}
-
 }  // namespace
-
-std::string query_bytes(cl_device_id device, cl_device_info what) {
-  std::size_t size = 0;
-  if (clGetDeviceInfo(device, what, 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::string bytes(size, '\0');
-  return clGetDeviceInfo(device, what, size, bytes.data(), nullptr) == CL_SUCCESS ? bytes : "";
-}
-
-std::string query_text(cl_device_id device, cl_device_info what) {
-  const std::string bytes = query_bytes(device, what);
-  return bytes.substr(0, bytes.find('\0'));
-}
 
 DeviceIdentity identity_of(cl_device_id device) {
   DeviceIdentity identity;
@@ -57,7 +31,9 @@ DeviceIdentity identity_of(cl_device_id device) {
           fmt::format("SM{}.{}", major, query_number<cl_uint>(device, kNvidiaMinor));
     }
   } else if (amd_queries) {
-    identity.architecture = renamed(reported_name, {{"gfx803", "Fiji"}, {"gfx900", "Vega"}});
+    identity.architecture = reported_name;
+    if (reported_name == "gfx803") identity.architecture = "Fiji";
+    if (reported_name == "gfx900") identity.architecture = "Vega";
   } else if (identity.vendor == "QUALCOMM" && identity.type == "GPU") {
     identity.architecture = query_text(device, CL_DEVICE_OPENCL_C_VERSION);
   }
@@ -78,7 +54,7 @@ database::Device identify(cl_device_id device) {
 std::string describe_failure(std::string_view call, cl_int status) {
 #define HONE_NAMED(code) \
   { code, #code }
-  static const std::map<cl_int, const char*> kNames = {
+  static constexpr std::pair<cl_int, const char*> kNames[] = {
       HONE_NAMED(CL_DEVICE_NOT_AVAILABLE),
       HONE_NAMED(CL_COMPILER_NOT_AVAILABLE),
       HONE_NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE),
@@ -103,16 +79,19 @@ std::string describe_failure(std::string_view call, cl_int status) {
       HONE_NAMED(CL_INVALID_BUFFER_SIZE),
       HONE_NAMED(CL_INVALID_GLOBAL_WORK_SIZE)};
 #undef HONE_NAMED
-  const auto name = kNames.find(status);
+  const auto* name = std::ranges::find(kNames, status, &std::pair<cl_int, const char*>::first);
   return fmt::format("{} failed with {} ({})", call,
-                     name == kNames.end() ? "an error" : name->second, status);
+                     name == std::end(kNames) ? "an error" : name->second, status);
 }
 
 QueueInfo inspect_queue(cl_command_queue queue) {
-  const auto properties = query_queue<cl_command_queue_properties>(queue, CL_QUEUE_PROPERTIES);
-  return {queue, query_queue<cl_context>(queue, CL_QUEUE_CONTEXT),
-          query_queue<cl_device_id>(queue, CL_QUEUE_DEVICE),
+  const auto properties =
+      query_value<cl_command_queue_properties>(clGetCommandQueueInfo, CL_QUEUE_PROPERTIES, queue);
+  const QueueInfo info{queue, query_value<cl_context>(clGetCommandQueueInfo, CL_QUEUE_CONTEXT, queue),
+          query_value<cl_device_id>(clGetCommandQueueInfo, CL_QUEUE_DEVICE, queue),
           (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0};
+  if (info.device == nullptr) throw Error("the queue is not valid", CL_INVALID_COMMAND_QUEUE);
+  return info;
 }
 
 }  // namespace hone::runtime

@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "base/device.hpp"
 #include "runtime/runtime.hpp"
@@ -14,14 +15,37 @@
 // may compile them with other settings.
 namespace hone::runtime {
 
-// A query that the driver refuses gives no bytes, no text or 0.
-std::string query_bytes(cl_device_id device, cl_device_info what);
-std::string query_text(cl_device_id device, cl_device_info what);
+// These take one of the clGet...Info functions, the question, and the handles that it is about. A
+// question that the driver refuses gives 0, an empty list or an empty text.
+template <typename Value, typename Query, typename... Handles>
+Value query_value(Query query, cl_uint what, Handles... handles) {
+  Value value{};
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): a handle is a pointer
+  return query(handles..., what, sizeof value, &value, nullptr) == CL_SUCCESS ? value : Value{};
+}
+
+template <typename Item, typename Query, typename... Handles>
+std::vector<Item> query_list(Query query, cl_uint what, Handles... handles) {
+  std::size_t size = 0;
+  if (query(handles..., what, 0, nullptr, &size) != CL_SUCCESS) return {};
+  std::vector<Item> items(size / sizeof(Item));  // NOLINT(bugprone-sizeof-expression)
+  if (query(handles..., what, size, items.data(), nullptr) != CL_SUCCESS) return {};
+  return items;
+}
+
+template <typename Query, typename... Handles>
+std::string query_string(Query query, cl_uint what, Handles... handles) {
+  const std::vector<char> text = query_list<char>(query, what, handles...);
+  return {text.begin(), std::ranges::find(text, '\0')};
+}
+
+inline std::string query_text(cl_device_id device, cl_device_info what) {
+  return query_string(clGetDeviceInfo, what, device);
+}
 
 template <typename Number>
 std::int64_t query_number(cl_device_id device, cl_device_info what) {
-  Number value = 0;
-  if (clGetDeviceInfo(device, what, sizeof value, &value, nullptr) != CL_SUCCESS) return 0;
+  const auto value = query_value<Number>(clGetDeviceInfo, what, device);
   return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT64_MAX / 4));
 }
 
@@ -33,6 +57,12 @@ std::string describe_failure(std::string_view call, cl_int status);
 
 inline void require_success(cl_int status, const char* call) {
   if (status != CL_SUCCESS) throw Error(describe_failure(call, status), status);
+}
+
+// Whether the same call may succeed later, once the application has freed memory.
+inline bool is_lack_of_memory(cl_int status) {
+  return status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_RESOURCES ||
+         status == CL_OUT_OF_HOST_MEMORY;
 }
 
 struct Release {

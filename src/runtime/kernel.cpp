@@ -1,6 +1,7 @@
 #include <algorithm>
-#include <list>
+#include <map>
 #include <mutex>
+#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -79,20 +80,19 @@ class Kernel::State {
         const Options& options)
       : queue_(inspect_queue(queue)),
         family_(load_family(own, name, precision)),
-        precision_(precision),
         rows_(queue_.device, family_, own_kernel_set(family_), precision,
               own != nullptr ? own->tables : database::builtin_tables(), options),
-        planner_(queue_, family_, own_kernel_set(family_), source_reader(own),
+        planner_(queue_, family_, own_kernel_set(family_), assemble_source(family_, own_kernel_set(family_), precision, {source_reader(own)}),
                  options.cache_folder ? std::filesystem::path(*options.cache_folder)
                                       : default_cache_folder()),
-        call_(family_, precision) {
+        call_(family_, family_.kernel_sets.at(own_kernel_set(family_)), precision) {
     clRetainCommandQueue(queue);
     retained_.reset(queue);
   }
 
   const Row& prepare(std::span<const Argument> arguments) {
     const std::lock_guard lock(mutex_);
-    return *checked_choice(arguments).row;
+    return *checked_decision(arguments).row;
   }
 
   const Row& run(std::span<const Argument> arguments, const Order& order) {
@@ -101,75 +101,87 @@ class Kernel::State {
       refuse("the queue belongs to another context or device than the Kernel's own");
     }
     const std::lock_guard lock(mutex_);
-    Choice& choice = checked_choice(arguments);
-    Submission submission(queue, order, family_, call_, scratch_);
+    Decision& decision = checked_decision(arguments);
+    Submission submission(queue, order, call_, scratch_);
     while (true) {
       try {
-        submission.enqueue(choice.plan);
-        return *choice.row;
+        submission.enqueue(decision.plan);
+        return *decision.row;
       } catch (const Error& error) {
         if (!error.is_refusal() || is_callers_fault(error.status())) throw;
-        std::vector<std::string> passed_over = choice.row->passed_over;
-        passed_over.push_back(choice.row->text + ": " + error.what());
-        choice = choose(std::move(passed_over), error.status());
-        check_call(family_, choice.plan, call_, queue_.context);
+        std::vector<std::string> passed_over = decision.row->passed_over;
+        pass_over(decision.row->text, error, passed_over, decision);
+        decide(decision, std::move(passed_over), error.status());
+        check_call(decision.plan, call_, queue_.context);
       }
     }
   }
 
  private:
-  struct Choice {
-    const Row* row;
+  // What runs for one shape of call.
+  struct Decision {
+    const Row* row = nullptr;  // null until there is a plan
     Plan plan;
+    // A row that lacked memory is tried again after 1, 2, 4 and so on calls.
+    std::size_t calls_between_tries = 1;
+    std::optional<std::size_t> calls_until_try;
   };
 
-  Choice& checked_choice(std::span<const Argument> arguments) {
-    constexpr std::size_t kMostChoices = 4096;
+  Decision& checked_decision(std::span<const Argument> arguments) {
+    constexpr std::size_t kMostDecisions = 4096;
     call_.read(arguments);
-    auto known = choices_.find(call_.sizes);
-    if (known == choices_.end()) {
-      if (choices_.size() == kMostChoices) choices_.clear();
-      known = choices_.emplace(call_.sizes, choose({}, CL_INVALID_VALUE)).first;
+    if (planner_.make_room() || decisions_.size() > kMostDecisions) decisions_.clear();
+    Decision& decision = decisions_[call_.shape()];
+    const bool is_due = decision.calls_until_try && --*decision.calls_until_try == 0;
+    if (decision.row == nullptr || is_due || !planner_.move(decision.plan, call_)) {
+      decision.row = nullptr;
+      decision.calls_until_try.reset();
+      decide(decision, {}, CL_INVALID_VALUE);
     }
-    check_call(family_, known->second.plan, call_, queue_.context);
-    return known->second;
+    check_call(decision.plan, call_, queue_.context);
+    return decision;
   }
 
-  // The first row that can be planned for the call, after those that have been passed over.
-  Choice choose(std::vector<std::string> passed_over, cl_int status) {
-    const Problem problem{precision_, call_.named_sizes(), rows_.borrowed()};
+  static void pass_over(const std::string& row, const Error& error,
+                        std::vector<std::string>& passed_over, Decision& decision) {
+    constexpr std::size_t kMostCallsBetweenTries = 256;
+    passed_over.push_back(row + ": " + error.what());
+    if (!is_lack_of_memory(error.status()) || decision.calls_until_try) return;
+    decision.calls_until_try = decision.calls_between_tries;
+    decision.calls_between_tries = std::min(2 * decision.calls_between_tries, kMostCallsBetweenTries);
+  }
+
+  // Plans the first row that can be planned for the call, after those that have been passed over.
+  void decide(Decision& decision, std::vector<std::string> passed_over, cl_int status) {
+    const Problem problem{call_.precision, call_.named_sizes(), rows_.borrowed()};
     planner_.check_sizes(problem);
-    while (const std::optional<Candidate> next =
-               rows_.candidate(problem.sizes, passed_over.size())) {
-      const Candidate& candidate = *next;
-      const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
+    while (const auto candidate = rows_.candidate(problem.sizes, passed_over.size())) {
       try {
-        Plan plan =
-            with_own_errors([&] { return planner_.plan(candidate.values, problem, call_); });
-        return {&remember({parameters, to_text(parameters), candidate.origin, passed_over}),
-                std::move(plan)};
+        decision.plan = with_own_errors([&] { return planner_.plan(candidate->values, problem); });
+        decision.row = &row_for(*candidate, passed_over);
+        return;
       } catch (const Error& error) {
-        passed_over.push_back(to_text(parameters) + ": " + error.what());
+        pass_over(row_for(*candidate, {}).text, error, passed_over, decision);
         status = error.status();
       }
     }
     throw Error(fmt::format("no row of {} runs at {}; {}", family_.name, to_text(problem.sizes),
-                            passed_over.front()),
+                            passed_over.empty() ? "each is known to be wrong" : passed_over.front()),
                 status);
   }
 
-  const Row& remember(Row row) {
-    const auto same = std::ranges::find_if(rows_used_, [&](const Row& other) {
-      return std::tie(other.text, other.origin, other.passed_over) ==
-             std::tie(row.text, row.origin, row.passed_over);
-    });
-    return same != rows_used_.end() ? *same : rows_used_.emplace_back(std::move(row));
+  const Row& row_for(const Candidate& candidate, const std::vector<std::string>& passed_over) {
+    const auto [row, is_new] = rows_used_.try_emplace({candidate.values, candidate.origin, passed_over});
+    if (is_new) {
+      const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
+      row->second = {parameters, to_text(parameters), candidate.origin, passed_over};
+    }
+    return row->second;
   }
 
   const QueueInfo queue_;
   Owned<cl_command_queue> retained_;
   const Family family_;
-  const Precision precision_;
   const Rows rows_;
 
   // A kernel object holds its arguments, and scratch buffers serve one call at a time.
@@ -177,8 +189,8 @@ class Kernel::State {
   Planner planner_;
   Call call_;
   ScratchPool scratch_;
-  std::list<Row> rows_used_;
-  std::map<std::vector<std::int64_t>, Choice> choices_;  // by the call's sizes
+  std::map<std::tuple<Configuration, std::string, std::vector<std::string>>, Row> rows_used_;
+  std::map<std::vector<std::int64_t>, Decision> decisions_;  // by Call::shape
 };
 
 Kernel::Kernel(cl_command_queue queue, std::string_view family, Precision precision,

@@ -2,65 +2,83 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
-#include "family/run_plan.hpp"
+#include "base/error.hpp"
 
 namespace hone::runtime {
-namespace {
-
-Owned<cl_sampler> make_sampler(cl_context context, const Sampler& sampler) {
-  cl_int status = CL_SUCCESS;
-  Owned<cl_sampler> made(
-      clCreateSampler(context, sampler.has_normalized_coordinates ? CL_TRUE : CL_FALSE,
-                      CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler.addressing),
-                      sampler.is_linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status));
-  require_success(status, "clCreateSampler");
-  return made;
-}
-
-}  // namespace
 
 Planner::Planner(const QueueInfo& queue, const Family& family, const std::string& kernel_set,
-                 const SourceReader& read, std::filesystem::path cache_folder)
+                 ProgramSource source, std::filesystem::path cache_folder)
     : queue_(queue),
       family_(family),
       set_(family.kernel_sets.at(kernel_set)),
-      source_(read_kernel_source(family, kernel_set, read)),
-      cache_folder_(std::move(cache_folder)) {}
-
-void Planner::check_sizes(const Problem& problem) const {
-  check_constraints(family_.fallback(), problem, false);
-}
-
-void Planner::check_constraints(const Configuration& row, const Problem& problem,
-                                bool of_row) const {
-  const std::vector<std::int64_t> variables = family_.bind(row, problem);
-  for (const auto* constraints : {&family_.constraints, &set_.constraints}) {
-    for (const auto& [holds, why] : *constraints) {
-      if (family_.varies(holds) != of_row || holds.evaluate(variables) != 0) continue;
-      refuse(fmt::format("{} requires {}{}", family_.name, holds.text(),
-                         why.empty() ? "" : " (" + why + ")"));
+      source_(std::move(source)),
+      cache_folder_(std::move(cache_folder)),
+      local_bytes_(query_number<cl_ulong>(queue.device, CL_DEVICE_LOCAL_MEM_SIZE)) {
+  conditions_.push_back(&set_.local_memory);
+  if (local_bytes_ == 0) local_bytes_ = INT64_MAX;
+  for (const auto* constraints : {&family.constraints, &set_.constraints}) {
+    for (const Constraint& constraint : *constraints) {
+      (family.varies(constraint.holds) ? row_constraints_ : size_constraints_).push_back(&constraint);
+      conditions_.push_back(&constraint.holds);
     }
   }
-  if (of_row) check_local_memory(set_.local_memory.evaluate(variables));
+  for (const DerivedSize& size : family.derived_sizes) conditions_.push_back(&size.value);
+  for (const VaryingDefine& define : set_.varying_defines) {
+    if (define.when) conditions_.push_back(&*define.when);
+    if (const auto* value = std::get_if<Expression>(&define.value)) conditions_.push_back(value);
+  }
+  for (const Launch& launch : set_.procedure.launches) find_uses_of_offsets(launch);
+  std::erase_if(conditions_, [&](const Expression* used) { return !uses_offsets(*used); });
+  for (const BufferSpec& buffer : family.buffers) moving_buffers_.push_back(uses_offsets(buffer.elements));
 }
 
-// Some drivers end the process instead of refusing such a launch.
-void Planner::check_local_memory(std::int64_t bytes) const {
-  const std::int64_t limit = query_number<cl_ulong>(queue_.device, CL_DEVICE_LOCAL_MEM_SIZE);
-  if (limit == 0 || bytes <= limit) return;
-  throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, limit),
-              CL_OUT_OF_RESOURCES);
+bool Planner::uses_offsets(const Expression& expression) const {
+  const std::vector<std::size_t> used = expression.variables_used();
+  return std::ranges::any_of(family_.derived_sizes, [&](const DerivedSize& size) {
+    return is_offset(size) && std::ranges::binary_search(used, size.variable);
+  });
 }
 
-Planner::Program& Planner::program_for(const Configuration& row, const Problem& problem) {
-  Program& program = programs_[candidate_defines(family_, set_, row, problem)];
+void Planner::find_uses_of_offsets(const Launch& launch) {
+  if (launch.when) conditions_.push_back(&*launch.when);
+  for (const Expression& size : launch.global) conditions_.push_back(&size);
+  for (const Expression& size : launch.local) conditions_.push_back(&size);
+  std::vector<std::size_t>& moving = moving_arguments_.emplace_back();
+  for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
+    const hone::Argument& argument = launch.arguments[i];
+    if (const auto* local = std::get_if<LocalArgument>(&argument)) conditions_.push_back(&local->bytes);
+    const auto* number = std::get_if<Expression>(&argument);
+    bool moves = number != nullptr && uses_offsets(*number);
+    if (const TypedScalar* typed = typed_scalar_of(family_, argument)) {
+      for (const TypedScalar::Field& field : typed->fields) {
+        for (const Expression& value : field.values) moves |= uses_offsets(value);
+      }
+    }
+    if (moves) moving.push_back(i);
+  }
+}
+
+void Planner::check_sizes(const Problem& problem) const {
+  require(size_constraints_, family_.bind(family_.fallback(), problem));
+}
+
+void Planner::require(const std::vector<const Constraint*>& constraints, Expression::Variables variables) const {
+  for (const Constraint* constraint : constraints) {
+    const auto& [holds, why] = *constraint;
+    if (holds.evaluate(variables) != 0) continue;
+    refuse(fmt::format("{} requires {}{}", family_.name, holds.text(), why.empty() ? "" : " (" + why + ")"));
+  }
+}
+
+Planner::BuiltProgram& Planner::program_for(const Configuration& row, const Problem& problem) {
+  auto& [defines, program] = *programs_.try_emplace(candidate_defines(family_, set_, row, problem)).first;
   if (program.failure) throw Error(*program.failure);
   if (program.handle) return program;
   try {
-    program.handle = build_program(queue_, program_text(family_, set_, source_, row, problem),
-                                   set_.build_options, cache_folder_);
+    program.handle = build_program(queue_, source_.text_with(defines), source_.build_options, cache_folder_);
   } catch (const Error& error) {
     if (error.status() == CL_BUILD_PROGRAM_FAILURE) program.failure = error;
     throw;
@@ -68,62 +86,60 @@ Planner::Program& Planner::program_for(const Configuration& row, const Problem& 
   return program;
 }
 
-Function& Planner::function_of(Program& program, const std::string& name) const {
-  Function& function = program.functions[name];
-  if (function.kernel) return function;
-  cl_int status = CL_SUCCESS;
-  Owned<cl_kernel> kernel(clCreateKernel(program.handle.get(), name.c_str(), &status));
-  require_success(status, "clCreateKernel");
-  cl_ulong local_bytes = 0;
-  clGetKernelWorkGroupInfo(kernel.get(), queue_.device, CL_KERNEL_LOCAL_MEM_SIZE,
-                           sizeof local_bytes, &local_bytes, nullptr);
-  check_local_memory(static_cast<std::int64_t>(local_bytes));
-  function.kernel = std::move(kernel);
-  return function;
-}
-
-Plan Planner::plan(const Configuration& row, const Problem& problem, const Call& call) {
-  using Kind = StepArgument::Kind;
-  check_constraints(row, problem, true);
-  const RunPlan launches = plan_run(family_, set_.procedure, row, problem);
-  const std::vector<std::size_t> bytes = buffer_bytes(family_, row, problem);
-  Program& program = program_for(row, problem);
-
+Plan Planner::plan(const Configuration& row, const Problem& problem) {
   Plan plan;
+  plan.variables = family_.bind(row, problem);
+  require(row_constraints_, plan.variables);
+  if (const std::int64_t bytes = set_.local_memory.evaluate(plan.variables); bytes > local_bytes_) {
+    throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, local_bytes_), CL_OUT_OF_RESOURCES);
+  }
+  RunPlan launches = plan_run(family_, set_.procedure, row, problem);
+  BuiltProgram& program = program_for(row, problem);
   bool follows_output = false;
-  for (const PlannedLaunch& launch : launches) {
-    Step step{&function_of(program, launch.kernel), {}, launch.global, launch.local};
+  for (PlannedLaunch& launch : launches) {
+    TriedFunction& function = program.functions.try_emplace(launch.kernel, program.handle.get(), launch.kernel, queue_.device, problem.precision).first->second;
+    if (const auto why = function.why_over(local_bytes_, launch)) throw Error(*why, CL_OUT_OF_RESOURCES);
+    bool takes_output = false;
     for (const PlannedArgument& argument : launch.arguments) {
-      const auto scalar = launch.scalar_names.find(step.arguments.size());
-      if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-        step.arguments.push_back({Kind::kBuffer, buffer->index});
-        step.takes_output |= family_.buffers[buffer->index].role == BufferSpec::Role::kOutput;
-        plan.buffer_bytes[buffer->index] = bytes[buffer->index];
-      } else if (const auto* local = std::get_if<LocalBytes>(&argument)) {
-        step.arguments.push_back({Kind::kLocal, local->count});
-      } else if (const auto* sampler = std::get_if<Sampler>(&argument)) {
-        step.arguments.push_back({Kind::kSampler, plan.samplers.size()});
-        plan.samplers.push_back(make_sampler(queue_.context, *sampler));
-      } else if (scalar == launch.scalar_names.end()) {
-        step.arguments.push_back(
-            {Kind::kValue, 0, value_bytes(argument, problem.precision)->bytes});
-      } else {
-        const std::size_t index = call.scalar_index(scalar->second);
-        step.arguments.push_back(
-            {Kind::kScalar, index, value_bytes(argument, problem.precision)->bytes});
-        // The description's alpha is only what the family is tested with.
-        if (family_.scalars.contains(scalar->second)) plan.needed_scalars[index] = scalar->second;
-      }
+      const auto* buffer = std::get_if<BufferArgument>(&argument);
+      if (buffer == nullptr) continue;
+      const BufferSpec& spec = family_.buffers[buffer->index];
+      takes_output |= spec.role == BufferSpec::Role::kOutput;
+      const auto [bytes, is_new] = plan.buffer_bytes.try_emplace(buffer->index);
+      if (is_new) bytes->second = bytes_of(spec, problem.precision, plan.variables);
     }
-    if (step.function->values.size() < step.arguments.size()) {
-      step.function->values.resize(step.arguments.size());
-    }
-    if (follows_output && !step.function->groups_launched.contains(step.local))
-      plan.is_safe = false;
-    follows_output |= step.takes_output;
-    plan.steps.push_back(std::move(step));
+    if (follows_output && !function.groups_launched.contains(launch.local)) plan.is_safe = false;
+    follows_output |= takes_output;
+    plan.steps.push_back({std::move(launch), &function, takes_output});
   }
   return plan;
+}
+
+bool Planner::move(Plan& plan, const Call& call) try {
+  old_variables_ = plan.variables;
+  if (!call.put_offsets_in(plan.variables)) return true;
+  if (set_.procedure.repeat) return false;
+  for (const Expression* condition : conditions_) {
+    if (condition->evaluate_any(plan.variables).bits != condition->evaluate_any(old_variables_).bits) return false;
+  }
+  for (Step& step : plan.steps) {
+    const Launch& launch = set_.procedure.launches[step.launch.index];
+    for (const std::size_t i : moving_arguments_[step.launch.index]) {
+      step.launch.arguments[i] = plan_argument(family_, launch.arguments[i], plan.variables);
+    }
+  }
+  for (auto& [index, bytes] : plan.buffer_bytes) {
+    if (moving_buffers_[index]) bytes = bytes_of(family_.buffers[index], call.precision, plan.variables);
+  }
+  return true;
+} catch (const hone::Error&) {
+  return false;
+}
+
+bool Planner::make_room() {
+  if (programs_.size() < kMostPrograms) return false;
+  programs_.clear();
+  return true;
 }
 
 }  // namespace hone::runtime

@@ -2,45 +2,35 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "family/kernel_source.hpp"
 #include "runtime/call.hpp"
+#include "runtime/function.hpp"
 #include "runtime/programs.hpp"
 
 namespace hone::runtime {
 
-// A kernel of a built program.
-struct Function {
-  Owned<cl_kernel> kernel;
-  std::vector<std::string> values;  // as last set, so that a call sets only those that differ
+// With the work-group sizes that the driver has accepted for it.
+struct TriedFunction : Function {
+  using Function::Function;
   std::set<std::vector<std::size_t>> groups_launched;
 };
 
-struct StepArgument {
-  enum class Kind { kValue, kScalar, kBuffer, kLocal, kSampler };
-
-  Kind kind = Kind::kValue;
-  std::size_t index = 0;   // in the Call or the Plan's samplers; for kLocal, the bytes
-  std::string value = {};  // for kScalar, what stands in if the call gives none
-};
-
 struct Step {
-  Function* function = nullptr;
-  std::vector<StepArgument> arguments;
-  std::vector<std::size_t> global;
-  std::vector<std::size_t> local;
+  PlannedLaunch launch;
+  TriedFunction* function = nullptr;
   bool takes_output = false;
 };
 
 // One row at one set of sizes, ready to enqueue.
 struct Plan {
   std::vector<Step> steps;
+  std::vector<std::int64_t> variables;              // of Family::bind
   std::map<std::size_t, std::size_t> buffer_bytes;  // of the buffers that the steps take
-  std::map<std::size_t, std::string> needed_scalars;
-  std::vector<Owned<cl_sampler>> samplers;
   // False while the driver might refuse a step after another has changed an output.
   bool is_safe = true;
 };
@@ -48,34 +38,51 @@ struct Plan {
 // Makes plans, and keeps the programs that they run.
 class Planner {
  public:
-  // The family must outlive it, and it the plans.
+  // The family must outlive it.
   Planner(const QueueInfo& queue, const Family& family, const std::string& kernel_set,
-          const SourceReader& read, std::filesystem::path cache_folder);
+          ProgramSource source, std::filesystem::path cache_folder);
 
   // Refuses sizes that no row could run.
   void check_sizes(const Problem& problem) const;
 
   // Throws an Error that says why this row cannot run.
-  Plan plan(const Configuration& row, const Problem& problem, const Call& call);
+  Plan plan(const Configuration& row, const Problem& problem);
+
+  // Gives a plan the call's offsets. False, and the plan spoilt, if they change more than the
+  // kernels' arguments and the buffers' lengths.
+  bool move(Plan& plan, const Call& call);
+
+  // Lets go of all programs if there is no room for another, and says whether it did. That spoils
+  // all plans.
+  bool make_room();
 
  private:
-  struct Program {
+  struct BuiltProgram {
     SharedProgram handle;
     std::optional<Error> failure;
-    std::map<std::string, Function> functions;
+    std::map<std::string, TriedFunction> functions;
   };
 
-  void check_constraints(const Configuration& row, const Problem& problem, bool of_row) const;
-  void check_local_memory(std::int64_t bytes) const;
-  Program& program_for(const Configuration& row, const Problem& problem);
-  Function& function_of(Program& program, const std::string& name) const;
+  bool uses_offsets(const Expression& expression) const;
+  void find_uses_of_offsets(const Launch& launch);
+  void require(const std::vector<const Constraint*>& constraints, Expression::Variables variables) const;
+  BuiltProgram& program_for(const Configuration& row, const Problem& problem);
 
   QueueInfo queue_;
   const Family& family_;
   const KernelSet& set_;
-  KernelSource source_;
+  ProgramSource source_;
   std::filesystem::path cache_folder_;
-  std::map<NamedValues, Program> programs_;  // by their defines
+  std::int64_t local_bytes_;
+  std::vector<const Constraint*> size_constraints_;
+  std::vector<const Constraint*> row_constraints_;
+  std::map<NamedValues, BuiltProgram> programs_;  // by their defines
+
+  // What depends on offsets.
+  std::vector<const Expression*> conditions_;  // a plan holds while these keep their values
+  std::vector<std::vector<std::size_t>> moving_arguments_;  // by launch
+  std::vector<bool> moving_buffers_;
+  std::vector<std::int64_t> old_variables_;
 };
 
 }  // namespace hone::runtime

@@ -1,57 +1,40 @@
 #include "runtime/programs.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
 #include <list>
+#include <map>
 #include <mutex>
-#include <random>
 #include <tuple>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "runtime/compile.hpp"
 
 namespace hone::runtime {
 namespace {
 
 namespace fs = std::filesystem;
 
-// The programs that this process built last.
-class RecentPrograms {
- public:
-  using Key = std::tuple<cl_context, cl_device_id, std::string>;
+constexpr std::size_t kMostCacheBytes = 256 * kMebibyte;
+constexpr const char* kCacheExtension = ".program";
 
-  // Never destroyed, since drivers may be gone by the time that a program's statics are.
-  static RecentPrograms& instance() {
-    static auto* recent = new RecentPrograms();
-    return *recent;
-  }
-
-  SharedProgram find(const Key& key) {
-    const std::lock_guard lock(mutex_);
-    const auto found = std::ranges::find(programs_, key, &std::pair<Key, SharedProgram>::first);
-    return found == programs_.end() ? nullptr : found->second;
-  }
-
-  void add(const Key& key, const SharedProgram& program) {
-    constexpr std::size_t kMostPrograms = 128;
-    const std::lock_guard lock(mutex_);
-    programs_.emplace_front(key, program);
-    if (programs_.size() > kMostPrograms) programs_.pop_back();
-  }
-
-  void clear() {
-    const std::lock_guard lock(mutex_);
-    programs_.clear();
-  }
-
- private:
-  std::mutex mutex_;
-  std::list<std::pair<Key, SharedProgram>> programs_;
+struct RecentProgram {
+  std::tuple<cl_context, cl_device_id, std::string> key;
+  SharedProgram program;
 };
+
+struct RecentPrograms {
+  std::mutex mutex;
+  std::list<RecentProgram> newest_first;
+};
+
+// Never destroyed, since drivers may be gone by the time that a program's statics are.
+RecentPrograms& recent_programs() {
+  static auto* recent = new RecentPrograms();
+  return *recent;
+}
 
 // A cache file is a checksum of its name and the binary, and then the binary. Drivers crash on
 // damaged binaries, so they never see one.
@@ -60,94 +43,39 @@ std::string checksum(const fs::path& file, std::string_view binary) {
 }
 
 SharedProgram load_binary(const QueueInfo& queue, const fs::path& file,
-                          const std::string& options) {
-  std::string content;
-  try {
-    if (std::error_code ignored; !fs::is_regular_file(file, ignored)) return nullptr;
-    content = read_file(file, 256 * kMebibyte);
-  } catch (const hone::Error&) {
-    return nullptr;
-  }
+                          const std::string& options) try {
+  if (!fs::is_regular_file(file)) return nullptr;
+  const std::string content = read_file(file, kMostCacheBytes);
   const std::size_t start = checksum(file, "").size();
   if (content.size() <= start) return nullptr;
   const std::string_view binary = std::string_view(content).substr(start);
   if (!content.starts_with(checksum(file, binary))) return nullptr;
+  return build_binary(queue.context, queue.device, binary, options);
+} catch (const std::runtime_error&) {
+  return nullptr;
+}
 
-  const std::size_t size = binary.size();
-  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-  Owned<cl_program> program(
-      clCreateProgramWithBinary(queue.context, 1, &queue.device, &size, &bytes, nullptr, nullptr));
-  if (!program || clBuildProgram(program.get(), 1, &queue.device, options.c_str(), nullptr,
-                                 nullptr) != CL_SUCCESS) {
-    return nullptr;
+void remove_oldest_binaries(const fs::path& folder) {
+  std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
+  for (const fs::path& file : fs::directory_iterator(folder)) {
+    if (file.extension() == kCacheExtension && file.stem().string().size() == fingerprint("").size()) {
+      newest_first.emplace(fs::last_write_time(file), file);
+    }
   }
-  return program;
-}
-
-template <typename Item>
-std::vector<Item> query_program(cl_program program, cl_program_info what) {
-  std::size_t size = 0;
-  if (clGetProgramInfo(program, what, 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::vector<Item> items(size / sizeof(Item));  // NOLINT(bugprone-sizeof-expression)
-  if (clGetProgramInfo(program, what, size, items.data(), nullptr) != CL_SUCCESS) return {};
-  return items;
-}
-
-// Empty if the driver gives none.
-std::string binary_of(cl_program program, cl_device_id device) {
-  const auto devices = query_program<cl_device_id>(program, CL_PROGRAM_DEVICES);
-  const auto sizes = query_program<std::size_t>(program, CL_PROGRAM_BINARY_SIZES);
-  const auto index = static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin());
-  if (index >= devices.size() || index >= sizes.size() || sizes[index] == 0) return {};
-  std::vector<std::string> binaries(sizes.size());
-  std::vector<char*> places;
-  for (std::size_t i = 0; i < sizes.size(); ++i) {
-    binaries[i].resize(sizes[i]);
-    places.push_back(binaries[i].data());
+  std::uintmax_t bytes = 0;
+  for (const auto& [time, file] : newest_first) {
+    bytes += fs::file_size(file);
+    if (bytes > kMostCacheBytes) fs::remove(file);
   }
-  const cl_int status = clGetProgramInfo(program, CL_PROGRAM_BINARIES,
-                                         places.size() * sizeof(char*), places.data(), nullptr);
-  return status == CL_SUCCESS ? binaries[index] : "";
 }
 
-// Under a name of its own until it is whole, since other processes may be writing the same file.
-void store_binary(cl_program program, cl_device_id device, const fs::path& file) {
-  std::error_code error;
-  fs::create_directories(file.parent_path(), error);
-  const fs::path staged = fs::path(file) += fmt::format(".{:x}", std::random_device()());
-  std::ofstream stream(staged, std::ios::binary);
-  if (!stream) return;
+void store_binary(cl_program program, cl_device_id device, const fs::path& file) try {
+  make_folders(file.parent_path());
   const std::string binary = binary_of(program, device);
-  stream << checksum(file, binary) << binary;
-  stream.close();
-  if (stream && !binary.empty()) fs::rename(staged, file, error);
-  fs::remove(staged, error);
-}
-
-std::string first_complaint(cl_program program, cl_device_id device) {
-  std::size_t size = 0;
-  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
-  std::string log(size, '\0');
-  clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, size, log.data(), nullptr);
-  for (const std::string& line : split(log.substr(0, log.find('\0')), '\n')) {
-    if (lower_case(line).find("error") != std::string::npos) return ": " + printable(line);
-  }
-  return "";
-}
-
-SharedProgram compile_source(const QueueInfo& queue, const std::string& source,
-                             const std::string& options) {
-  const char* text = source.c_str();
-  cl_int status = CL_SUCCESS;
-  Owned<cl_program> program(clCreateProgramWithSource(queue.context, 1, &text, nullptr, &status));
-  require_success(status, "clCreateProgramWithSource");
-  status = clBuildProgram(program.get(), 1, &queue.device, options.c_str(), nullptr, nullptr);
-  if (status != CL_SUCCESS) {
-    throw Error(
-        describe_failure("clBuildProgram", status) + first_complaint(program.get(), queue.device),
-        status);
-  }
-  return program;
+  if (!binary.empty()) replace_file(file, checksum(file, binary) + binary);
+  remove_oldest_binaries(file.parent_path());
+} catch (const std::runtime_error&) {
+  // The folder cannot be written, or another process is at work on the same files.
 }
 
 }  // namespace
@@ -168,24 +96,32 @@ SharedProgram build_program(const QueueInfo& queue, const std::string& source,
   for (const int what : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
     subject += '\n' + query_text(queue.device, static_cast<cl_device_info>(what));
   }
-  const RecentPrograms::Key key(queue.context, queue.device, subject);
-  SharedProgram program = RecentPrograms::instance().find(key);
-  if (program) return program;
+  const std::tuple key(queue.context, queue.device, subject);
+  auto& [mutex, recent] = recent_programs();
+  std::unique_lock lock(mutex);
+  if (const auto found = std::ranges::find(recent, key, &RecentProgram::key); found != recent.end()) {
+    recent.splice(recent.begin(), recent, found);
+    return found->program;
+  }
+  lock.unlock();
 
   // A header that the compiler reads may change while the source stays the same.
   const bool uses_disk = !cache_folder.empty() && source.find("#include") == std::string::npos;
-  const fs::path file = cache_folder / (fingerprint(subject) + ".program");
-  if (uses_disk) program = load_binary(queue, file, options);
+  const fs::path file = cache_folder / (fingerprint(subject) + kCacheExtension);
+  SharedProgram program = uses_disk ? load_binary(queue, file, options) : nullptr;
   if (!program) {
-    program = compile_source(queue, source, options);
+    program = build_source(queue.context, queue.device, source, options);
     if (uses_disk) store_binary(program.get(), queue.device, file);
   }
-  RecentPrograms::instance().add(key, program);
+  lock.lock();
+  recent.push_front({key, program});
+  if (recent.size() > kMostPrograms) recent.pop_back();
   return program;
 }
 
 void release_programs() {
-  RecentPrograms::instance().clear();
+  const std::lock_guard lock(recent_programs().mutex);
+  recent_programs().newest_first.clear();
 }
 
 }  // namespace hone::runtime

@@ -10,6 +10,9 @@ namespace hone::runtime {
 
 using SharedProgram = std::shared_ptr<std::remove_pointer_t<cl_program>>;
 
+// That a process keeps, and that each Kernel does.
+inline constexpr std::size_t kMostPrograms = 128;
+
 // Empty if the environment names none.
 std::filesystem::path default_cache_folder();
 

@@ -26,13 +26,9 @@ void Scratch::hold_until(cl_event event) {
 bool Scratch::is_free_for(const QueueInfo& queue) const {
   // A new queue can have a released one's handle only when all of that one's work is over.
   if (queue_.is_in_order) return queue_.queue == queue.queue;
-  cl_int status = CL_COMPLETE;
-  if (last_use_) {
-    require_success(clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
-                                   sizeof status, &status, nullptr),
-                    "clGetEventInfo");
-  }
-  return status == CL_COMPLETE;
+  cl_int status = CL_QUEUED;
+  if (last_use_) clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  return !last_use_ || status == CL_COMPLETE;
 }
 
 Scratch& ScratchPool::take(const QueueInfo& queue) {

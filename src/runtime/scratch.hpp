@@ -14,10 +14,6 @@ class Scratch {
  public:
   // The family's buffer of that number, grown if need be.
   cl_mem reserve(std::size_t index, std::size_t bytes);
-  // Null if it was never reserved.
-  cl_mem find(std::size_t index) const {
-    return index < buffers_.size() ? buffers_[index].first.get() : nullptr;
-  }
   // On an out-of-order queue, the buffers are busy until this event completes.
   void hold_until(cl_event event);
 

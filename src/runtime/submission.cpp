@@ -9,10 +9,8 @@ namespace {
 
 std::size_t image_bytes(cl_mem image) {
   std::size_t bytes = 1;
-  for (const int what : {CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
-    std::size_t factor = 0;
-    clGetImageInfo(image, static_cast<cl_image_info>(what), sizeof factor, &factor, nullptr);
-    bytes *= std::max<std::size_t>(factor, 1);
+  for (const cl_uint what : std::initializer_list<cl_uint>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
+    bytes *= std::max<std::size_t>(query_value<std::size_t>(clGetImageInfo, what, image), 1);
   }
   return bytes;
 }
@@ -22,12 +20,10 @@ void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_
     if (needed == 0 || (spec.role == BufferSpec::Role::kScratch && spec.image.empty())) return;
     refuse("the buffer " + spec.name + " is missing");
   }
-  cl_context owner = nullptr;
-  clGetMemObjectInfo(buffer, CL_MEM_CONTEXT, sizeof(cl_context), &owner, nullptr);
-  if (owner != context) refuse(spec.name + " is not a buffer of the queue's context");
-  std::size_t bytes = 0;
-  clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, nullptr);
-  if (!spec.image.empty()) bytes = image_bytes(buffer);
+  if (query_value<cl_context>(clGetMemObjectInfo, CL_MEM_CONTEXT, buffer) != context) {
+    refuse(spec.name + " is not a buffer of the queue's context");
+  }
+  const auto bytes = spec.image.empty() ? query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_SIZE, buffer) : image_bytes(buffer);
   if (bytes < needed) {
     refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes,
                        needed));
@@ -36,12 +32,10 @@ void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_
 
 }  // namespace
 
-void check_call(const Family& family, const Plan& plan, const Call& call, cl_context context) {
-  for (const auto& [index, name] : plan.needed_scalars) {
-    if (call.scalars[index].empty()) refuse("the scalar " + name + " is missing");
-  }
+void check_call(const Plan& plan, const Call& call, cl_context context) {
+  for (const Step& step : plan.steps) call.require_scalars_of(step.launch.index);
   for (const auto& [index, bytes] : plan.buffer_bytes) {
-    check_buffer(family.buffers[index], call.buffers[index], bytes, context);
+    check_buffer(call.family.buffers[index], call.buffers[index], bytes, context);
   }
 }
 
@@ -76,10 +70,10 @@ void Submission::copy(cl_mem from, cl_mem to, std::size_t bytes) {
 
 void Submission::provide_scratch(const Plan& plan) {
   for (const auto& [index, bytes] : plan.buffer_bytes) {
-    const BufferSpec& spec = family_.buffers[index];
+    const BufferSpec& spec = call_.family.buffers[index];
     if (spec.role != BufferSpec::Role::kScratch || !spec.image.empty() || bytes == 0) continue;
-    cl_mem buffer = call_.buffers[index];
-    if (buffer == nullptr) {
+    cl_mem& buffer = buffers_[index];
+    if (call_.buffers[index] == nullptr) {
       if (scratch_ == nullptr) scratch_ = &pool_.take(queue_);
       buffer = scratch_->reserve(index, bytes);
     }
@@ -94,7 +88,7 @@ void Submission::provide_scratch(const Plan& plan) {
 std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
   std::vector<Backup> backups;
   for (const auto& [index, bytes] : plan.buffer_bytes) {
-    const BufferSpec& spec = family_.buffers[index];
+    const BufferSpec& spec = call_.family.buffers[index];
     if (spec.role != BufferSpec::Role::kOutput || bytes == 0) continue;
     if (!spec.image.empty()) return {};
     backups.push_back({call_.buffers[index], make_buffer(queue_.context, bytes), bytes});
@@ -103,31 +97,10 @@ std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
   return backups;
 }
 
-void Submission::set_arguments(const Plan& plan, const Step& step) const {
-  using Kind = StepArgument::Kind;
-  for (std::size_t i = 0; i < step.arguments.size(); ++i) {
-    const auto& [kind, index, planned] = step.arguments[i];
-    const auto set = [&](std::size_t size, const void* value) {
-      require_success(
-          clSetKernelArg(step.function->kernel.get(), static_cast<cl_uint>(i), size, value),
-          "clSetKernelArg");
-    };
-    if (kind == Kind::kBuffer) {
-      cl_mem buffer = call_.buffers[index];
-      if (buffer == nullptr && scratch_ != nullptr) buffer = scratch_->find(index);
-      set(sizeof(cl_mem), &buffer);
-    } else if (kind == Kind::kLocal) {
-      set(index, nullptr);
-    } else if (kind == Kind::kSampler) {
-      cl_sampler sampler = plan.samplers[index].get();
-      set(sizeof(cl_sampler), &sampler);
-    } else {
-      const bool is_given = kind == Kind::kScalar && !call_.scalars[index].empty();
-      const std::string& value = is_given ? call_.scalars[index] : planned;
-      if (step.function->values[i] == value) continue;
-      set(value.size(), value.data());
-      step.function->values[i] = value;
-    }
+void Submission::set_arguments(const Step& step) const {
+  for (cl_uint i = 0; i < step.launch.arguments.size(); ++i) {
+    const std::string* given = call_.scalar_for(step.launch.index, i);
+    require_success(given != nullptr ? step.function->set_value(i, *given) : step.function->set(i, step.launch.arguments[i], buffers_), "clSetKernelArg");
   }
 }
 
@@ -137,12 +110,9 @@ void Submission::enqueue(Plan& plan) {
   bool has_written = false;
   try {
     for (const Step& step : plan.steps) {
-      set_arguments(plan, step);
+      set_arguments(step);
       add("clEnqueueNDRangeKernel", &step == &plan.steps.back(), [&](auto... events) {
-        return clEnqueueNDRangeKernel(queue_.queue, step.function->kernel.get(),
-                                      static_cast<cl_uint>(step.global.size()), nullptr,
-                                      step.global.data(),
-                                      step.local.empty() ? nullptr : step.local.data(), events...);
+        return step.function->enqueue(queue_.queue, step.launch, events...);
       });
       has_written |= step.takes_output;
     }
@@ -157,7 +127,7 @@ void Submission::enqueue(Plan& plan) {
   }
   is_whole_ = true;
   if (plan.is_safe) return;
-  for (const Step& step : plan.steps) step.function->groups_launched.insert(step.local);
+  for (const Step& step : plan.steps) step.function->groups_launched.insert(step.launch.local);
   plan.is_safe = true;
 }
 

@@ -6,14 +6,13 @@
 namespace hone::runtime {
 
 // Refuses a call that lacks what the plan takes, or whose buffers are too small for it.
-void check_call(const Family& family, const Plan& plan, const Call& call, cl_context context);
+void check_call(const Plan& plan, const Call& call, cl_context context);
 
 // The commands of one call, each after the one before it, on any kind of queue.
 class Submission {
  public:
-  Submission(const QueueInfo& queue, const Order& order, const Family& family, const Call& call,
-             ScratchPool& pool)
-      : queue_(queue), order_(order), family_(family), call_(call), pool_(pool) {}
+  Submission(const QueueInfo& queue, const Order& order, const Call& call, ScratchPool& pool)
+      : queue_(queue), order_(order), call_(call), pool_(pool), buffers_(call.buffers) {}
   Submission(const Submission&) = delete;
   Submission& operator=(const Submission&) = delete;
   ~Submission();
@@ -34,13 +33,13 @@ class Submission {
   void copy(cl_mem from, cl_mem to, std::size_t bytes);
   void provide_scratch(const Plan& plan);
   std::vector<Backup> back_up(const Plan& plan);
-  void set_arguments(const Plan& plan, const Step& step) const;
+  void set_arguments(const Step& step) const;
 
   const QueueInfo& queue_;
   const Order& order_;
-  const Family& family_;
   const Call& call_;
   ScratchPool& pool_;
+  std::vector<cl_mem> buffers_;  // the call's, and scratch buffers where it gives none
   Scratch* scratch_ = nullptr;
   Owned<cl_event> last_;  // only where the queue or the caller needs it
   bool is_whole_ = false;

@@ -10,9 +10,11 @@
 namespace hone {
 namespace {
 
-std::string joined_options(const std::string& first, const std::string& second) {
-  return std::string(trim(first + ' ' + second));
-}
+// The texts that a worker gets as they are.
+constexpr std::pair<const char*, std::string Workload::*> kTexts[] = {
+    {"kernel_set", &Workload::kernel_set}, {"preamble", &Workload::preamble}, {"body", &Workload::body},
+    {"reference_source", &Workload::reference_source}, {"setup_source", &Workload::setup_source},
+    {"build_options", &Workload::build_options}, {"library", &Workload::library}, {"scratch", &Workload::scratch}};
 
 std::string data_hashes(const Family& family) {
   std::string hashes;
@@ -45,7 +47,7 @@ NamedValues Workload::program_key(const Configuration& candidate, const NamedVal
 
 std::string Workload::candidate_text(const Configuration& candidate,
                                      const NamedValues& sizes) const {
-  return preamble + define_lines(defines(candidate, sizes)) + body;
+  return text_with(defines(candidate, sizes));
 }
 
 std::string Workload::helper_text(const Helper& helper, const Configuration& candidate,
@@ -59,7 +61,7 @@ std::string Workload::helper_text(const Helper& helper, const Configuration& can
 }
 
 std::string Workload::helper_options(const Helper& helper) const {
-  return joined_options(helper.shares_defines ? build_options : "", helper.build_options);
+  return helper.shares_defines ? build_options + ' ' + helper.build_options : helper.build_options;
 }
 
 bool Workload::times_launches_apart() const {
@@ -70,26 +72,12 @@ bool Workload::times_launches_apart() const {
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
                            const BuildSetup& setup) {
   Workload workload;
+  static_cast<ProgramSource&>(workload) = assemble_source(family, kernel_set, precision, setup);
   workload.family = family;
   workload.kernel_set = kernel_set;
   workload.precision = precision;
-  const KernelSet& set = workload.set();
-  const KernelSource source = read_kernel_source(family, kernel_set, setup.read);
-  const std::string precision_define = define_lines({{"PRECISION", number_of(precision)}});
-  workload.preamble =
-      precision_define + define_lines(set.defines) + define_lines(setup.defines) + source.prelude;
-  workload.build_options = joined_options(setup.options, set.build_options);
-  std::set<std::string> launched;
-  for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
-  for (const Helper* helper :
-       std::initializer_list<const Helper*>{&family.setup, &family.reference}) {
-    if (!helper->files.sources.empty()) continue;
-    for (const Launch& launch : helper->procedure.launches) launched.insert(launch.kernel);
-  }
-  workload.body = with_only_kernels(source.body, launched);
-  workload.source_hash = source.hash;
   const auto source_of = [&](const SourceFiles& files) {
-    return precision_define + read_family_sources(family, files.prelude) +
+    return define_lines({{"PRECISION", number_of(precision)}}) + read_family_sources(family, files.prelude) +
            read_family_sources(family, files.sources);
   };
   workload.reference_source = source_of(family.reference.files);
@@ -101,20 +89,14 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
 }
 
 Json to_json(const Workload& workload) {
-  return Json::object({{"description", workload.family.text},
+  Json json = Json::object({{"description", workload.family.text},
                        {"file", workload.family.file.string()},
-                       {"kernel_set", workload.kernel_set},
                        {"precision", number_of(workload.precision)},
                        {"borrowed", workload.borrowed},
                        {"seed", workload.seed},
-                       {"least_samples", workload.least_samples},
-                       {"preamble", workload.preamble},
-                       {"body", workload.body},
-                       {"reference_source", workload.reference_source},
-                       {"setup_source", workload.setup_source},
-                       {"build_options", workload.build_options},
-                       {"library", workload.library},
-                       {"scratch", workload.scratch}});
+                       {"least_samples", workload.least_samples}});
+  for (const auto& [key, text] : kTexts) json.set(key, workload.*text);
+  return json;
 }
 
 Workload workload_from(const JsonValue& json) {
@@ -123,18 +105,11 @@ Workload workload_from(const JsonValue& json) {
   const std::string origin =
       file.empty() ? "the description" : std::filesystem::path(file).filename().string();
   workload.family = parse_family(json["description"].text(), origin, file);
-  workload.kernel_set = json["kernel_set"].text();
   workload.precision = static_cast<Precision>(json["precision"].integer());
   workload.borrowed = json["borrowed"].named_values();
   workload.seed = json["seed"].integer();
   workload.least_samples = json["least_samples"].integer();
-  workload.preamble = json["preamble"].text();
-  workload.body = json["body"].text();
-  workload.reference_source = json["reference_source"].text();
-  workload.setup_source = json["setup_source"].text();
-  workload.build_options = json["build_options"].text();
-  workload.library = json["library"].text();
-  workload.scratch = json["scratch"].text();
+  for (const auto& [key, text] : kTexts) workload.*text = json[key].text();
   return workload;
 }
 

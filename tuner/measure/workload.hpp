@@ -11,7 +11,7 @@
 namespace hone {
 
 // One family in one precision, with its sources read: all that a worker needs besides the sizes.
-struct Workload {
+struct Workload : ProgramSource {
   Family family;
   std::string kernel_set;
   Precision precision = Precision::kSingle;
@@ -19,12 +19,8 @@ struct Workload {
   std::int64_t seed = 0;
   std::int64_t least_samples = 0;  // for each candidate of the search
 
-  std::string preamble;  // defines and prelude
-  std::string body;
   std::string reference_source;
   std::string setup_source;
-  std::string build_options;
-  std::string source_hash;
   std::string description_hash;  // with the reference, the set-up and the data files
 
   std::string library;  // the file given with --library, if any
@@ -44,13 +40,6 @@ struct Workload {
   std::string helper_text(const Helper& helper, const Configuration& candidate,
                           const NamedValues& sizes) const;
   std::string helper_options(const Helper& helper) const;
-};
-
-// What a kernel set's build takes beyond its description.
-struct BuildSetup {
-  SourceReader read = read_family_sources;
-  NamedValues defines;
-  std::string options;
 };
 
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,

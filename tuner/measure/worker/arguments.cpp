@@ -6,19 +6,11 @@
 
 #include "base/text.hpp"
 #include "family/program_text.hpp"
+#include "runtime/driver.hpp"
 #include "tuner/measure/worker/runner.hpp"
 
 namespace hone {
 namespace {
-
-std::string argument_text(const cl::Kernel& kernel, cl_uint index, cl_kernel_arg_info what) {
-  std::string text(1024, '\0');
-  if (clGetKernelArgInfo(kernel(), index, what, text.size() - 1, text.data(), nullptr) !=
-      CL_SUCCESS) {
-    return "";
-  }
-  return printable(text.substr(0, text.find('\0')));
-}
 
 // Drivers tell a typedef's name, not its meaning. Conditionals may give it several.
 std::vector<ElementType> meanings_of(const std::string& name, std::string_view code, int depth) {
@@ -51,17 +43,14 @@ bool may_point_to(ElementType declared, ElementType stored) {
 
 }  // namespace
 
-Arguments::Declared Arguments::declared(const cl::Kernel& kernel, cl_uint index) {
+ArgumentCheck::Declared ArgumentCheck::declared(cl_kernel kernel, cl_uint index) {
   using Kind = Declared::Kind;
   Declared found;
-  cl_kernel_arg_address_qualifier space = 0;
-  if (!tells_signatures(device_) ||
-      clGetKernelArgInfo(kernel(), index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof space, &space,
-                         nullptr) != CL_SUCCESS) {
-    return found;
-  }
-  found.name = argument_text(kernel, index, CL_KERNEL_ARG_NAME);
-  found.type_name = argument_text(kernel, index, CL_KERNEL_ARG_TYPE_NAME);
+  if (!tells_signatures(device_)) return found;
+  const auto space = runtime::query_value<cl_uint>(clGetKernelArgInfo, CL_KERNEL_ARG_ADDRESS_QUALIFIER, kernel, index);
+  if (space == 0) return found;
+  found.name = printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_NAME, kernel, index));
+  found.type_name = printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_TYPE_NAME, kernel, index));
   const std::string& type = found.type_name;
   if (code_.empty()) {
     code_ = bare_code('\n' + workload_.preamble + workload_.body + workload_.reference_source +
@@ -87,7 +76,7 @@ Arguments::Declared Arguments::declared(const cl::Kernel& kernel, cl_uint index)
   return found;
 }
 
-bool Arguments::fits(const Declared& declared, const PlannedArgument& argument) const {
+bool ArgumentCheck::fits(const Declared& declared, const PlannedArgument& argument) const {
   using Kind = Declared::Kind;
   if (declared.kind == Kind::kUnknown) return true;
   if (std::holds_alternative<LocalBytes>(argument)) return declared.kind == Kind::kLocal;
@@ -116,7 +105,7 @@ bool Arguments::fits(const Declared& declared, const PlannedArgument& argument) 
          });
 }
 
-void Arguments::reject(const PlannedLaunch& launch, std::size_t index) const {
+void ArgumentCheck::reject(const PlannedLaunch& launch, std::size_t index) const {
   const PlannedArgument& argument = launch.arguments[index];
   std::string given = std::holds_alternative<Sampler>(argument) ? "a sampler" : "local memory";
   if (const auto value = value_bytes(argument, workload_.precision)) {
@@ -140,11 +129,11 @@ void Arguments::reject(const PlannedLaunch& launch, std::size_t index) const {
                 index + 1, launch.kernel, wanted.name, wanted.type_name, given)};
 }
 
-void Arguments::check(const cl::Kernel& kernel, const PlannedLaunch& launch) {
+void ArgumentCheck::check(cl_kernel kernel, const PlannedLaunch& launch) {
   const auto [entry, is_new] = signatures_.try_emplace(launch.kernel);
   std::vector<Declared>& signature = entry->second;
   if (is_new) {
-    const cl_uint count = kernel.getInfo<CL_KERNEL_NUM_ARGS>();
+    const auto count = runtime::query_value<cl_uint>(clGetKernelInfo, CL_KERNEL_NUM_ARGS, kernel);
     for (cl_uint i = 0; i < count; ++i) signature.push_back(declared(kernel, i));
   }
   if (signature.size() != launch.arguments.size()) {
@@ -152,46 +141,8 @@ void Arguments::check(const cl::Kernel& kernel, const PlannedLaunch& launch) {
                     fmt::format("{} takes {} arguments, and the description gives {}",
                                 launch.kernel, signature.size(), launch.arguments.size())};
   }
-  std::size_t local_bytes = 0;
   for (std::size_t i = 0; i < signature.size(); ++i) {
     if (!fits(signature[i], launch.arguments[i])) reject(launch, i);
-    if (const auto* local = std::get_if<LocalBytes>(&launch.arguments[i]))
-      local_bytes += local->count;
-  }
-  if (local_bytes > static_cast<std::size_t>(device_.info.local_bytes)) {
-    throw Rejection{Status::kDeviceLimit,
-                    fmt::format("the arguments of {} need {} bytes of local memory, of {}",
-                                launch.kernel, local_bytes, device_.info.local_bytes)};
-  }
-}
-
-cl_int Arguments::set_one(const cl::Kernel& kernel, cl_uint index,
-                          const PlannedArgument& argument) {
-  if (const auto* buffer = std::get_if<BufferArgument>(&argument)) {
-    return clSetKernelArg(kernel(), index, sizeof(cl_mem), &buffers_.memory(buffer->index)());
-  }
-  if (const auto* local = std::get_if<LocalBytes>(&argument)) {
-    return clSetKernelArg(kernel(), index, local->count, nullptr);
-  }
-  if (const auto* sampler = std::get_if<Sampler>(&argument)) {
-    const auto made = samplers_.try_emplace(
-        *sampler, device_.context, sampler->has_normalized_coordinates,
-        CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler->addressing),
-        sampler->is_linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST);
-    return clSetKernelArg(kernel(), index, sizeof(cl_sampler), &made.first->second());
-  }
-  const std::string bytes = value_bytes(argument, workload_.precision).value().bytes;
-  return clSetKernelArg(kernel(), index, bytes.size(), bytes.data());
-}
-
-void Arguments::set(const cl::Kernel& kernel, const PlannedLaunch& launch) {
-  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
-    const cl_int status = set_one(kernel, i, launch.arguments[i]);
-    if (status == CL_INVALID_ARG_SIZE || status == CL_INVALID_ARG_VALUE ||
-        status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER) {
-      reject(launch, i);
-    }
-    if (status != CL_SUCCESS) throw cl::Error(status, "clSetKernelArg");
   }
 }
 

@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "base/stopwatch.hpp"
+#include "runtime/function.hpp"
 #include "tuner/measure/worker/arguments.hpp"
 #include "tuner/measure/worker/runner.hpp"
 #include "tuner/measure/worker/slices.hpp"
@@ -21,21 +22,23 @@ class KernelRunner : public Runner {
                const Program& program, RunPlan plan)
       : device_(device),
         workload_(workload),
-        arguments_(device, workload, buffers),
+        buffers_(buffers),
+        arguments_(device, workload),
         plan_(std::move(plan)) {
     for (const PlannedLaunch& launch : plan_) {
-      if (kernels_.contains(launch.kernel)) continue;
-      cl_int status = CL_SUCCESS;
-      cl_kernel kernel =
-          clCreateKernel(program.handle(), (launch.kernel + program.suffix).c_str(), &status);
-      if (status == CL_INVALID_KERNEL_NAME) {
+      try {
+        functions_.try_emplace(launch.kernel, program.handle(), launch.kernel + program.suffix,
+                               device.device(), workload.precision);
+      } catch (const runtime::Error& error) {
+        if (error.status() != CL_INVALID_KERNEL_NAME) throw;
         throw Rejection{Status::kCompileError, "the source has no kernel named " + launch.kernel};
       }
-      if (status != CL_SUCCESS) throw cl::Error(status, "clCreateKernel");
-      kernels_[launch.kernel] = cl::Kernel(kernel);
-      check_limits(launch);
+      const runtime::Function& function = functions_.at(launch.kernel);
+      arguments_.check(function.kernel(), launch);
+      if (const auto why = function.why_over(device.info.local_bytes, launch)) {
+        throw Rejection{Status::kDeviceLimit, *why};
+      }
     }
-    for (const PlannedLaunch& launch : plan_) arguments_.check(kernels_.at(launch.kernel), launch);
   }
 
   RunTime run_first(const Announce& announce) override {
@@ -85,15 +88,16 @@ class KernelRunner : public Runner {
     constexpr std::size_t kLongestSlicedPlan = 16;
     std::vector<cl::Event> events;
     for (const PlannedLaunch& launch : plan_) {
-      cl::Kernel& whole = kernels_.at(launch.kernel);
-      auto sliced = plan_.size() <= kLongestSlicedPlan ? kernel_for_slices(device_, whole, launch)
+      const cl::Kernel whole(functions_.at(launch.kernel).kernel(), true);
+      const auto sliced = plan_.size() <= kLongestSlicedPlan ? kernel_for_slices(device_, whole, launch)
                                                        : std::nullopt;
       if (!sliced) {
         events.push_back(enqueue(launch));
         continue;
       }
-      arguments_.set(*sliced, launch);
-      launch_in_slices(device_, *sliced, launch);
+      runtime::Function function(sliced->getInfo<CL_KERNEL_PROGRAM>()(), launch.kernel, device_.device(), workload_.precision);
+      set_arguments(function, launch);
+      launch_in_slices(device_, cl::Kernel(function.kernel(), true), launch);
     }
     device_.queue.finish();
     require_success(events);
@@ -139,44 +143,31 @@ class KernelRunner : public Runner {
     return shares;
   }
 
-  // `otherwise` if the driver refuses the query.
-  template <typename Number>
-  Number ask(const cl::Kernel& kernel, cl_kernel_work_group_info what, Number otherwise) const {
-    Number value = 0;
-    const cl_int status =
-        clGetKernelWorkGroupInfo(kernel(), device_.device(), what, sizeof value, &value, nullptr);
-    return status == CL_SUCCESS ? value : otherwise;
-  }
-
-  void check_limits(const PlannedLaunch& launch) {
-    const cl::Kernel& kernel = kernels_.at(launch.kernel);
-    const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
-                                       std::multiplies());
-    const auto most_items = ask<std::size_t>(kernel, CL_KERNEL_WORK_GROUP_SIZE, items);
-    const auto local_bytes = ask<cl_ulong>(kernel, CL_KERNEL_LOCAL_MEM_SIZE, 0);
-    if (local_bytes > static_cast<cl_ulong>(device_.info.local_bytes)) {
-      throw Rejection{Status::kDeviceLimit,
-                      fmt::format("the compiled {} needs {} bytes of local memory, of {}",
-                                  launch.kernel, local_bytes, device_.info.local_bytes)};
+  void set_arguments(runtime::Function& function, const PlannedLaunch& launch) const {
+    std::vector<cl_mem> buffers(workload_.family.buffers.size());
+    for (std::size_t i = 0; i < buffers.size(); ++i) buffers[i] = buffers_.memory(i)();
+    for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+      const cl_int status = function.set(i, launch.arguments[i], buffers);
+      if (status == CL_INVALID_ARG_SIZE || status == CL_INVALID_ARG_VALUE ||
+          status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER) {
+        arguments_.reject(launch, i);
+      }
+      runtime::require_success(status, "clSetKernelArg");
     }
-    if (items <= most_items) return;
-    // NVIDIA states 256 for kernels that run with 1024, and rusticl 32, so the launch decides.
-    over_limit_ = fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
-                              most_items, items);
   }
 
   cl::Event enqueue(const PlannedLaunch& launch) {
-    cl::Kernel& kernel = kernels_.at(launch.kernel);
-    arguments_.set(kernel, launch);
+    runtime::Function& function = functions_.at(launch.kernel);
+    set_arguments(function, launch);
     cl::Event event;
-    try {
-      device_.queue.enqueueNDRangeKernel(kernel, cl::NullRange, range_of(launch.global),
-                                         range_of(launch.local), nullptr, &event);
-    } catch (const cl::Error&) {
-      if (over_limit_.empty()) throw;
-      throw Rejection{Status::kDeviceLimit, over_limit_};
-    }
-    return event;
+    const cl_int status = function.enqueue(device_.queue(), launch, 0, nullptr, &event());
+    if (status == CL_SUCCESS) return event;
+    // NVIDIA states 256 for kernels that run with 1024, and rusticl 32, so the launch goes first.
+    const auto most = runtime::query_value<std::size_t>(clGetKernelWorkGroupInfo, CL_KERNEL_WORK_GROUP_SIZE, function.kernel(), device_.device());
+    const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
+                                       std::multiplies());
+    if (most == 0 || items <= most) throw cl::Error(status, "clEnqueueNDRangeKernel");
+    throw Rejection{Status::kDeviceLimit, fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel, most, items)};
   }
 
   std::vector<cl::Event> enqueue() {
@@ -214,10 +205,10 @@ class KernelRunner : public Runner {
 
   const OpenDevice& device_;
   const Workload& workload_;
-  Arguments arguments_;
+  const Buffers& buffers_;
+  ArgumentCheck arguments_;
   RunPlan plan_;
-  std::map<std::string, cl::Kernel> kernels_;
-  std::string over_limit_;
+  std::map<std::string, runtime::Function> functions_;
   double host_run_ms_ = 0;
   std::vector<double> launch_shares_;
 };

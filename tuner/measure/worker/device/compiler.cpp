@@ -7,35 +7,9 @@
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "family/program_text.hpp"
+#include "runtime/compile.hpp"
 
 namespace hone {
-namespace {
-
-constexpr std::size_t kProgramsKept = 128;
-
-// From the first error on, and without the folders of the driver's temporary files, which would
-// put a user's name into a result.
-std::string shorten_log(const std::string& log) {
-  constexpr std::size_t kMostLines = 8;
-  constexpr std::size_t kLongestLine = 200;
-  std::vector<std::string> lines;
-  const bool names_an_error = lower_case(log).find("error") != std::string::npos;
-  for (std::string line : split(log, '\n')) {
-    if (lines.empty() && names_an_error && lower_case(line).find("error") == std::string::npos)
-      continue;
-    std::vector<std::string> words = split(line, ' ');
-    for (std::string& word : words) {
-      const std::size_t slash = word.find_last_of("/\\");
-      if (slash != std::string::npos && word.find_first_of("/\\") != slash)
-        word.erase(0, slash + 1);
-    }
-    line = printable(trim(join(words, " ")).substr(0, kLongestLine));
-    if (!line.empty() && lines.size() < kMostLines) lines.push_back(line);
-  }
-  return lines.empty() ? "the compiler gave no reason" : join(lines, "\n");
-}
-
-}  // namespace
 
 bool tells_signatures(const OpenDevice& device) {
   const std::string& version = device.info.details.platform_version;
@@ -45,26 +19,21 @@ bool tells_signatures(const OpenDevice& device) {
 Program compile(const OpenDevice& device, const std::string& source, const std::string& options) {
   const Stopwatch compiling;
   Program program;
-  const cl::Program handle(device.context, source);
   program.source_hash = fingerprint(source);
   // This option changes no code.
   const std::string all(trim(options + (tells_signatures(device) ? " -cl-kernel-arg-info" : "")));
-  const cl_int status =
-      clBuildProgram(handle(), 1, &device.device(), all.c_str(), nullptr, nullptr);
-  if (status == CL_SUCCESS) {
-    program.handle = handle;
-  } else if (status == CL_INVALID_BUILD_OPTIONS) {
-    program.log = "the driver refuses the build options " + options;
-  } else if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
-    program.log = shorten_log(handle.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device.device));
-  } else {
-    throw cl::Error(status, "clBuildProgram");
+  try {
+    program.handle = runtime::build_source(device.context(), device.device(), source, all).release();
+  } catch (const runtime::Error& error) {
+    if (error.status() != CL_BUILD_PROGRAM_FAILURE) throw;
+    program.log = error.what();
   }
   program.seconds = compiling.seconds();
   return program;
 }
 
 std::vector<Program> Compiler::programs_for(const Job& job, const NamedValues& sizes) {
+  constexpr std::size_t kProgramsKept = 128;
   const Workload& workload = *job.workload;
   std::vector<Program> programs(job.candidates.size());
   std::vector<std::optional<Key>> keys(programs.size());

@@ -1,7 +1,5 @@
 #include "tuner/measure/worker/device/opencl.hpp"
 
-#include <cstring>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "runtime/driver.hpp"
@@ -11,8 +9,9 @@
 namespace hone {
 namespace {
 
-using runtime::query_bytes;
+using runtime::query_list;
 using runtime::query_number;
+using runtime::query_string;
 using runtime::query_text;
 
 // Of extensions, which not every cl_ext.h has.
@@ -40,35 +39,16 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   return found;
 }
 
-// Empty if the driver does not answer.
-std::string platform_text(cl_platform_id platform, cl_platform_info what) {
-  std::size_t size = 0;
-  if (clGetPlatformInfo(platform, what, 0, nullptr, &size) != CL_SUCCESS) return {};
-  std::string text(size, '\0');
-  clGetPlatformInfo(platform, what, size, text.data(), nullptr);
-  return text.substr(0, text.find('\0'));
-}
-
 std::string uuid_of(cl_device_id device, const DeviceInfo& info) {
-  std::string bytes;
+  std::vector<char> bytes;
   if (info.has_extension("cl_khr_device_uuid")) {
-    bytes = query_bytes(device, kDeviceUuid);
+    bytes = query_list<char>(clGetDeviceInfo, kDeviceUuid, device);
   } else if (info.has_extension("cl_amd_device_attribute_query")) {
     // Its last three bytes are the bus, device and function; those before are not all set.
-    bytes = query_bytes(device, kAmdTopology);
-    if (bytes.size() > 3) bytes.erase(0, bytes.size() - 3);
+    bytes = query_list<char>(clGetDeviceInfo, kAmdTopology, device);
+    if (bytes.size() > 3) bytes.erase(bytes.begin(), bytes.end() - 3);
   }
-  return bytes.empty() ? "" : fingerprint(bytes);
-}
-
-std::vector<std::int64_t> item_sizes_of(cl_device_id device) {
-  const std::string bytes = query_bytes(device, CL_DEVICE_MAX_WORK_ITEM_SIZES);
-  std::vector<std::int64_t> sizes;
-  for (std::size_t at = 0, size = 0; at + sizeof size <= bytes.size(); at += sizeof size) {
-    std::memcpy(&size, &bytes[at], sizeof size);
-    sizes.push_back(static_cast<std::int64_t>(std::min<std::size_t>(size, INT32_MAX)));
-  }
-  return sizes;
+  return bytes.empty() ? "" : fingerprint({bytes.data(), bytes.size()});
 }
 
 // A limit that the driver withholds is taken to be that of a small device.
@@ -95,8 +75,8 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
   DeviceInfo info;
   info.details = {query_text(device, CL_DEVICE_NAME),
                   query_text(device, CL_DEVICE_VENDOR),
-                  platform_text(platform, CL_PLATFORM_VENDOR),
-                  platform_text(platform, CL_PLATFORM_VERSION),
+                  query_string(clGetPlatformInfo, CL_PLATFORM_VENDOR, platform),
+                  query_string(clGetPlatformInfo, CL_PLATFORM_VERSION, platform),
                   query_text(device, CL_DRIVER_VERSION),
                   query_number<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
                   query_number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
@@ -105,7 +85,9 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
   info.uuid = uuid_of(device, info);
   info.is_host = (query_number<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   info.max_group_size = query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  info.max_item_sizes = item_sizes_of(device);
+  for (const auto side : query_list<std::size_t>(clGetDeviceInfo, CL_DEVICE_MAX_WORK_ITEM_SIZES, device)) {
+    info.max_item_sizes.push_back(static_cast<std::int64_t>(std::min<std::size_t>(side, INT32_MAX)));
+  }
   info.local_bytes = query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   info.global_bytes = query_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   info.max_buffer_bytes = query_number<cl_ulong>(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
@@ -131,7 +113,7 @@ std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings) {
   std::vector<std::string> empty_platforms;
   std::vector<DeviceInfo> found;
   for (std::size_t platform = 0; platform < all.size(); ++platform) {
-    const std::string name = platform_text(all[platform], CL_PLATFORM_NAME);
+    const std::string name = query_string(clGetPlatformInfo, CL_PLATFORM_NAME, all[platform]);
     std::vector<cl_device_id> devices;
     try {
       devices = devices_of(all[platform]);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/stopwatch.hpp"
+#include "runtime/driver.hpp"
 
 namespace hone {
 namespace {
@@ -16,13 +17,6 @@ __kernel void check_timer(uint never, __global uint* out) {
   if ((x | 1u) == never) out[0] = x;
 })";
 
-// 0 if the driver withholds it, which then disagrees with the host's clock.
-cl_ulong event_time(const cl::Event& event, cl_profiling_info moment) {
-  cl_ulong time = 0;
-  const cl_int status = clGetEventProfilingInfo(event(), moment, sizeof time, &time, nullptr);
-  return status == CL_SUCCESS ? time : 0;
-}
-
 TimedBurst time_burst(const cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
                       std::size_t group) {
   std::array<cl::Event, 4> events;
@@ -34,8 +28,12 @@ TimedBurst time_burst(const cl::CommandQueue& queue, const cl::Kernel& kernel, s
   TimedBurst burst{running.seconds() * 1e3, 0, false};
   cl_ulong middle_of_last = 0;
   for (const cl::Event& event : events) {
-    const cl_ulong start = event_time(event, CL_PROFILING_COMMAND_START);
-    const cl_ulong end = event_time(event, CL_PROFILING_COMMAND_END);
+    // 0 if the driver withholds it, which then disagrees with the host's clock.
+    const auto time = [&](cl_profiling_info moment) {
+      return runtime::query_value<cl_ulong>(clGetEventProfilingInfo, moment, event());
+    };
+    const cl_ulong start = time(CL_PROFILING_COMMAND_START);
+    const cl_ulong end = time(CL_PROFILING_COMMAND_END);
     burst.device_ms += static_cast<double>(end - start) / 1e6;
     burst.overlap |= start < middle_of_last;
     middle_of_last = start + (end - start) / 2;
