@@ -7,13 +7,34 @@ target_link_libraries(test_support PUBLIC hone_clblast GTest::gmock)
 target_compile_definitions(test_support PRIVATE HONE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                 HONE_BINARY_DIR="${PROJECT_BINARY_DIR}")
 hone_warnings(test_support)
+add_library(test_before_main OBJECT before_main.cpp)
+target_link_libraries(test_before_main PRIVATE hone_base)
+hone_warnings(test_before_main)
+target_sources(test_support INTERFACE $<TARGET_OBJECTS:test_before_main>)
+add_dependencies(test_support test_before_main)
+
+find_package(BLAS QUIET)
+find_path(CBLAS_HEADERS cblas.h)
+if(BLAS_FOUND AND CBLAS_HEADERS)
+  set(HONE_HAS_CBLAS ON)
+endif()
+
+# Has CTest report the calling folder's tests, or the named part of them, as skipped.
+function(hone_skip_suite reason)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  string(JOIN . name ${folder} ${ARGN})
+  message(STATUS "The tests ${name} will be skipped: ${reason}")
+  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} -E echo "Skipped: ${reason}")
+  set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION Skipped)
+endfunction()
 
 # Makes <folder>_tests from the .cpp files of the calling folder, linked with the given libraries.
 # ONE_PROCESS makes it one test for CTest, where each process would first load an OpenCL compiler.
+# EXCLUDE gives a pattern of files to leave out.
 function(hone_test_suite)
-  cmake_parse_arguments(suite ONE_PROCESS "" "" ${ARGN})
+  cmake_parse_arguments(suite ONE_PROCESS EXCLUDE "" ${ARGN})
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
-  hone_sources(sources .)
+  hone_sources(sources . ${suite_EXCLUDE})
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support GTest::gtest_main
                                                 ${suite_UNPARSED_ARGUMENTS})

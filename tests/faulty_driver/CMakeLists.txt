@@ -1,12 +1,16 @@
-# OpenCL layers are a feature of the loader; the helper finds this one through OPENCL_LAYERS.
-if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+if(NOT LINUX)
+  hone_skip_suite("the faulty driver needs Linux")
   return()
 endif()
 find_package(OpenCL REQUIRED)
 
 add_library(faulty_layer MODULE layer/layer.cpp layer/faults.cpp layer/pose.cpp layer/times.cpp)
 target_include_directories(faulty_layer PRIVATE ${PROJECT_SOURCE_DIR} ${OpenCL_INCLUDE_DIRS})
-target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=120)
+target_compile_definitions(faulty_layer PRIVATE CL_TARGET_OPENCL_VERSION=120
+                                                CL_USE_DEPRECATED_OPENCL_1_1_APIS)
+target_link_libraries(faulty_layer PRIVATE ${CMAKE_DL_LIBS})
+# Its own entry points, and not the loader's of the same names.
+target_link_options(faulty_layer PRIVATE LINKER:-Bsymbolic)
 hone_warnings(faulty_layer)
 
 add_library(faulty_driver STATIC faulty_driver.cpp)

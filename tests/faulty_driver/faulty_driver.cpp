@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "tests/support/test_driver.hpp"
 
 namespace hone::test {
 
@@ -76,7 +77,8 @@ void FaultyDriver::make_cheap() {
 
 std::map<std::string, std::string> FaultyDriver::environment() const {
   auto variables = settings_;
-  variables["OPENCL_LAYERS"] = HONE_FAULTY_LAYER;
+  variables.merge(only_driver(HONE_FAULTY_LAYER, folder_ / "vendors"));
+  variables["FAULTY_REAL_DRIVER"] = use_test_driver();
   variables["FAULTY_FOLDER"] = folder_.path().string();
   for (std::size_t i = 0; i < rules_.size(); ++i) {
     const Rule& rule = rules_[i];

@@ -12,8 +12,8 @@
 
 namespace hone::test {
 
-// A driver that misbehaves on demand: an OpenCL layer that the real loader puts in front of the
-// real driver. Link the target `faulty_driver`, which exists on Linux only.
+// A driver that misbehaves on demand. The loader takes it for the only driver, and it passes calls
+// on to the real one. Link the target `faulty_driver`, which exists on Linux only.
 //
 //   FaultyDriver driver;
 //   driver.add({Fault::kHang, Moment::kBuild, "#define WGS 64\n"});
@@ -25,7 +25,8 @@ namespace hone::test {
 // is finished before its call returns, so that its end can be logged.
 //
 // A script can set the variables itself:
-//   OPENCL_LAYERS       the path of libfaulty_layer.so
+//   OCL_ICD_VENDORS     a folder with one .icd file, which holds the path of libfaulty_layer.so
+//   FAULTY_REAL_DRIVER  the real driver's library
 //   FAULTY_FOLDER       an existing folder, for the log, the sources and the rules' counts
 //   FAULTY_RULE_<i>     "<fault> <moment> <value> <times> <after> <seed> <from> <to>:<containing>",
 //                       with i from 0 and the names of rule.hpp

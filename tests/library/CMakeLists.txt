@@ -1,3 +1,5 @@
 if(TARGET faulty_driver)
   hone_test_suite(hone_tuner faulty_driver)
+else()
+  hone_skip_suite("they need the faulty driver, and so Linux")
 endif()

@@ -1,11 +1,13 @@
 #include <CL/cl.h>
 
 #include <array>
+#include <optional>
 #include <ostream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "tests/faulty_driver/faulty_driver.hpp"
+#include "tests/support/test_driver.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 
 namespace hone {
@@ -54,6 +56,11 @@ class RealLibrary : public testing::Test {
     queue = clCreateCommandQueue(context, device, 0, nullptr);
   }
 
+  void SetUp() override {
+    if (!test::has_clblast_library()) GTEST_SKIP() << "CLBlast's library is not installed";
+    library.emplace();
+  }
+
   static test::FaultyDriver& driver() {
     static test::FaultyDriver shared;
     return shared;
@@ -64,7 +71,7 @@ class RealLibrary : public testing::Test {
                                     Precision precision = Precision::kSingle) {
     std::size_t calls = 0;
     const RoutineReport report =
-        check_routine(library, queue, precision, routine, family, row_of(row), 1, [&] { ++calls; });
+        check_routine(*library, queue, precision, routine, family, row_of(row), 1, [&] { ++calls; });
     EXPECT_GT(report.cases, 0);
     EXPECT_EQ(report.cases, calls);
     return report.failures;
@@ -85,13 +92,13 @@ class RealLibrary : public testing::Test {
   static inline cl_device_id device = nullptr;
   static inline cl_context context = nullptr;
   static inline cl_command_queue queue = nullptr;
-  Library library;
+  std::optional<Library> library;
 };
 
 TEST(Library, SaysWhyAFileIsOfNoUse) {
   EXPECT_THAT(test::error_of([] { const Library library("no-such-library.so"); }),
               AllOf(HasSubstr("cannot load"), HasSubstr("no-such-library.so")));
-  const std::string other = test::FaultyDriver().environment().at("OPENCL_LAYERS");
+  const std::string other = test::use_test_driver();
   EXPECT_THAT(test::error_of([&] { const Library library(other); }),
               HasSubstr("is not the CLBlast library"));
 }
@@ -120,7 +127,7 @@ TEST_F(RealLibrary, RefusesWhatItCannotJudge) {
   EXPECT_THAT(error("AXPY", "VW=1 WGS=2000000000 WPT=1"), HasSubstr("WGS=2000000000"));
   EXPECT_THAT(error("GEMM", "VW=1 WGS=64 WPT=1"), HasSubstr("does not use"));
   EXPECT_THAT(test::error_of([&] {
-                library.override_parameters(device, "xdot", Precision::kSingle, {{"WGS1", 64}});
+                library->override_parameters(device, "xdot", Precision::kSingle, {{"WGS1", 64}});
               }),
               HasSubstr("-2047 (the row lacks a parameter"));
 }
@@ -130,13 +137,13 @@ TEST_F(RealLibrary, RunsTheRoutinesThatAreTimed) {
   const std::array buffers = {upload(Complex{1, 2}), upload(Complex{3, 4}), upload(Complex{1, 7}),
                               upload(std::array{2.0, 99.0, 1.0, 4.0}),
                               upload(std::array{2.0, 9.0})};
-  library.gemm(queue, Precision::kComplexSingle, 1, 1, 2, {0, 1}, buffers[0], buffers[1], 2,
+  library->gemm(queue, Precision::kComplexSingle, 1, 1, 2, {0, 1}, buffers[0], buffers[1], 2,
                buffers[2]);
   EXPECT_EQ(download<Complex>(buffers[2]), (Complex{std::complex<float>(2, 11), 7}));
-  library.trsv(queue, Precision::kDouble, 2, buffers[3], buffers[4]);
+  library->trsv(queue, Precision::kDouble, 2, buffers[3], buffers[4]);
   EXPECT_THAT((download<std::array<double, 2>>(buffers[4])), ElementsAre(1, 2));
   EXPECT_THAT(
-      test::error_of([&] { library.trsv(queue, Precision::kDouble, 3, buffers[3], buffers[4]); }),
+      test::error_of([&] { library->trsv(queue, Precision::kDouble, 3, buffers[3], buffers[4]); }),
       HasSubstr("the buffer of A is too small"));
   for (cl_mem buffer : buffers) clReleaseMemObject(buffer);
 }

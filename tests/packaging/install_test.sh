@@ -22,10 +22,10 @@ check_consumer FetchContent -DHONE_URL=unused -DFETCHCONTENT_SOURCE_DIR_HONE="$s
 check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 
 if [[ -x $1/preload_application ]]; then
-  # A sanitizer's library insists on being the first that is loaded.
-  export ASAN_OPTIONS=verify_asan_link_order=0
   expect_part "the installed hone run serves a product" "served 1 of 1 call" \
     "$(hone run --serve-all --report -- "$1/preload_application" plain 2>&1)"
+else
+  echo "skipped: the installed hone run, which needs CLBlast"
 fi
 
 tables_after_building() {

@@ -2,6 +2,7 @@
 find_library(CLBLAST_LIBRARY clblast)
 find_path(CLBLAST_HEADERS clblast.h)
 if(NOT LINUX OR NOT CLBLAST_LIBRARY OR NOT CLBLAST_HEADERS)
+  hone_skip_suite("they need Linux, and CLBlast's library and headers")
   return()
 endif()
 

@@ -10,10 +10,6 @@ namespace hone::test {
 RunTest::RunTest() {
   // With a lock of its own, a test waits for no other.
   environment_ = {{"TMPDIR", folder_.path().string()}, {"FOLDER", folder_.path().string()}};
-  // Tests run on PoCL even where there is a GPU.
-  if (std::filesystem::exists("/etc/OpenCL/vendors/pocl.icd")) {
-    environment_["OCL_ICD_VENDORS"] = "/etc/OpenCL/vendors/pocl.icd";
-  }
 }
 
 void RunTest::describe_toy(int values, const std::string& statement, const std::string& more_keys) {

@@ -5,6 +5,7 @@
 #include <io.h>
 #endif
 
+#include <algorithm>
 #include <cstdlib>
 #include <mutex>
 #include <random>
@@ -76,6 +77,12 @@ fs::path source_folder() {
 
 std::string program(const std::string& name) {
   return (fs::path(HONE_BINARY_DIR) / name).string();
+}
+
+bool has_clblast_library() {
+  return std::ranges::any_of(os::SharedLibrary::file_names("clblast"), [](const std::string& name) {
+    return error_of([&] { const os::SharedLibrary loaded(name); }) == "no error";
+  });
 }
 
 std::optional<fs::path> clblast_checkout() {

@@ -32,6 +32,7 @@ std::filesystem::path source_folder();
 std::string program(const std::string& name);
 
 // Inputs that are not part of the project. A test that lacks one calls GTEST_SKIP.
+bool has_clblast_library();
 // The folder named by CLBLAST_CHECKOUT.
 std::optional<std::filesystem::path> clblast_checkout();
 // Recorded spaces and results: the folder named by HONE_TEST_DATA, else ../shared/data.

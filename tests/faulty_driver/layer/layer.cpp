@@ -1,15 +1,21 @@
 // The OpenCL calls that the faulty driver stands in front of.
 
-#include <CL/cl_layer.h>
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <chrono>
+#include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <map>
 #include <mutex>
 #include <numeric>
 #include <set>
+#include <string_view>
 #include <thread>
 #include <utility>
 
@@ -318,10 +324,14 @@ cl_int release_context(cl_context context) {
   return real->clReleaseContext(context);
 }
 
-const cl_icd_dispatch* stand_before(const cl_icd_dispatch* target, size_t entries) {
-  real = target;
-  static cl_icd_dispatch layer{};
-  std::memcpy(&layer, target, entries * sizeof(void*));
+// Every object of a driver points to its one table of functions, which is changed in place.
+void stand_before(cl_icd_dispatch& layer) {
+  constexpr size_t kBytesUsed = offsetof(cl_icd_dispatch, clEnqueueFillImage);
+  static cl_icd_dispatch original{};
+  std::memcpy(&original, &layer, kBytesUsed);
+  real = &original;
+  const size_t into_page = reinterpret_cast<std::uintptr_t>(&layer) % static_cast<size_t>(getpagesize());
+  mprotect(reinterpret_cast<char*>(&layer) - into_page, into_page + kBytesUsed, PROT_READ | PROT_WRITE);
   layer.clGetDeviceIDs = get_device_ids;
   layer.clGetDeviceInfo = get_device_info;
   layer.clCreateContext = create_context;
@@ -339,23 +349,42 @@ const cl_icd_dispatch* stand_before(const cl_icd_dispatch* target, size_t entrie
   layer.clEnqueueReadBuffer = wait<&cl_icd_dispatch::clEnqueueReadBuffer>;
   layer.clReleaseKernel = release_kernel;
   layer.clReleaseContext = release_context;
-  return &layer;
+}
+
+// Null if the real driver does not load.
+cl_platform_id real_platform() {
+  static auto* const platform = []() -> cl_platform_id {
+    const char* name = std::getenv("FAULTY_REAL_DRIVER");
+    void* driver = name != nullptr ? dlopen(name, RTLD_NOW) : nullptr;
+    if (driver == nullptr) return nullptr;
+    auto* const find = reinterpret_cast<void* (*)(const char*)>(dlsym(driver, "clGetExtensionFunctionAddress"));
+    cl_platform_id found = nullptr;
+    reinterpret_cast<decltype(&clGetPlatformIDs)>(find("clIcdGetPlatformIDsKHR"))(1, &found, nullptr);
+    if (found != nullptr) stand_before(**reinterpret_cast<cl_icd_dispatch**>(found));
+    return found;
+  }();
+  return platform;
 }
 
 }  // namespace
 }  // namespace hone::test
 
-cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* param_value,
-                      size_t* param_value_size_ret) {
-  if (param_name != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
-  const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
-  return hone::test::reply({reinterpret_cast<const char*>(&version), sizeof version},
-                           param_value_size, param_value, param_value_size_ret);
+// What a loader asks of a driver.
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+  cl_platform_id platform = hone::test::real_platform();
+  if (platform == nullptr) return CL_PLATFORM_NOT_FOUND_KHR;
+  if (num_entries > 0 && platforms != nullptr) *platforms = platform;
+  if (num_platforms != nullptr) *num_platforms = 1;
+  return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
-                   cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
-  *num_entries_ret = std::min<cl_uint>(num_entries, sizeof(cl_icd_dispatch) / sizeof(void*));
-  *layer_dispatch_ret = hone::test::stand_before(target_dispatch, *num_entries_ret);
-  return CL_SUCCESS;
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+  return hone::test::real->clGetPlatformInfo(platform, param_name, param_value_size, param_value, param_value_size_ret);
+}
+
+void* clGetExtensionFunctionAddress(const char* func_name) {
+  const std::string_view name = func_name;
+  if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(&clGetPlatformInfo);
+  return name == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR) : nullptr;
 }
