@@ -16,7 +16,8 @@ namespace hone {
 namespace {
 ${arrays}}
 const std::map<std::string, std::string_view>& embedded_files() {
-  static const std::map<std::string, std::string_view> files = {
+  // Never destroyed, so that exit handlers may use them.
+  static const auto& files = *new std::map<std::string, std::string_view>{
 ${entries}  };
   return files;
 }

@@ -178,7 +178,8 @@ ProgramSource assemble_source(const Family& family, const std::string& kernel_se
   const KernelSource source = read_kernel_source(family, kernel_set, setup.read);
   std::set<std::string> launched;
   for (const Launch& launch : set.procedure.launches) launched.insert(launch.kernel);
-  for (const Helper* helper : std::initializer_list<const Helper*>{&family.setup, &family.reference}) {
+  for (const Helper* helper :
+       std::initializer_list<const Helper*>{&family.setup, &family.reference}) {
     if (!helper->files.sources.empty()) continue;
     for (const Launch& launch : helper->procedure.launches) launched.insert(launch.kernel);
   }

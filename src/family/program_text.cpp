@@ -49,7 +49,8 @@ std::string take_token(std::string_view& code) {
 // Of those that can stand where a declared name does. Helpers' names often begin with one
 // underscore.
 bool is_keyword(const std::string& word) {
-  constexpr std::string_view kKeywords[] = {"_Alignas", "_Atomic", "_Pragma", "_Static_assert", "enum", "struct", "union"};
+  constexpr std::string_view kKeywords[] = {"_Alignas", "_Atomic", "_Pragma", "_Static_assert",
+                                            "enum",     "struct",  "union"};
   return word.starts_with("__") || std::ranges::count(kKeywords, word) > 0;
 }
 

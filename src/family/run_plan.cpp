@@ -75,7 +75,8 @@ const TypedScalar* typed_scalar_of(const Family& family, const Argument& argumen
 PlannedArgument plan_argument(const Family& family, const Argument& argument, Variables variables) {
   if (const auto* buffer = std::get_if<BufferArgument>(&argument)) return *buffer;
   if (const auto* typed = typed_scalar_of(family, argument)) return plan_scalar(*typed, variables);
-  if (const auto* scalar = std::get_if<ScalarArgument>(&argument)) return family.scalars.at(scalar->name);
+  if (const auto* scalar = std::get_if<ScalarArgument>(&argument))
+    return family.scalars.at(scalar->name);
   if (const auto* sampler = std::get_if<Sampler>(&argument)) return *sampler;
   if (const auto* local = std::get_if<LocalArgument>(&argument)) {
     return LocalBytes{count_of(local->bytes, variables)};
@@ -116,12 +117,17 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
   const std::int64_t most_steps = kMaxLaunchesPerRun / std::ssize(procedure.launches);
   const std::int64_t steps =
       procedure.repeat ? value_in(*procedure.repeat, variables, 1, most_steps) : 1;
+  std::int64_t limit = 0;
+  for (const auto& [name, set] : family.kernel_sets) {
+    if (&set.procedure == &procedure) limit = set.local_memory_limit.evaluate(variables);
+  }
   RunPlan plan;
   for (std::int64_t& step = variables.back(); step < steps; ++step) {
     for (const Launch& launch : procedure.launches) {
       if (launch.when && launch.when->evaluate(variables) == 0) continue;
       plan.push_back(plan_launch(family, launch, variables));
       plan.back().index = static_cast<std::size_t>(&launch - procedure.launches.data());
+      plan.back().local_memory_limit = limit;
     }
   }
   if (plan.empty()) {

@@ -114,7 +114,8 @@ NamedValues Call::named_sizes() const {
 bool Call::put_offsets_in(std::vector<std::int64_t>& variables) const {
   bool has_changed = false;
   for (const auto& [index, variable] : offsets_) {
-    if (sizes_[index] > 0) has_changed |= std::exchange(variables[variable], sizes_[index]) != sizes_[index];
+    if (sizes_[index] > 0)
+      has_changed |= std::exchange(variables[variable], sizes_[index]) != sizes_[index];
   }
   return has_changed;
 }
@@ -127,7 +128,8 @@ const std::string* Call::scalar_for(std::size_t launch, std::size_t argument) co
 void Call::require_scalars_of(std::size_t launch) const {
   for (const Place* place : launch_scalars_[launch]) {
     // The value of one without a type, such as alpha, is only what the family is tested with.
-    if (place != nullptr && place->index < family.scalars.size() && scalars_[place->index].empty()) {
+    if (place != nullptr && place->index < family.scalars.size() &&
+        scalars_[place->index].empty()) {
       refuse("the scalar " + place->name + " is missing");
     }
   }

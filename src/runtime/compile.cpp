@@ -31,12 +31,14 @@ std::string shorten_log(const std::string& log) {
 
 Owned<cl_program> built(Owned<cl_program> program, cl_device_id device,
                         const std::string& options) {
-  const cl_int status = clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
+  const cl_int status =
+      clBuildProgram(program.get(), 1, &device, options.c_str(), nullptr, nullptr);
   if (status == CL_INVALID_BUILD_OPTIONS) {
     throw Error("the driver refuses the build options " + options, CL_BUILD_PROGRAM_FAILURE);
   }
   if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY) {
-    throw Error(shorten_log(query_string(clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(), device)),
+    throw Error(shorten_log(query_string(clGetProgramBuildInfo, CL_PROGRAM_BUILD_LOG, program.get(),
+                                         device)),
                 CL_BUILD_PROGRAM_FAILURE);
   }
   require_success(status, "clBuildProgram");
@@ -44,8 +46,9 @@ Owned<cl_program> built(Owned<cl_program> program, cl_device_id device,
 }
 
 // Some of NVIDIA's instructions, such as wgmma, need a target like sm_90a, which no option of its
-// OpenCL compiler selects. So a kernel writes them as comments: asm("//@wgmma.fence.sync.aligned;").
-// The compiler's binary is PTX text. It is built again without the marks, and for that target.
+// OpenCL compiler selects. So a kernel writes them as comments:
+// asm("//@wgmma.fence.sync.aligned;"). The compiler's binary is PTX text. It is built again without
+// the marks, and for that target.
 constexpr std::string_view kPtxMark = "//@";
 
 // Empty if it has no marks.
@@ -53,7 +56,8 @@ std::string with_marked_instructions(std::string ptx) {
   constexpr std::string_view kTarget = ".target sm_";
   const std::size_t target = ptx.find(kTarget);
   if (target == std::string::npos || ptx.find(kPtxMark) == std::string::npos) return {};
-  const std::size_t suffix = std::min(ptx.find_first_not_of("0123456789", target + kTarget.size()), ptx.size());
+  const std::size_t suffix =
+      std::min(ptx.find_first_not_of("0123456789", target + kTarget.size()), ptx.size());
   if (ptx[suffix] != 'a') ptx.insert(suffix, "a");
   for (std::size_t at = 0; (at = ptx.find(kPtxMark, at)) != std::string::npos;) {
     ptx.replace(at, kPtxMark.size(), kPtxMark.size(), ' ');

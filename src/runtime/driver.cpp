@@ -87,9 +87,10 @@ std::string describe_failure(std::string_view call, cl_int status) {
 QueueInfo inspect_queue(cl_command_queue queue) {
   const auto properties =
       query_value<cl_command_queue_properties>(clGetCommandQueueInfo, CL_QUEUE_PROPERTIES, queue);
-  const QueueInfo info{queue, query_value<cl_context>(clGetCommandQueueInfo, CL_QUEUE_CONTEXT, queue),
-          query_value<cl_device_id>(clGetCommandQueueInfo, CL_QUEUE_DEVICE, queue),
-          (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0};
+  const QueueInfo info{queue,
+                       query_value<cl_context>(clGetCommandQueueInfo, CL_QUEUE_CONTEXT, queue),
+                       query_value<cl_device_id>(clGetCommandQueueInfo, CL_QUEUE_DEVICE, queue),
+                       (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0};
   if (info.device == nullptr) throw Error("the queue is not valid", CL_INVALID_COMMAND_QUEUE);
   return info;
 }

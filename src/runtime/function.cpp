@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 namespace hone::runtime {
@@ -23,6 +24,8 @@ std::optional<std::string> Function::why_over(std::int64_t limit,
   for (const PlannedArgument& argument : launch.arguments) {
     if (const auto* local = std::get_if<LocalBytes>(&argument)) bytes += local->count;
   }
+  // NVIDIA's driver allows a kernel's own arrays more than it reports, but not arguments.
+  if (bytes == own_local_bytes_) limit = std::max(limit, launch.local_memory_limit);
   if (std::cmp_less_equal(bytes, limit)) return std::nullopt;
   return fmt::format("{} needs {} bytes of local memory, of {}", launch.kernel, bytes, limit);
 }
@@ -44,10 +47,11 @@ cl_int Function::set(cl_uint index, const PlannedArgument& argument,
   Owned<cl_sampler>& made = samplers_[*sampler];
   cl_int status = CL_SUCCESS;
   if (!made) {
-    made.reset(clCreateSampler(query_value<cl_context>(clGetKernelInfo, CL_KERNEL_CONTEXT, kernel()),
-                      sampler->has_normalized_coordinates ? CL_TRUE : CL_FALSE,
-                      CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler->addressing),
-                      sampler->is_linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status));
+    made.reset(
+        clCreateSampler(query_value<cl_context>(clGetKernelInfo, CL_KERNEL_CONTEXT, kernel()),
+                        sampler->has_normalized_coordinates ? CL_TRUE : CL_FALSE,
+                        CL_ADDRESS_NONE + static_cast<cl_addressing_mode>(sampler->addressing),
+                        sampler->is_linear ? CL_FILTER_LINEAR : CL_FILTER_NEAREST, &status));
   }
   cl_sampler handle = made.get();
   return made ? clSetKernelArg(kernel(), index, sizeof(cl_sampler), &handle) : status;
@@ -63,8 +67,9 @@ cl_int Function::set_value(cl_uint index, std::string_view bytes) {
 
 cl_int Function::enqueue(cl_command_queue queue, const PlannedLaunch& launch, cl_uint wait_count,
                          const cl_event* waits, cl_event* event) const {
-  return clEnqueueNDRangeKernel(queue, kernel(), static_cast<cl_uint>(launch.global.size()), nullptr,
-      launch.global.data(), launch.local.empty() ? nullptr : launch.local.data(), wait_count, waits, event);
+  return clEnqueueNDRangeKernel(
+      queue, kernel(), static_cast<cl_uint>(launch.global.size()), nullptr, launch.global.data(),
+      launch.local.empty() ? nullptr : launch.local.data(), wait_count, waits, event);
 }
 
 }  // namespace hone::runtime

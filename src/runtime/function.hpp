@@ -21,8 +21,8 @@ class Function {
 
   cl_kernel kernel() const { return kernel_.get(); }
 
-  // Why the launch needs more than `limit` bytes of local memory, if it does. Some drivers end the
-  // process instead of refusing it.
+  // Why the launch needs too much local memory, if it does. `limit` is what the driver reports.
+  // Some drivers end the process instead of refusing such a launch.
   std::optional<std::string> why_over(std::int64_t limit, const PlannedLaunch& launch) const;
 
   // These return the driver's status. `buffers` are in the family's order.

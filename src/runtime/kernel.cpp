@@ -79,10 +79,12 @@ class Kernel::State {
   State(cl_command_queue queue, const Families* own, std::string_view name, Precision precision,
         const Options& options)
       : queue_(inspect_queue(queue)),
+        device_{identity_of(queue_.device), query_text(queue_.device, CL_DEVICE_EXTENSIONS)},
         family_(load_family(own, name, precision)),
         rows_(queue_.device, family_, own_kernel_set(family_), precision,
               own != nullptr ? own->tables : database::builtin_tables(), options),
-        planner_(queue_, family_, own_kernel_set(family_), assemble_source(family_, own_kernel_set(family_), precision, {source_reader(own)}),
+        planner_(queue_, family_, own_kernel_set(family_),
+                 assemble_source(family_, own_kernel_set(family_), precision, {source_reader(own)}),
                  options.cache_folder ? std::filesystem::path(*options.cache_folder)
                                       : default_cache_folder()),
         call_(family_, family_.kernel_sets.at(own_kernel_set(family_)), precision) {
@@ -148,12 +150,13 @@ class Kernel::State {
     passed_over.push_back(row + ": " + error.what());
     if (!is_lack_of_memory(error.status()) || decision.calls_until_try) return;
     decision.calls_until_try = decision.calls_between_tries;
-    decision.calls_between_tries = std::min(2 * decision.calls_between_tries, kMostCallsBetweenTries);
+    decision.calls_between_tries =
+        std::min(2 * decision.calls_between_tries, kMostCallsBetweenTries);
   }
 
   // Plans the first row that can be planned for the call, after those that have been passed over.
   void decide(Decision& decision, std::vector<std::string> passed_over, cl_int status) {
-    const Problem problem{call_.precision, call_.named_sizes(), rows_.borrowed()};
+    const Problem problem{call_.precision, call_.named_sizes(), rows_.borrowed(), device_};
     planner_.check_sizes(problem);
     while (const auto candidate = rows_.candidate(problem.sizes, passed_over.size())) {
       try {
@@ -165,13 +168,15 @@ class Kernel::State {
         status = error.status();
       }
     }
-    throw Error(fmt::format("no row of {} runs at {}; {}", family_.name, to_text(problem.sizes),
-                            passed_over.empty() ? "each is known to be wrong" : passed_over.front()),
-                status);
+    throw Error(
+        fmt::format("no row of {} runs at {}; {}", family_.name, to_text(problem.sizes),
+                    passed_over.empty() ? "each is known to be wrong" : passed_over.front()),
+        status);
   }
 
   const Row& row_for(const Candidate& candidate, const std::vector<std::string>& passed_over) {
-    const auto [row, is_new] = rows_used_.try_emplace({candidate.values, candidate.origin, passed_over});
+    const auto [row, is_new] =
+        rows_used_.try_emplace({candidate.values, candidate.origin, passed_over});
     if (is_new) {
       const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
       row->second = {parameters, to_text(parameters), candidate.origin, passed_over};
@@ -181,6 +186,7 @@ class Kernel::State {
 
   const QueueInfo queue_;
   Owned<cl_command_queue> retained_;
+  const DeviceFacts device_;
   const Family family_;
   const Rows rows_;
 

@@ -17,11 +17,12 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
       source_(std::move(source)),
       cache_folder_(std::move(cache_folder)),
       local_bytes_(query_number<cl_ulong>(queue.device, CL_DEVICE_LOCAL_MEM_SIZE)) {
-  conditions_.push_back(&set_.local_memory);
+  conditions_ = {&set_.local_memory, &set_.local_memory_limit};
   if (local_bytes_ == 0) local_bytes_ = INT64_MAX;
   for (const auto* constraints : {&family.constraints, &set_.constraints}) {
     for (const Constraint& constraint : *constraints) {
-      (family.varies(constraint.holds) ? row_constraints_ : size_constraints_).push_back(&constraint);
+      (family.varies(constraint.holds) ? row_constraints_ : size_constraints_)
+          .push_back(&constraint);
       conditions_.push_back(&constraint.holds);
     }
   }
@@ -32,7 +33,8 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
   }
   for (const Launch& launch : set_.procedure.launches) find_uses_of_offsets(launch);
   std::erase_if(conditions_, [&](const Expression* used) { return !uses_offsets(*used); });
-  for (const BufferSpec& buffer : family.buffers) moving_buffers_.push_back(uses_offsets(buffer.elements));
+  for (const BufferSpec& buffer : family.buffers)
+    moving_buffers_.push_back(uses_offsets(buffer.elements));
 }
 
 bool Planner::uses_offsets(const Expression& expression) const {
@@ -49,7 +51,8 @@ void Planner::find_uses_of_offsets(const Launch& launch) {
   std::vector<std::size_t>& moving = moving_arguments_.emplace_back();
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     const hone::Argument& argument = launch.arguments[i];
-    if (const auto* local = std::get_if<LocalArgument>(&argument)) conditions_.push_back(&local->bytes);
+    if (const auto* local = std::get_if<LocalArgument>(&argument))
+      conditions_.push_back(&local->bytes);
     const auto* number = std::get_if<Expression>(&argument);
     bool moves = number != nullptr && uses_offsets(*number);
     if (const TypedScalar* typed = typed_scalar_of(family_, argument)) {
@@ -65,20 +68,24 @@ void Planner::check_sizes(const Problem& problem) const {
   require(size_constraints_, family_.bind(family_.fallback(), problem));
 }
 
-void Planner::require(const std::vector<const Constraint*>& constraints, Expression::Variables variables) const {
+void Planner::require(const std::vector<const Constraint*>& constraints,
+                      Expression::Variables variables) const {
   for (const Constraint* constraint : constraints) {
     const auto& [holds, why] = *constraint;
     if (holds.evaluate(variables) != 0) continue;
-    refuse(fmt::format("{} requires {}{}", family_.name, holds.text(), why.empty() ? "" : " (" + why + ")"));
+    refuse(fmt::format("{} requires {}{}", family_.name, holds.text(),
+                       why.empty() ? "" : " (" + why + ")"));
   }
 }
 
 Planner::BuiltProgram& Planner::program_for(const Configuration& row, const Problem& problem) {
-  auto& [defines, program] = *programs_.try_emplace(candidate_defines(family_, set_, row, problem)).first;
+  auto& [defines, program] =
+      *programs_.try_emplace(candidate_defines(family_, set_, row, problem)).first;
   if (program.failure) throw Error(*program.failure);
   if (program.handle) return program;
   try {
-    program.handle = build_program(queue_, source_.text_with(defines), source_.build_options, cache_folder_);
+    program.handle =
+        build_program(queue_, source_.text_with(defines), source_.build_options, cache_folder_);
   } catch (const Error& error) {
     if (error.status() == CL_BUILD_PROGRAM_FAILURE) program.failure = error;
     throw;
@@ -90,15 +97,21 @@ Plan Planner::plan(const Configuration& row, const Problem& problem) {
   Plan plan;
   plan.variables = family_.bind(row, problem);
   require(row_constraints_, plan.variables);
-  if (const std::int64_t bytes = set_.local_memory.evaluate(plan.variables); bytes > local_bytes_) {
-    throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, local_bytes_), CL_OUT_OF_RESOURCES);
-  }
   RunPlan launches = plan_run(family_, set_.procedure, row, problem);
+  const std::int64_t limit = std::max(local_bytes_, launches[0].local_memory_limit);
+  if (const std::int64_t bytes = set_.local_memory.evaluate(plan.variables); bytes > limit) {
+    throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, limit),
+                CL_OUT_OF_RESOURCES);
+  }
   BuiltProgram& program = program_for(row, problem);
   bool follows_output = false;
   for (PlannedLaunch& launch : launches) {
-    TriedFunction& function = program.functions.try_emplace(launch.kernel, program.handle.get(), launch.kernel, queue_.device, problem.precision).first->second;
-    if (const auto why = function.why_over(local_bytes_, launch)) throw Error(*why, CL_OUT_OF_RESOURCES);
+    TriedFunction& function = program.functions
+                                  .try_emplace(launch.kernel, program.handle.get(), launch.kernel,
+                                               queue_.device, problem.precision)
+                                  .first->second;
+    if (const auto why = function.why_over(local_bytes_, launch))
+      throw Error(*why, CL_OUT_OF_RESOURCES);
     bool takes_output = false;
     for (const PlannedArgument& argument : launch.arguments) {
       const auto* buffer = std::get_if<BufferArgument>(&argument);
@@ -120,7 +133,9 @@ bool Planner::move(Plan& plan, const Call& call) try {
   if (!call.put_offsets_in(plan.variables)) return true;
   if (set_.procedure.repeat) return false;
   for (const Expression* condition : conditions_) {
-    if (condition->evaluate_any(plan.variables).bits != condition->evaluate_any(old_variables_).bits) return false;
+    if (condition->evaluate_any(plan.variables).bits !=
+        condition->evaluate_any(old_variables_).bits)
+      return false;
   }
   for (Step& step : plan.steps) {
     const Launch& launch = set_.procedure.launches[step.launch.index];
@@ -129,7 +144,8 @@ bool Planner::move(Plan& plan, const Call& call) try {
     }
   }
   for (auto& [index, bytes] : plan.buffer_bytes) {
-    if (moving_buffers_[index]) bytes = bytes_of(family_.buffers[index], call.precision, plan.variables);
+    if (moving_buffers_[index])
+      bytes = bytes_of(family_.buffers[index], call.precision, plan.variables);
   }
   return true;
 } catch (const hone::Error&) {

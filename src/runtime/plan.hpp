@@ -65,7 +65,8 @@ class Planner {
 
   bool uses_offsets(const Expression& expression) const;
   void find_uses_of_offsets(const Launch& launch);
-  void require(const std::vector<const Constraint*>& constraints, Expression::Variables variables) const;
+  void require(const std::vector<const Constraint*>& constraints,
+               Expression::Variables variables) const;
   BuiltProgram& program_for(const Configuration& row, const Problem& problem);
 
   QueueInfo queue_;

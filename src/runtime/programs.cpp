@@ -58,7 +58,8 @@ SharedProgram load_binary(const QueueInfo& queue, const fs::path& file,
 void remove_oldest_binaries(const fs::path& folder) {
   std::multimap<fs::file_time_type, fs::path, std::greater<>> newest_first;
   for (const fs::path& file : fs::directory_iterator(folder)) {
-    if (file.extension() == kCacheExtension && file.stem().string().size() == fingerprint("").size()) {
+    if (file.extension() == kCacheExtension &&
+        file.stem().string().size() == fingerprint("").size()) {
       newest_first.emplace(fs::last_write_time(file), file);
     }
   }
@@ -99,7 +100,8 @@ SharedProgram build_program(const QueueInfo& queue, const std::string& source,
   const std::tuple key(queue.context, queue.device, subject);
   auto& [mutex, recent] = recent_programs();
   std::unique_lock lock(mutex);
-  if (const auto found = std::ranges::find(recent, key, &RecentProgram::key); found != recent.end()) {
+  if (const auto found = std::ranges::find(recent, key, &RecentProgram::key);
+      found != recent.end()) {
     recent.splice(recent.begin(), recent, found);
     return found->program;
   }

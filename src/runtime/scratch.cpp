@@ -27,7 +27,9 @@ bool Scratch::is_free_for(const QueueInfo& queue) const {
   // A new queue can have a released one's handle only when all of that one's work is over.
   if (queue_.is_in_order) return queue_.queue == queue.queue;
   cl_int status = CL_QUEUED;
-  if (last_use_) clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, nullptr);
+  if (last_use_)
+    clGetEventInfo(last_use_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                   nullptr);
   return !last_use_ || status == CL_COMPLETE;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 std::size_t image_bytes(cl_mem image) {
   std::size_t bytes = 1;
-  for (const cl_uint what : std::initializer_list<cl_uint>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH, CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
+  for (const cl_uint what : std::initializer_list<cl_uint>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH,
+                                                           CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
     bytes *= std::max<std::size_t>(query_value<std::size_t>(clGetImageInfo, what, image), 1);
   }
   return bytes;
@@ -23,7 +24,9 @@ void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_
   if (query_value<cl_context>(clGetMemObjectInfo, CL_MEM_CONTEXT, buffer) != context) {
     refuse(spec.name + " is not a buffer of the queue's context");
   }
-  const auto bytes = spec.image.empty() ? query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_SIZE, buffer) : image_bytes(buffer);
+  const auto bytes = spec.image.empty()
+                         ? query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_SIZE, buffer)
+                         : image_bytes(buffer);
   if (bytes < needed) {
     refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes,
                        needed));
@@ -37,6 +40,7 @@ void check_call(const Plan& plan, const Call& call, cl_context context) {
   for (const auto& [index, bytes] : plan.buffer_bytes) {
     check_buffer(call.family.buffers[index], call.buffers[index], bytes, context);
   }
+  check_overlap(plan, call);
 }
 
 Submission::~Submission() {
@@ -62,10 +66,19 @@ void Submission::add(const char* name, bool is_last, Command command) {
   last_.reset(event);
 }
 
-void Submission::copy(cl_mem from, cl_mem to, std::size_t bytes) {
-  add("clEnqueueCopyBuffer", false, [&](auto... events) {
-    return clEnqueueCopyBuffer(queue_.queue, from, to, 0, 0, bytes, events...);
-  });
+void Submission::copy(const Backup& backup, bool restores) {
+  cl_mem saved = backup.copy.get();
+  std::size_t at = 0;
+  for (const ByteRange& range : backup.ranges) {
+    const std::size_t bytes = range.second - range.first;
+    add("clEnqueueCopyBuffer", false, [&](auto... events) {
+      return restores ? clEnqueueCopyBuffer(queue_.queue, saved, backup.output, at, range.first,
+                                            bytes, events...)
+                      : clEnqueueCopyBuffer(queue_.queue, backup.output, saved, range.first, at,
+                                            bytes, events...);
+    });
+    at += bytes;
+  }
 }
 
 void Submission::provide_scratch(const Plan& plan) {
@@ -91,8 +104,12 @@ std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
     const BufferSpec& spec = call_.family.buffers[index];
     if (spec.role != BufferSpec::Role::kOutput || bytes == 0) continue;
     if (!spec.image.empty()) return {};
-    backups.push_back({call_.buffers[index], make_buffer(queue_.context, bytes), bytes});
-    copy(backups.back().output, backups.back().copy.get(), bytes);
+    std::vector<ByteRange> ranges = ranges_used(plan, call_, index);
+    std::size_t total = 0;
+    for (const auto& [start, end] : ranges) total += end - start;
+    backups.push_back(
+        {call_.buffers[index], std::move(ranges), make_buffer(queue_.context, total)});
+    copy(backups.back(), false);
   }
   return backups;
 }
@@ -100,7 +117,9 @@ std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
 void Submission::set_arguments(const Step& step) const {
   for (cl_uint i = 0; i < step.launch.arguments.size(); ++i) {
     const std::string* given = call_.scalar_for(step.launch.index, i);
-    require_success(given != nullptr ? step.function->set_value(i, *given) : step.function->set(i, step.launch.arguments[i], buffers_), "clSetKernelArg");
+    require_success(given != nullptr ? step.function->set_value(i, *given)
+                                     : step.function->set(i, step.launch.arguments[i], buffers_),
+                    "clSetKernelArg");
   }
 }
 
@@ -119,7 +138,7 @@ void Submission::enqueue(Plan& plan) {
   } catch (const Error& error) {
     if (!has_written) throw;
     try {
-      for (const Backup& backup : backups) copy(backup.copy.get(), backup.output, backup.bytes);
+      for (const Backup& backup : backups) copy(backup, true);
     } catch (const Error&) {
       throw Error(error.what(), error.status(), false);
     }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "runtime/plan.hpp"
+#include "runtime/extent.hpp"
 #include "runtime/scratch.hpp"
 
 namespace hone::runtime {
 
-// Refuses a call that lacks what the plan takes, or whose buffers are too small for it.
+// Refuses a call that lacks what the plan takes, or whose buffers are too small or overlap.
 void check_call(const Plan& plan, const Call& call, cl_context context);
 
 // The commands of one call, each after the one before it, on any kind of queue.
@@ -23,14 +23,14 @@ class Submission {
  private:
   struct Backup {
     cl_mem output;
-    Owned<cl_mem> copy;
-    std::size_t bytes;
+    std::vector<ByteRange> ranges;
+    Owned<cl_mem> copy;  // of those, one after another
   };
 
   // `command` takes a wait list and the place for an event, as OpenCL's functions do.
   template <typename Command>
   void add(const char* name, bool is_last, Command command);
-  void copy(cl_mem from, cl_mem to, std::size_t bytes);
+  void copy(const Backup& backup, bool restores);
   void provide_scratch(const Plan& plan);
   std::vector<Backup> back_up(const Plan& plan);
   void set_arguments(const Step& step) const;

@@ -91,7 +91,7 @@ TEST_F(OwnCheck, AReferenceSharesTheDefinesThatItAsksFor) {
 }
 
 TEST_F(OwnCheck, RoundingInHalfPrecisionHidesNoFaultOfALongSum) {
-  device_.info.extensions += " cl_khr_fp16";
+  device_.info.details.extensions += " cl_khr_fp16";
   // It rounds each sum to a half, as a device with half arithmetic does.
   describe(R"(
     kernel void k(int terms, float factor, global const half* a, global const half* x, global half* y) {

@@ -33,6 +33,7 @@ void OwnKernel::describe(const std::string& source, const std::string& keys) {
   write("family.json", R"({"name": "own", "sources": ["k.cl"], )" + keys + "}");
   const Family family = read_family(folder_ / "family.json");
   workload_ = assemble_workload(family, "own", family.precisions[0]);
+  workload_.device = device_.info.facts();
 }
 
 std::string OwnKernel::outcome(const NamedValues& values) {

@@ -18,6 +18,7 @@ Workload workload_of(const std::string& name, Precision precision, const NamedVa
   Workload workload = kernel_set == checkout->set()
                           ? checkout->workload(family, precision, first_device().info)
                           : assemble_workload(family, kernel_set, precision);
+  workload.device = first_device().info.facts();
   for (const auto& borrowing : workload.family.borrows) {
     const Family& lender = *find_builtin_family(borrowing.first);
     workload.borrowed.merge(

@@ -70,8 +70,8 @@ class RealLibrary : public testing::Test {
                                     const std::string& row,
                                     Precision precision = Precision::kSingle) {
     std::size_t calls = 0;
-    const RoutineReport report =
-        check_routine(*library, queue, precision, routine, family, row_of(row), 1, [&] { ++calls; });
+    const RoutineReport report = check_routine(*library, queue, precision, routine, family,
+                                               row_of(row), 1, [&] { ++calls; });
     EXPECT_GT(report.cases, 0);
     EXPECT_EQ(report.cases, calls);
     return report.failures;
@@ -138,7 +138,7 @@ TEST_F(RealLibrary, RunsTheRoutinesThatAreTimed) {
                               upload(std::array{2.0, 99.0, 1.0, 4.0}),
                               upload(std::array{2.0, 9.0})};
   library->gemm(queue, Precision::kComplexSingle, 1, 1, 2, {0, 1}, buffers[0], buffers[1], 2,
-               buffers[2]);
+                buffers[2]);
   EXPECT_EQ(download<Complex>(buffers[2]), (Complex{std::complex<float>(2, 11), 7}));
   library->trsv(queue, Precision::kDouble, 2, buffers[3], buffers[4]);
   EXPECT_THAT((download<std::array<double, 2>>(buffers[4])), ElementsAre(1, 2));

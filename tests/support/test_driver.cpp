@@ -50,7 +50,8 @@ std::string choose_driver() {
     if (name.find(wanted.empty() ? "pocl" : wanted) != std::string::npos) return library;
   }
   if (wanted.empty()) return libraries.empty() ? "" : libraries[0];
-  fmt::print(stderr, "HONE_TEST_DRIVER is '{}', and the drivers are: {}\n", wanted, join(libraries, ", "));
+  fmt::print(stderr, "HONE_TEST_DRIVER is '{}', and the drivers are: {}\n", wanted,
+             join(libraries, ", "));
   std::_Exit(1);
 }
 
@@ -64,7 +65,8 @@ const std::string& use_test_driver() {
     std::string chosen = choose_driver();
     if (chosen.empty()) return chosen;
     static const TempFolder folder;
-    for (const auto& [name, value] : only_driver(chosen, folder.path())) os::set_environment(name, value);
+    for (const auto& [name, value] : only_driver(chosen, folder.path()))
+      os::set_environment(name, value);
     return chosen;
   }();
   return library;
@@ -74,7 +76,8 @@ std::map<std::string, std::string> only_driver(const std::string& library,
                                                const std::filesystem::path& folder) {
   make_folders(folder);
   std::ofstream(folder / "only.icd") << library << '\n';
-  // Khronos's loader, which the CUDA toolkit has, takes only a folder, and some versions need the slash.
+  // Khronos's loader, which the CUDA toolkit has, takes only a folder, and some versions need the
+  // slash.
   return {{"OCL_ICD_VENDORS", folder.string() + '/'}, {"OCL_ICD_FILENAMES", ""}};
 }
 

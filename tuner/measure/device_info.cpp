@@ -3,7 +3,7 @@
 namespace hone {
 
 bool DeviceInfo::has_extension(std::string_view name) const {
-  return extensions.find(name) != std::string::npos;
+  return details.extensions.find(name) != std::string::npos;
 }
 
 bool DeviceInfo::computes_in(Precision precision) const {
@@ -14,14 +14,23 @@ bool DeviceInfo::computes_in(Precision precision) const {
   return component_bytes(precision) < 8 || has_extension("cl_khr_fp64");
 }
 
+Json to_json(const DeviceIdentity& identity) {
+  return Json::object({{"vendor", identity.vendor},
+                       {"type", identity.type},
+                       {"architecture", identity.architecture},
+                       {"name", identity.name}});
+}
+
+DeviceIdentity identity_from(const JsonValue& json) {
+  return {json["vendor"].text(), json["type"].text(), json["architecture"].text(),
+          json["name"].text()};
+}
+
 Json to_json(const DeviceInfo& device) {
   return Json::object({{"index", device.index},
                        {"platform", device.platform},
                        {"index_in_platform", device.index_in_platform},
-                       {"vendor", device.identity.vendor},
-                       {"type", device.identity.type},
-                       {"architecture", device.identity.architecture},
-                       {"name", device.identity.name},
+                       {"identity", to_json(device.identity)},
                        {"reported_name", device.details.reported_name},
                        {"reported_vendor", device.details.reported_vendor},
                        {"platform_vendor", device.details.platform_vendor},
@@ -29,7 +38,7 @@ Json to_json(const DeviceInfo& device) {
                        {"driver_version", device.details.driver_version},
                        {"clock_mhz", device.details.clock_mhz},
                        {"compute_units", device.details.compute_units},
-                       {"extensions", device.extensions},
+                       {"extensions", device.details.extensions},
                        {"uuid", device.uuid},
                        {"is_host", device.is_host},
                        {"max_group_size", device.max_group_size},
@@ -45,13 +54,11 @@ DeviceInfo device_info_from(const JsonValue& json) {
   device.index = static_cast<std::size_t>(json["index"].integer());
   device.platform = static_cast<std::size_t>(json["platform"].integer());
   device.index_in_platform = static_cast<std::size_t>(json["index_in_platform"].integer());
-  device.identity = {json["vendor"].text(), json["type"].text(), json["architecture"].text(),
-                     json["name"].text()};
-  device.details = {json["reported_name"].text(),   json["reported_vendor"].text(),
-                    json["platform_vendor"].text(), json["platform_version"].text(),
-                    json["driver_version"].text(),  json["clock_mhz"].integer(),
-                    json["compute_units"].integer()};
-  device.extensions = json["extensions"].text();
+  device.identity = identity_from(json["identity"]);
+  device.details = {json["reported_name"].text(),    json["reported_vendor"].text(),
+                    json["platform_vendor"].text(),  json["platform_version"].text(),
+                    json["driver_version"].text(),   json["clock_mhz"].integer(),
+                    json["compute_units"].integer(), json["extensions"].text()};
   device.uuid = json["uuid"].text();
   device.is_host = json["is_host"].boolean();
   device.max_group_size = json["max_group_size"].integer();

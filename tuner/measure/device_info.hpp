@@ -25,7 +25,6 @@ struct DeviceInfo {
   std::size_t index_in_platform = 0;
   DeviceIdentity identity;
   DeviceDetails details;
-  std::string extensions;
   std::string uuid;      // empty if the driver tells none
   bool is_host = false;  // it computes on the cores that also compile
   std::int64_t max_group_size = 0;
@@ -36,10 +35,13 @@ struct DeviceInfo {
   Timer timer = Timer::kDevice;
 
   const Settings& settings() const { return is_host ? kCpuSettings : kGpuSettings; }
+  DeviceFacts facts() const { return {identity, details.extensions}; }
   bool has_extension(std::string_view name) const;
   bool computes_in(Precision precision) const;
 };
 
+Json to_json(const DeviceIdentity& identity);
+DeviceIdentity identity_from(const JsonValue& json);
 Json to_json(const DeviceInfo& device);
 DeviceInfo device_info_from(const JsonValue& json);
 

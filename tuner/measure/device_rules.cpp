@@ -108,12 +108,13 @@ std::vector<Rule> device_rules(const Workload& workload, const NamedValues& size
         }));
   }
   const Expression& local_memory = workload.set().local_memory;
+  const Expression& stated = workload.set().local_memory_limit;
   // NVIDIA's compiler adds a few bytes, so a kernel that asks for all of it does not fit.
   const std::int64_t usable = device.local_bytes - (device.identity.vendor == "NVIDIA" ? 1 : 0);
   rules.push_back(launch_rule(
       family, problem, fmt::format("the device's {} bytes of local memory", device.local_bytes),
-      {&local_memory}, [&local_memory, limit = usable](Bound variables) {
-        return local_memory.evaluate(variables) <= limit;
+      {&local_memory, &stated}, [&local_memory, &stated, usable](Bound variables) {
+        return local_memory.evaluate(variables) <= std::max(usable, stated.evaluate(variables));
       }));
   return rules;
 }

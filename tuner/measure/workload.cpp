@@ -12,9 +12,14 @@ namespace {
 
 // The texts that a worker gets as they are.
 constexpr std::pair<const char*, std::string Workload::*> kTexts[] = {
-    {"kernel_set", &Workload::kernel_set}, {"preamble", &Workload::preamble}, {"body", &Workload::body},
-    {"reference_source", &Workload::reference_source}, {"setup_source", &Workload::setup_source},
-    {"build_options", &Workload::build_options}, {"library", &Workload::library}, {"scratch", &Workload::scratch}};
+    {"kernel_set", &Workload::kernel_set},
+    {"preamble", &Workload::preamble},
+    {"body", &Workload::body},
+    {"reference_source", &Workload::reference_source},
+    {"setup_source", &Workload::setup_source},
+    {"build_options", &Workload::build_options},
+    {"library", &Workload::library},
+    {"scratch", &Workload::scratch}};
 
 std::string data_hashes(const Family& family) {
   std::string hashes;
@@ -77,8 +82,8 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
   workload.kernel_set = kernel_set;
   workload.precision = precision;
   const auto source_of = [&](const SourceFiles& files) {
-    return define_lines({{"PRECISION", number_of(precision)}}) + read_family_sources(family, files.prelude) +
-           read_family_sources(family, files.sources);
+    return define_lines({{"PRECISION", number_of(precision)}}) +
+           read_family_sources(family, files.prelude) + read_family_sources(family, files.sources);
   };
   workload.reference_source = source_of(family.reference.files);
   if (!family.setup.files.sources.empty()) workload.setup_source = source_of(family.setup.files);
@@ -90,11 +95,13 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
 
 Json to_json(const Workload& workload) {
   Json json = Json::object({{"description", workload.family.text},
-                       {"file", workload.family.file.string()},
-                       {"precision", number_of(workload.precision)},
-                       {"borrowed", workload.borrowed},
-                       {"seed", workload.seed},
-                       {"least_samples", workload.least_samples}});
+                            {"file", workload.family.file.string()},
+                            {"precision", number_of(workload.precision)},
+                            {"borrowed", workload.borrowed},
+                            {"device", to_json(workload.device.identity)},
+                            {"extensions", workload.device.extensions},
+                            {"seed", workload.seed},
+                            {"least_samples", workload.least_samples}});
   for (const auto& [key, text] : kTexts) json.set(key, workload.*text);
   return json;
 }
@@ -107,6 +114,7 @@ Workload workload_from(const JsonValue& json) {
   workload.family = parse_family(json["description"].text(), origin, file);
   workload.precision = static_cast<Precision>(json["precision"].integer());
   workload.borrowed = json["borrowed"].named_values();
+  workload.device = {identity_from(json["device"]), json["extensions"].text()};
   workload.seed = json["seed"].integer();
   workload.least_samples = json["least_samples"].integer();
   for (const auto& [key, text] : kTexts) workload.*text = json[key].text();

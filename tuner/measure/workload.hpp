@@ -16,6 +16,7 @@ struct Workload : ProgramSource {
   std::string kernel_set;
   Precision precision = Precision::kSingle;
   NamedValues borrowed;
+  DeviceFacts device;
   std::int64_t seed = 0;
   std::int64_t least_samples = 0;  // for each candidate of the search
 
@@ -29,7 +30,7 @@ struct Workload : ProgramSource {
   const KernelSet& set() const { return family.kernel_sets.at(kernel_set); }
   // Whether a stage of the description times one launch of several.
   bool times_launches_apart() const;
-  Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed}; }
+  Problem problem(const NamedValues& sizes) const { return {precision, sizes, borrowed, device}; }
 
   // Equal for candidates and sizes that can share a compiled program. Throws an Error if a define
   // cannot be worked out.

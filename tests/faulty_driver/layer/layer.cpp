@@ -330,8 +330,10 @@ void stand_before(cl_icd_dispatch& layer) {
   static cl_icd_dispatch original{};
   std::memcpy(&original, &layer, kBytesUsed);
   real = &original;
-  const size_t into_page = reinterpret_cast<std::uintptr_t>(&layer) % static_cast<size_t>(getpagesize());
-  mprotect(reinterpret_cast<char*>(&layer) - into_page, into_page + kBytesUsed, PROT_READ | PROT_WRITE);
+  const size_t into_page =
+      reinterpret_cast<std::uintptr_t>(&layer) % static_cast<size_t>(getpagesize());
+  mprotect(reinterpret_cast<char*>(&layer) - into_page, into_page + kBytesUsed,
+           PROT_READ | PROT_WRITE);
   layer.clGetDeviceIDs = get_device_ids;
   layer.clGetDeviceInfo = get_device_info;
   layer.clCreateContext = create_context;
@@ -357,9 +359,11 @@ cl_platform_id real_platform() {
     const char* name = std::getenv("FAULTY_REAL_DRIVER");
     void* driver = name != nullptr ? dlopen(name, RTLD_NOW) : nullptr;
     if (driver == nullptr) return nullptr;
-    auto* const find = reinterpret_cast<void* (*)(const char*)>(dlsym(driver, "clGetExtensionFunctionAddress"));
+    auto* const find =
+        reinterpret_cast<void* (*)(const char*)>(dlsym(driver, "clGetExtensionFunctionAddress"));
     cl_platform_id found = nullptr;
-    reinterpret_cast<decltype(&clGetPlatformIDs)>(find("clIcdGetPlatformIDsKHR"))(1, &found, nullptr);
+    reinterpret_cast<decltype(&clGetPlatformIDs)>(find("clIcdGetPlatformIDsKHR"))(1, &found,
+                                                                                  nullptr);
     if (found != nullptr) stand_before(**reinterpret_cast<cl_icd_dispatch**>(found));
     return found;
   }();
@@ -371,7 +375,8 @@ cl_platform_id real_platform() {
 
 // What a loader asks of a driver.
 
-cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl_uint* num_platforms) {
+cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms,
+                              cl_uint* num_platforms) {
   cl_platform_id platform = hone::test::real_platform();
   if (platform == nullptr) return CL_PLATFORM_NOT_FOUND_KHR;
   if (num_entries > 0 && platforms != nullptr) *platforms = platform;
@@ -379,12 +384,15 @@ cl_int clIcdGetPlatformIDsKHR(cl_uint num_entries, cl_platform_id* platforms, cl
   return CL_SUCCESS;
 }
 
-cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
-  return hone::test::real->clGetPlatformInfo(platform, param_name, param_value_size, param_value, param_value_size_ret);
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name,
+                         size_t param_value_size, void* param_value, size_t* param_value_size_ret) {
+  return hone::test::real->clGetPlatformInfo(platform, param_name, param_value_size, param_value,
+                                             param_value_size_ret);
 }
 
 void* clGetExtensionFunctionAddress(const char* func_name) {
   const std::string_view name = func_name;
   if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(&clGetPlatformInfo);
-  return name == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR) : nullptr;
+  return name == "clIcdGetPlatformIDsKHR" ? reinterpret_cast<void*>(&clIcdGetPlatformIDsKHR)
+                                          : nullptr;
 }

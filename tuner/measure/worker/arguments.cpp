@@ -47,10 +47,13 @@ ArgumentCheck::Declared ArgumentCheck::declared(cl_kernel kernel, cl_uint index)
   using Kind = Declared::Kind;
   Declared found;
   if (!tells_signatures(device_)) return found;
-  const auto space = runtime::query_value<cl_uint>(clGetKernelArgInfo, CL_KERNEL_ARG_ADDRESS_QUALIFIER, kernel, index);
+  const auto space = runtime::query_value<cl_uint>(clGetKernelArgInfo,
+                                                   CL_KERNEL_ARG_ADDRESS_QUALIFIER, kernel, index);
   if (space == 0) return found;
-  found.name = printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_NAME, kernel, index));
-  found.type_name = printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_TYPE_NAME, kernel, index));
+  found.name =
+      printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_NAME, kernel, index));
+  found.type_name =
+      printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_TYPE_NAME, kernel, index));
   const std::string& type = found.type_name;
   if (code_.empty()) {
     code_ = bare_code('\n' + workload_.preamble + workload_.body + workload_.reference_source +

@@ -89,13 +89,15 @@ class KernelRunner : public Runner {
     std::vector<cl::Event> events;
     for (const PlannedLaunch& launch : plan_) {
       const cl::Kernel whole(functions_.at(launch.kernel).kernel(), true);
-      const auto sliced = plan_.size() <= kLongestSlicedPlan ? kernel_for_slices(device_, whole, launch)
-                                                       : std::nullopt;
+      const auto sliced = plan_.size() <= kLongestSlicedPlan
+                              ? kernel_for_slices(device_, whole, launch)
+                              : std::nullopt;
       if (!sliced) {
         events.push_back(enqueue(launch));
         continue;
       }
-      runtime::Function function(sliced->getInfo<CL_KERNEL_PROGRAM>()(), launch.kernel, device_.device(), workload_.precision);
+      runtime::Function function(sliced->getInfo<CL_KERNEL_PROGRAM>()(), launch.kernel,
+                                 device_.device(), workload_.precision);
       set_arguments(function, launch);
       launch_in_slices(device_, cl::Kernel(function.kernel(), true), launch);
     }
@@ -163,11 +165,14 @@ class KernelRunner : public Runner {
     const cl_int status = function.enqueue(device_.queue(), launch, 0, nullptr, &event());
     if (status == CL_SUCCESS) return event;
     // NVIDIA states 256 for kernels that run with 1024, and rusticl 32, so the launch goes first.
-    const auto most = runtime::query_value<std::size_t>(clGetKernelWorkGroupInfo, CL_KERNEL_WORK_GROUP_SIZE, function.kernel(), device_.device());
+    const auto most = runtime::query_value<std::size_t>(
+        clGetKernelWorkGroupInfo, CL_KERNEL_WORK_GROUP_SIZE, function.kernel(), device_.device());
     const auto items = std::accumulate(launch.local.begin(), launch.local.end(), std::size_t{1},
                                        std::multiplies());
     if (most == 0 || items <= most) throw cl::Error(status, "clEnqueueNDRangeKernel");
-    throw Rejection{Status::kDeviceLimit, fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel, most, items)};
+    throw Rejection{Status::kDeviceLimit,
+                    fmt::format("the compiled {} allows work-groups of {}, not {}", launch.kernel,
+                                most, items)};
   }
 
   std::vector<cl::Event> enqueue() {

@@ -23,7 +23,8 @@ Program compile(const OpenDevice& device, const std::string& source, const std::
   // This option changes no code.
   const std::string all(trim(options + (tells_signatures(device) ? " -cl-kernel-arg-info" : "")));
   try {
-    program.handle = runtime::build_source(device.context(), device.device(), source, all).release();
+    program.handle =
+        runtime::build_source(device.context(), device.device(), source, all).release();
   } catch (const runtime::Error& error) {
     if (error.status() != CL_BUILD_PROGRAM_FAILURE) throw;
     program.log = error.what();

@@ -79,14 +79,16 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
                   query_string(clGetPlatformInfo, CL_PLATFORM_VERSION, platform),
                   query_text(device, CL_DRIVER_VERSION),
                   query_number<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY),
-                  query_number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS)};
-  info.extensions = query_text(device, CL_DEVICE_EXTENSIONS);
+                  query_number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+                  query_text(device, CL_DEVICE_EXTENSIONS)};
   info.identity = runtime::identity_of(device);
   info.uuid = uuid_of(device, info);
   info.is_host = (query_number<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_CPU) != 0;
   info.max_group_size = query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-  for (const auto side : query_list<std::size_t>(clGetDeviceInfo, CL_DEVICE_MAX_WORK_ITEM_SIZES, device)) {
-    info.max_item_sizes.push_back(static_cast<std::int64_t>(std::min<std::size_t>(side, INT32_MAX)));
+  for (const auto side :
+       query_list<std::size_t>(clGetDeviceInfo, CL_DEVICE_MAX_WORK_ITEM_SIZES, device)) {
+    info.max_item_sizes.push_back(
+        static_cast<std::int64_t>(std::min<std::size_t>(side, INT32_MAX)));
   }
   info.local_bytes = query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
   info.global_bytes = query_number<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
