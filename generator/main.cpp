@@ -15,6 +15,10 @@ namespace {
 constexpr const char* kResultsHelp =
     "Result files, folders or archives, of Hone or CLBlast (default: results)";
 
+void add_gemm_only(CLI::App& command, bool& gemm_only) {
+  command.add_flag("--gemm-only", gemm_only, "Allow rows that break routines other than GEMM");
+}
+
 void define_generate(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<GenerateArguments>();
   CLI::App* command = app.add_subcommand("generate", "Fold results into database headers");
@@ -54,6 +58,7 @@ void define_generate(CLI::App& app, int& status) {
                     "Let a run that was stopped early, or a slight one, replace a row");
   command->add_flag("--mix-kernel-sets", arguments->mix_kernel_sets,
                     "Also fold results that were measured with other kernels than the tree's");
+  add_gemm_only(*command, arguments->gemm_only);
   command->callback([arguments, &status] { status = generate_command(*arguments); });
 }
 
@@ -129,6 +134,7 @@ void define_export(CLI::App& app, int& status) {
   command->add_option("--out", arguments->out, "The folder to write")->type_name("DIR")->required();
   command->add_flag("--mix-kernel-sets", arguments->mix_kernel_sets,
                     "Also export results that were measured with the built-in kernels");
+  add_gemm_only(*command, arguments->gemm_only);
   command->callback([arguments, &status] { status = export_command(*arguments); });
 }
 
@@ -150,13 +156,15 @@ void define_submit(CLI::App& app, int& status) {
   CLI::Option* check = command->add_flag("--check", arguments->check,
                                          "Only check results/ and src/database/, as CI does");
   command->add_option("results", arguments->results, kResultsHelp)->excludes(check);
-  CLI::Option* clblast =
-      command->add_option("--clblast", arguments->clblast, "Commit in this CLBlast clone instead")
-          ->type_name("CHECKOUT")
-          ->excludes(check);
-  command->add_option("--zip", arguments->zip, "For CLBlast (default: clblast-<device>.zip)")
+  command->add_option("--clblast", arguments->clblast, "Commit in this CLBlast clone instead")
+      ->type_name("CHECKOUT")
+      ->excludes(check);
+  command
+      ->add_option("--zip", arguments->zip,
+                   "Only pack the results into this file, which needs no clone. With --clblast, "
+                   "the name of its zip file")
       ->type_name("FILE")
-      ->needs(clblast);
+      ->excludes(check);
   command->add_option("--branch", arguments->branch, "The new branch (default: results-<device>)")
       ->type_name("NAME")
       ->excludes(check);
@@ -164,6 +172,7 @@ void define_submit(CLI::App& app, int& status) {
   command->add_option("--remote", arguments->remote, "Where to push")
       ->type_name("NAME")
       ->capture_default_str();
+  add_gemm_only(*command, arguments->gemm_only);
   command->callback([arguments, &status] { status = submit_command(*arguments); });
 }
 

@@ -58,19 +58,20 @@ Timings project(const RunGroup& group, const Configuration& filler, const Column
 class ScriptRule : public FoldRule {
  public:
   // A change of clock starts a new group, and the fastest group at the leader's sizes wins.
-  void choose_runs(TunedDevice& device, const std::vector<const Run*>& runs,
-                   const Family* description, Remarks& /*remarks*/) const override {
+  Answer answer(const RunList& runs, const Family* description, const RowPurpose& purpose,
+                Remarks& /*remarks*/) const override {
     Remarks ignored;
-    device.groups = group_runs(runs, true);
-    device.leaders = leading_groups(device.groups, description, ignored);
+    Answer device(group_runs(runs, true), description,
+                  {purpose.kernel_set, Barred::kNoHazard, purpose.depends_on_sizes}, ignored);
     for (RunGroup& leader : device.leaders) {
       const RunGroup* best = nullptr;
       for (const RunGroup& group : device.groups) {
         if (!is_same_problem(group.first(), leader.first())) continue;
         if (best == nullptr || least_time_of(group) < least_time_of(*best)) best = &group;
       }
-      leader = *best;
+      leader = {best->runs, fastest(best->timings())};
     }
+    return device;
   }
 
   bool is_careful() const override { return false; }

@@ -6,46 +6,39 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
-#include "clblast/naming.hpp"
-#include "generator/clblast/export_lists.hpp"
+#include "space/family_space.hpp"
 
 namespace hone {
 namespace {
 
 // CLBlast's script stops at files of other sizes, or asks to delete other devices' results.
-void warn_of_unusual_problem(const ResultFile& file, Remarks& remarks) {
-  const Run& run = file.run;
-  if (file.description == nullptr || file.description->is_threshold) return;
-  const NamedValues& usual = file.description->sizes;
-  const bool has_other_size = std::ranges::any_of(run.sizes, [&](const auto& size) {
-    return usual.contains(size.first) && usual.at(size.first) != size.second;
-  });
-  if (has_other_size || !run.scalars.empty()) {
+void warn_of_unusual_problem(const Run& run, Remarks& remarks) {
+  if (run.description == nullptr || run.description->is_threshold) return;
+  if (!run.has_usual_sizes() || !run.scalars.empty()) {
     remarks.warn("{} is for {}; CLBlast's script will not mix it with other devices' {}",
-                 table_name(run), printable(to_text(run.sizes) + run.scalars), to_text(usual));
+                 run.table_name(), printable(to_text(run.sizes) + run.scalars),
+                 to_text(run.description->sizes));
   }
-  if (!run.problems.empty()) {
+  if (!run.problems.empty())
     remarks.warn("{} was tuned for a list of problems, so its times are means over them",
                  run.origin);
-  }
 }
 
 class Exporter {
  public:
   explicit Exporter(Remarks& remarks) : remarks_(remarks) {}
 
-  void add(const ResultFile& file, const std::string& folder) {
-    if (file.run.device.type == "default") {
-      remarks_.warn("left out {}: CLBlast's script breaks on a device of the type 'default'",
-                    printable(file.run.device.name));
-      return;
+  void add(const RunGroup& group, const std::string& folder) {
+    const Run& first = group.first();
+    if (first.device.type == "default") {
+      return remarks_.warn("left out {}: CLBlast's script breaks on a device of the type 'default'",
+                           printable(first.device.name));
     }
-    warn_of_unusual_problem(file, remarks_);
-    if (!file.result) return add_copy(file, folder);
+    warn_of_unusual_problem(first, remarks_);
     try {
-      add_result(file, *file.description, folder);
+      first.result ? add_result(first, group.winner.first, folder) : add_copies(group, folder);
     } catch (const Error& error) {
-      throw Error("{}: {}", file.run.origin, error.what());
+      throw Error("{}: {}", first.origin, error.what());
     }
   }
 
@@ -57,93 +50,131 @@ class Exporter {
     if (!gaps_.empty()) {
       remarks_.warn(
           "CLBlast's script picks defaults from what all devices measured, and these results lack "
-          "part of its fixed lists: {}. To fill them, repeat the run as: hone tune {} --precision "
-          "{} --search clblast{}",
-          join(gaps_, ", "), join({families_.begin(), families_.end()}, " "),
-          join({precisions_.begin(), precisions_.end()}, ","),
-          needs_checkout_ ? " --clblast CHECKOUT" : "");
+          "part of its fixed lists: {}. To fill them, repeat the hone tune command with --search "
+          "clblast",
+          join(gaps_, ", "));
     }
     return std::move(texts_);
   }
 
  private:
-  // The stages of one run may come under one name, from different folders.
-  void add_copy(const ResultFile& file, const std::string& folder) {
-    const std::string text = file.document.text();
-    std::string name = folder + file.document.json_name();
-    if (texts_.contains(name) && texts_[name] != text) {
-      name.insert(name.rfind('.'), "_" + fingerprint(text).substr(8));
+  void add_copies(const RunGroup& group, const std::string& folder) {
+    const auto& [winner, time] = group.winner;
+    const bool is_fastest = fastest(RunGroup{group.runs}.timings()).first == winner;
+    for (const Run* run : group.runs) {
+      const std::string text =
+          is_fastest ? run->text
+                     : without_rivals(run->text, name_values(run->parameter_names, winner), time);
+      // The stages of one run may come under one name, from different folders.
+      std::string name = folder + run->file_name();
+      if (texts_.contains(name) && texts_[name] != text)
+        name.insert(name.rfind('.'), "_" + fingerprint(text).substr(8));
+      texts_[name] = text;
     }
-    texts_[name] = text;
   }
 
-  void add_result(const ResultFile& file, const Family& family, const std::string& folder) {
-    const Result& result = *file.result;
+  void add_result(const Run& run, const Configuration& row, const std::string& folder) {
+    const Family& family = *run.description;
+    Result result = *run.result;
+    result.winner = row;
     if (result.parameter_names != family.parameter_names() ||
-        !have_same_names(result.sizes, family.sizes)) {
+        !have_same_names(result.sizes, family.sizes))
       throw Error("its parameters or sizes are not those of {}", family.name);
-    }
     ClblastExport exported = export_for_clblast(result, family);
     for (ClblastFile& stage : exported.files) texts_[folder + stage.name] = std::move(stage.text);
-    if (exported.left_out > 0) {
-      left_out_.push_back(fmt::format("{} ({})", table_name(file.run), exported.left_out));
-    }
-    if (const std::size_t untried = untried_in_fixed_lists(result, family); untried > 0) {
-      gaps_.push_back(fmt::format("{} ({} untried)", table_name(file.run), untried));
-      families_.insert(result.family);
-      precisions_.insert(std::to_string(number_of(result.precision)));
-      needs_checkout_ = needs_checkout_ || result.kernel_set == kClblastSet;
-    }
+    if (exported.left_out > 0)
+      left_out_.push_back(fmt::format("{} ({})", run.table_name(), exported.left_out));
+    if (const std::size_t untried = untried_in_fixed_lists(result, family); untried > 0)
+      gaps_.push_back(fmt::format("{} ({} untried)", run.table_name(), untried));
   }
 
   Remarks& remarks_;
   std::map<std::string, std::string> texts_;
   std::vector<std::string> left_out_;
   std::vector<std::string> gaps_;
-  std::set<std::string> families_;
-  std::set<std::string> precisions_;
-  bool needs_checkout_ = false;
 };
 
 }  // namespace
 
-std::vector<LeadingRow> rows_for_clblast(const std::vector<ResultFile>& files, Remarks& remarks) {
-  std::vector<LeadingRow> rows = leading_rows(files, remarks);
-  std::erase_if(rows, [&](const LeadingRow& row) {
-    const ResultFile& file = *row.files[0];
-    if (file.result && (file.description == nullptr || !file.description->clblast_tuner)) {
-      remarks.note("skipped {}: CLBlast has no such kernel", file.run.origin);
+std::string advice_on_kernel_sets(const std::string& checkout) {
+  if (checkout.empty())
+    return "results for CLBlast's kernels need --clblast and a clone of CLBlast";
+  return "first run: hone tune --clblast " + printable(shell_word(checkout));
+}
+
+std::vector<Answer> rows_for_clblast(const std::vector<Run>& runs, Barred barred,
+                                     Remarks& remarks) {
+  std::vector<Answer> rows = answers_of(runs, {kClblastSet, barred, false}, remarks);
+  std::erase_if(rows, [&](const Answer& row) {
+    const Run& run = row.run();
+    const Family* family = run.description;
+    if (run.result && (family == nullptr || !family->clblast_tuner)) {
+      remarks.note("skipped {}: CLBlast has no such kernel", run.origin);
       return true;
     }
     // With --mix-kernel-sets, a row that was measured with CLBlast's own kernels goes first.
-    return file.run.kernel_set != kClblastSet &&
-           std::ranges::any_of(files, [&](const ResultFile& other) {
-             return other.run.kernel_set == kClblastSet && other.run.device == file.run.device &&
-                    table_name(other.run) == table_name(file.run);
+    return run.kernel_set != kClblastSet && std::ranges::any_of(runs, [&](const Run& other) {
+             return other.kernel_set == kClblastSet && other.device == run.device &&
+                    other.table_name() == run.table_name();
            });
   });
-  for (const LeadingRow& row : rows) {
+  for (const Answer& row : rows) {
     const Run& run = row.run();
     if (!run.complete) remarks.warn("{} is from a run that was stopped early", run.origin);
-    if (run.thoroughness.is_slight()) {
+    if (run.thoroughness.is_slight())
       remarks.warn("{} is from a slight run: {}", run.origin, run.thoroughness.why);
-    }
+    if (run.description == nullptr) continue;
+    const Configuration values = run.description->configuration_from(row.overall());
+    if (const Hazard* hazard = run.description->find_hazard(kClblastSet, values, run.precision))
+      remarks.warn("{}: the winner is unsafe: {}", run.origin, hazard->why);
   }
   return rows;
 }
 
-std::map<std::string, std::string> clblast_files(const std::vector<ResultFile>& files,
+std::map<std::string, std::string> clblast_files(const std::vector<Run>& runs, Barred barred,
                                                  Remarks& remarks) {
   Exporter exporter(remarks);
-  const bool has_one_device = std::ranges::all_of(
-      files, [&](const ResultFile& file) { return file.run.device == files[0].run.device; });
-  for (const LeadingRow& row : rows_for_clblast(files, remarks)) {
+  const bool has_one_device =
+      std::ranges::count(runs, runs.at(0).device, &Run::device) == std::ssize(runs);
+  for (const Answer& row : rows_for_clblast(runs, barred, remarks)) {
     const DeviceIdentity& device = row.run().device;
     const std::string folder =
         has_one_device ? "" : file_name_for(device.name + " " + device.architecture) + "/";
-    for (const ResultFile* file : row.files) exporter.add(*file, folder);
+    for (const RunGroup& leader : row.leaders) exporter.add(leader, folder);
   }
   return exporter.finish();
+}
+
+std::size_t untried_in_fixed_lists(const Result& result, const Family& family) {
+  if (family.is_threshold) {
+    const std::size_t sizes = family.parameters[0].values.size();
+    return sizes - std::min(sizes, result.races.size());
+  }
+  Table table{family.name, result.precision, result.kernel_set, result.parameter_names, {}};
+  table.requirements = requirements_of(family, result.kernel_set, result.precision);
+  // A result does not hold the device's limits. A sweep went up to them; a search need not have.
+  constexpr Resources kModestDevice{256, 32768};
+  const bool is_sweep = result.search == "clblast" || result.search == "exhaustive";
+  Resources limits = is_sweep && result.complete ? Resources() : kModestDevice;
+  std::set<Configuration> tried;
+  for (const Measurement& measurement : result.measurements) {
+    tried.insert(measurement.values);
+    const Resources demand = table.demand_of(measurement.values);
+    limits = {std::max(limits.work_group, demand.work_group),
+              std::max(limits.local_memory, demand.local_memory)};
+  }
+  const Problem problem{
+      result.precision, result.sizes, result.borrowed, {result.device, result.details.extensions}};
+  std::size_t untried = 0;
+  for (const Stage& stage : family.clblast_tuner.value().stages) {
+    if (stage.fraction > 1) continue;
+    const Space space =
+        stage_space(family, stage, problem, constraint_rules(family, result.kernel_set, problem));
+    for (auto member = space.next(std::nullopt); member; member = space.next(member)) {
+      if (table.demand_of(*member).fits(limits) && tried.insert(*member).second) ++untried;
+    }
+  }
+  return untried;
 }
 
 }  // namespace hone

@@ -1,5 +1,3 @@
-#include "generator/clblast/overrides.hpp"
-
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "generator/clblast/export.hpp"
@@ -108,26 +106,20 @@ std::string override_line(const Run& run, const Family& family, const Configurat
 
 }  // namespace
 
-std::map<std::string, std::string> overrides_files(const std::vector<ResultFile>& files,
+std::map<std::string, std::string> overrides_files(const std::vector<Run>& runs, Barred barred,
                                                    Remarks& remarks) {
   std::string lines;
-  for (const LeadingRow& row : rows_for_clblast(files, remarks)) {
+  for (const Answer& row : rows_for_clblast(runs, barred, remarks)) {
     const Run& run = row.run();
-    const Family* family = row.files[0]->description;
+    const Family* family = run.description;
     if (family == nullptr) {
       remarks.note("skipped {}: CLBlast has no such kernel", run.origin);
-      continue;
-    }
-    // An override sets all of a kernel's parameters, and a guess may be worse than the library's.
-    if (run.is_part && row.values.size() < family->parameters.size()) {
+    } else if (run.is_part && row.overall().size() < family->parameters.size()) {
+      // An override sets all of a kernel's parameters, and a guess may be worse than the library's.
       remarks.warn("skipped {}: it is only one stage of {}", run.origin, run.family);
-      continue;
+    } else {
+      lines += override_line(run, *family, family->configuration_from(row.overall()));
     }
-    const Configuration values = family->configuration_from(row.values);
-    if (const Hazard* hazard = family->find_hazard(kClblastSet, values, run.precision)) {
-      remarks.warn("{}: the winner is unsafe: {}", run.origin, hazard->why);
-    }
-    lines += override_line(run, *family, values);
   }
   if (lines.empty()) return {};
   return {{"hone_overrides.h", kOverridesHead + lines + kOverridesTail}};

@@ -5,11 +5,12 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
+#include "generator/clblast/export.hpp"
 #include "generator/clblast/migrate.hpp"
 #include "generator/clblast/tree_options.hpp"
 #include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/summary.hpp"
-#include "generator/inputs/inputs.hpp"
+#include "inputs/inputs.hpp"
 
 namespace hone {
 namespace {
@@ -36,6 +37,8 @@ GenerateOptions options_from(const GenerateArguments& arguments) {
   options.name_space = arguments.name_space;
   options.accept_partial = arguments.accept_partial;
   options.mix_kernel_sets = arguments.mix_kernel_sets;
+  options.advice_on_kernel_sets = advice_on_kernel_sets(arguments.clblast);
+  if (arguments.gemm_only) options.barred = Barred::kUnwaivableHazards;
   options.remove_devices = arguments.remove_devices;
   for (const std::string& text : arguments.added_parameters) {
     parse_added_parameter(text, options.added_parameters);

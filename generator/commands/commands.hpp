@@ -20,6 +20,7 @@ struct GenerateArguments {
   std::vector<std::string> specs;
   bool check = false;
   bool compat = false;
+  bool gemm_only = false;
   bool accept_partial = false;
   bool mix_kernel_sets = false;
 };

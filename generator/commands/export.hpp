@@ -10,6 +10,7 @@ struct ExportArguments {
   std::string format = "clblast";
   std::string out;
   bool mix_kernel_sets = false;
+  bool gemm_only = false;
 };
 
 int export_command(const ExportArguments& arguments);

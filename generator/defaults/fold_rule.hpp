@@ -24,11 +24,9 @@ class FoldRule {
  public:
   virtual ~FoldRule() = default;
 
-  // Sets the device's groups and leaders.
-  virtual void choose_runs(TunedDevice& device, const std::vector<const Run*>& runs,
-                           const Family* description, Remarks& remarks) const {
-    device.groups = group_runs(runs);
-    device.leaders = leading_groups(device.groups, description, remarks);
+  virtual Answer answer(const RunList& runs, const Family* description, const RowPurpose& purpose,
+                        Remarks& remarks) const {
+    return {group_runs(runs), description, purpose, remarks};
   }
 
   // Whether a row is safe from slight results and from another tuner's database, which may be older

@@ -30,7 +30,7 @@ bool TunedDevice::has_timed_row(const Columns& columns) const {
 
 std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns& columns) const {
   std::map<NamedValues, DeviceTimings> all;
-  for (const auto& [sizes, problem] : leading_problems(groups, run(), columns.description())) {
+  for (const auto& [sizes, problem] : problems()) {
     Remarks ignored;
     const std::vector<std::string>& names = problem.run->parameter_names;
     const Configuration filler = columns.filler(names, "", ignored);
@@ -45,8 +45,22 @@ std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns&
   return all;
 }
 
+std::set<Configuration> TunedDevice::failures(const Columns& columns) const {
+  std::set<Configuration> failed;
+  for (const RunGroup& group : groups) {
+    const Run& one = group.first();
+    const std::vector<std::size_t> places = columns.places(one.parameter_names);
+    for (const Configuration& values : one.failed) {
+      if (&one == &run() || wrong.contains(name_values(one.parameter_names, values)))
+        failed.insert(overlay(row, places, values));
+    }
+  }
+  if (wrong.contains(overall())) failed.insert(row);
+  return failed;
+}
+
 DeviceTimings TunedDevice::timings(const Columns& columns) const {
-  DeviceTimings device;
+  DeviceTimings device{{}, failures(columns)};
   // The kernels of a family run one after another, so their times add up.
   Timings combined = {{row, 0}};
   for (const RunGroup& leader : leaders) {
@@ -65,8 +79,6 @@ DeviceTimings TunedDevice::timings(const Columns& columns) const {
       }
     }
     combined = std::move(next);
-    for (const Configuration& values : run.failed)
-      device.failed.insert(overlay(row, places, values));
   }
   const double least = fastest(combined).second;
   for (auto& [values, time] : combined) device.time_ms.emplace(std::move(values), time);

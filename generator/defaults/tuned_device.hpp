@@ -1,26 +1,26 @@
 #pragma once
 
-#include <vector>
+#include <map>
+#include <set>
 
 #include "generator/defaults/columns.hpp"
 #include "generator/defaults/default_choice.hpp"
-#include "tables/run_group.hpp"
+#include "tables/answer.hpp"
 
 namespace hone {
 
-// A device that has results for a table.
-struct TunedDevice {
+// A device's answer in the columns of a table, from which defaults are chosen.
+struct TunedDevice : Answer {
   DeviceIdentity identity;
-  std::vector<RunGroup> groups;
-  std::vector<RunGroup> leaders;  // the groups that make its row
-  Configuration row;  // the leaders' winners, with values filled in where they have none
+  Configuration row = {};  // the overall one, with values filled in where it has none
 
-  const Run& run() const { return leaders[0].first(); }
-  // By sizes, over all of the table's parameters. Each problem's winner is its fastest.
+  // By sizes. Each problem's row is its fastest.
   std::map<NamedValues, DeviceTimings> problem_timings(const Columns& columns) const;
   bool has_timed_row(const Columns& columns) const;
-  // Over all of the table's parameters. The row is the fastest.
+  // The row is the fastest.
   DeviceTimings timings(const Columns& columns) const;
+  // What failed in a leader, or was wrong in any run.
+  std::set<Configuration> failures(const Columns& columns) const;
 };
 
 }  // namespace hone

@@ -11,12 +11,6 @@
 namespace hone {
 namespace {
 
-std::string reason_for_none(Precision precision) {
-  const std::size_t bytes = component_bytes(precision);
-  if (bytes == 4) return "not tuned";
-  return fmt::format("not tuned, or the device lacks cl_khr_fp{}", bytes * 8);
-}
-
 Coverage expected_tables(const Selection& selection, const Tree& tree,
                          const std::vector<Family>& descriptions) {
   std::set<std::string> families;
@@ -94,8 +88,7 @@ std::vector<std::vector<std::string>> coverage_rows(const Coverage& coverage) {
       const std::vector<std::string>& names = sorted[covered];
       if (names.empty()) continue;
       const bool is_none = covered == Covered::kMissing && names.size() == families.size();
-      gaps.push_back(is_none ? reason_for_none(precision)
-                             : fmt::format("{}: {}", reason, join(names, ", ")));
+      gaps.push_back(is_none ? "not tuned" : fmt::format("{}: {}", reason, join(names, ", ")));
     }
     rows.push_back({std::to_string(number_of(precision)),
                     fmt::format("{} of {}", sorted[Covered::kComplete].size(), families.size()),

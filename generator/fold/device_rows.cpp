@@ -5,95 +5,79 @@
 namespace hone {
 namespace {
 
-Configuration row_from(TableFold& table, const DeviceIdentity& device,
-                       const std::vector<RunGroup>& leaders) {
-  NamedValues tuned;
-  for (const RunGroup& leader : leaders) {
-    tuned.merge(name_values(leader.first().parameter_names, fastest(leader.timings()).first));
-  }
-  const Run& run = leaders[0].first();
-  if (run.is_part && tuned.size() < table.columns.names().size()) {
-    if (auto in_force = table.header.find_row(device)) {
-      std::erase_if(in_force->parameters,
-                    [&](const auto& one) { return tuned.contains(one.first); });
-      table.remarks.warn("{}: {} has results for only one stage, and keeps {}, the value in force",
-                         table.title(), describe({device}), to_text(in_force->parameters));
-      tuned.merge(in_force->parameters);
+// Where only one stage of a family was tuned, the other's parameters keep the values in force.
+NamedValues values_in_force(TableFold& table, const TunedDevice& device) {
+  const NamedValues tuned = device.overall();
+  if (!device.run().is_part || tuned.size() >= table.columns.names().size()) return {};
+  auto found = table.header.find_row(device.identity);
+  if (!found) return {};
+  std::erase_if(found->parameters, [&](const auto& one) { return tuned.contains(one.first); });
+  table.remarks.warn("{}: {} has results for only one stage, and keeps {}, the value in force",
+                     table.title(), describe({device.identity}), to_text(found->parameters));
+  return found->parameters;
+}
+
+Row fresh_row(TableFold& table, const TunedDevice& device, const Row* old) {
+  const NamedValues in_force = values_in_force(table, device);
+  const std::string what =
+      device.run().origin + (device.run().is_part ? ", which is only one stage" : "");
+  const auto to_columns = [&](NamedValues named, Remarks& remarks) {
+    named.insert(in_force.begin(), in_force.end());
+    std::vector<std::string> names;
+    Configuration values;
+    for (const auto& [name, value] : named) {
+      names.push_back(name);
+      values.push_back(value);
     }
-  }
-  std::vector<std::string> names;
-  Configuration values;
-  for (const auto& [name, value] : tuned) {
-    names.push_back(name);
-    values.push_back(value);
-  }
-  const std::string what = run.origin + (run.is_part ? ", which is only one stage" : "");
-  return overlay(table.columns.filler(names, what, table.remarks), table.columns.places(names),
-                 values);
+    return overlay(table.columns.filler(names, what, remarks), table.columns.places(names), values);
+  };
+  Remarks ignored;
+  Row row = device.to_row(table.header.table, old,
+                          [&](const NamedValues& named) { return to_columns(named, ignored); });
+  row.values = to_columns(device.overall(), table.remarks);
+  row.key = {device.identity};
+  row.slight = row.slight && table.options.rule->is_careful();
+  return row;
 }
 
-// Those of the device's runs, and its old ones for other problems. None if that makes just one.
-std::map<NamedValues, Configuration> problem_rows(const TableFold& table, const TunedDevice& device,
-                                                  const Row* old) {
-  std::map<NamedValues, Configuration> rows;
-  const bool has_old = old != nullptr && !old->problems.empty() &&
-                       (!old->slight || device.run().thoroughness.is_slight());
-  const bool has_several = has_old || device.groups.size() > 1 || device.run().problems.size() > 1;
-  if (!table.options.format->is_generated_whole() || !has_several) return rows;
-  for (const auto& [sizes, timings] : device.problem_timings(table.columns)) {
-    rows[sizes] = std::ranges::min_element(timings.time_ms, {}, [](const auto& one) {
-                    return one.second;
-                  })->first;
-  }
-  if (has_old) rows.insert(old->problems.begin(), old->problems.end());
-  if (rows.size() == 1) rows.clear();
-  return rows;
-}
-
-void add_device(TableFold& table, const DeviceIdentity& device,
-                const std::vector<const Run*>& runs) {
+void add_device(TableFold& table, const DeviceIdentity& device, const RunList& runs) {
+  const GenerateOptions& options = table.options;
   Remarks& remarks = table.remarks;
-  TunedDevice tuned;
-  tuned.identity = device;
-  table.options.rule->choose_runs(tuned, runs, table.columns.description(), remarks);
-  tuned.row = row_from(table, device, tuned.leaders);
-
+  const RowPurpose purpose{table.header.table.kernel_set, options.barred,
+                           options.format->is_generated_whole()};
+  TunedDevice tuned{options.rule->answer(runs, table.columns.description(), purpose, remarks),
+                    device};
+  if (tuned.leaders.empty()) return;
   const Run& run = tuned.run();
   const RowKey key{device};
   const Row* old = table.rows.contains(key) ? &table.rows.at(key) : nullptr;
-  bool is_new = old == nullptr || old->values != tuned.row;
-  const bool had_complete = old != nullptr && !old->partial;
-  const bool is_careful = table.options.rule->is_careful();
-  const bool is_slight = is_careful && run.thoroughness.is_slight();
-  if (!run.complete && had_complete && is_new && !table.options.accept_partial) {
-    remarks.warn("{} is partial, so {} keeps its row; finish the run, or pass --accept-partial",
-                 run.origin, describe(key));
-    return;
-  }
-  const bool had_better = had_complete && !old->slight && (is_new || !table.may_lack_marks);
-  if (is_slight && had_better && !table.options.accept_partial) {
+  Row row = fresh_row(table, tuned, old);
+  const bool is_new = old == nullptr || old->values != row.values;
+  const std::string flaw =
+      run.complete ? fmt::format("slight ({})", run.thoroughness.why) : "partial";
+  if (const auto kept = options.accept_partial ? std::nullopt : better_old_row(old, row)) {
     if (is_new) {
-      remarks.warn("{} is slight ({}), so {} keeps its row; tune in full, or pass --accept-partial",
-                   run.origin, run.thoroughness.why, describe(key));
+      remarks.warn("{} is {}, so {} keeps its row; {}, or pass --accept-partial", run.origin, flaw,
+                   describe(key), run.complete ? "tune in full" : "finish the run");
     }
+    table.rows[key] = *kept;
     return;
   }
-  if (run.source == Run::Source::kDatabase && had_complete && is_new && is_careful) {
-    remarks.note("{} keeps rows that differ from the database's; --compat takes those instead",
-                 describe(key));
-    tuned.row = old->values;
-    is_new = false;
+  tuned.row = row.values;
+  if (is_new && run.source == Run::Source::kDatabase && old != nullptr && !old->partial &&
+      options.rule->is_careful()) {
+    if (table.hazard_of(old->values) == nullptr) {
+      remarks.note("{} keeps rows that differ from the database's; --compat takes those instead",
+                   describe(key));
+    }
+    tuned.row = row.values = old->values;
     if (!tuned.has_timed_row(table.columns)) return;
+  } else if (is_new) {
+    if (row.partial || row.slight) remarks.warn("{} is {}, and so is its row", run.origin, flaw);
+    if (const Hazard* hazard = table.hazard_of(row.values))
+      remarks.warn("{}: the winner on {} is unsafe: {}", table.title(), describe(key), hazard->why);
   }
-  if (!run.complete && is_new) remarks.warn("{} is partial, and so is its row", run.origin);
-  if (is_slight && is_new && run.complete) {
-    remarks.warn("{} is slight ({}), and so is its row", run.origin, run.thoroughness.why);
-  }
-  if (const Hazard* hazard = is_new ? table.hazard_of(tuned.row) : nullptr) {
-    remarks.warn("{}: the winner on {} is unsafe: {}", table.title(), describe(key), hazard->why);
-  }
-  table.rows[key] = {key, tuned.row, !run.complete && (is_new || !had_complete),
-                     0,   is_slight, problem_rows(table, tuned, old)};
+  table.rows[key] = std::move(row);
   table.tuned.emplace(device, std::move(tuned));
 }
 

@@ -1,18 +1,18 @@
 #include <algorithm>
 
-#include "generator/fold/ballot.hpp"
+#include "generator/fold/default_finder.hpp"
 
 namespace hone {
 namespace {
 
 class DefaultUpdate {
  public:
-  explicit DefaultUpdate(TableFold& table) : table_(table), ballot_(table) {}
+  explicit DefaultUpdate(TableFold& table) : table_(table), finder_(table) {}
 
   void update(const RowKey& key, const std::vector<DeviceIdentity>& devices) {
     if (devices.empty() && key.level != Level::kGlobal) table_.rows.erase(key);
     DefaultGroup group{
-        key, {}, table_.columns, [&] { return ballot_.best(group.devices, limits_of(key)); }};
+        key, {}, table_.columns, [&] { return finder_.best(group.devices, limits_of(key)); }};
     std::size_t untimed = 0;
     for (const DeviceIdentity& device : voters_among(devices)) {
       if (table_.tuned.contains(device)) {
@@ -52,7 +52,7 @@ class DefaultUpdate {
       if (key.level != Level::kArchitecture || vendor == vendors_.end() ||
           !database::detail::generation_of(key.device.architecture))
         continue;
-      auto values = ballot_.best(vendor->second, limits_of(vendor->first), key.device.architecture);
+      auto values = finder_.best(vendor->second, limits_of(vendor->first), key.device.architecture);
       const RowKey near{key.device, Level::kVendor};
       const auto global = table_.rows.find({{}, Level::kGlobal});
       if (!values && global != table_.rows.end()) values = global->second.values;
@@ -97,7 +97,7 @@ class DefaultUpdate {
     const bool fits =
         fallback && table_.header.table.demand_of(*fallback).fits(limits_of({{}, Level::kGlobal}));
     if (const auto large =
-            fits ? std::nullopt : ballot_.best(devices, limits_of({{}, Level::kArchitecture}))) {
+            fits ? std::nullopt : finder_.best(devices, limits_of({{}, Level::kArchitecture}))) {
       table_.remarks.warn(
           "{}: no measured configuration fits a small device, so the global default does not",
           table_.title());
@@ -128,7 +128,7 @@ class DefaultUpdate {
     Row& row = table_.rows[group.key];
     if (row.values != values) {
       table_.effects[group.key] =
-          ballot_.effect(group.devices, row.values.empty() ? nullptr : &row.values, values);
+          finder_.effect(group.devices, row.values.empty() ? nullptr : &row.values, values);
     }
     if (group.key.level == Level::kGlobal) table_.chose_global_default = true;
 
@@ -140,7 +140,7 @@ class DefaultUpdate {
         listed.insert(problem.first);
     }
     if (listed.empty() || !has_details()) return;
-    row.problems = ballot_.best_by_problem(group.devices, limits_of(group.key));
+    row.problems = finder_.best_by_problem(group.devices, limits_of(group.key));
     // A device may have rows from earlier results, whose timings are not at hand.
     std::erase_if(old_problems,
                   [&](const auto& problem) { return !listed.contains(problem.first); });
@@ -152,7 +152,7 @@ class DefaultUpdate {
     table.spares.clear();
     if (table.requirements == Requirements()) return;
     const Configuration& global = table_.rows.at({{}, Level::kGlobal}).values;
-    std::vector<Configuration> all = ballot_.spares(devices);
+    std::vector<Configuration> all = finder_.spares(devices);
     const std::optional<Configuration> fallback = described_fallback(global);
     if (fallback && !table.requirements.constraints.empty()) all.push_back(*fallback);
     for (const Configuration& values : all) {
@@ -162,7 +162,7 @@ class DefaultUpdate {
   }
 
   TableFold& table_;
-  Ballot ballot_;
+  DefaultFinder finder_;
   std::map<RowKey, TunedDevices> vendors_;  // those whose default was chosen anew
 };
 

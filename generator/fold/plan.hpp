@@ -12,7 +12,7 @@
 #include "generator/fold/coverage.hpp"
 #include "generator/fold/table_changes.hpp"
 #include "generator/fold/tree_format.hpp"
-#include "tables/run.hpp"
+#include "tables/run_files.hpp"
 
 // The way to use the generator: load_inputs, then plan_generation, then apply.
 namespace hone {
@@ -24,6 +24,8 @@ struct GenerateOptions {
   std::optional<std::string> name_space;  // else the one that the tree has
   bool accept_partial = false;
   bool mix_kernel_sets = false;
+  std::string advice_on_kernel_sets = "name another folder";  // if no result is for the tree's
+  Barred barred = Barred::kEveryHazard;
   std::vector<std::string> remove_devices;
   std::map<std::string, NamedValues> added_parameters;  // by family: the value for old rows
   std::vector<Family> descriptions;                     // beside the built-in ones

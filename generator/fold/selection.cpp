@@ -10,24 +10,11 @@
 namespace hone {
 namespace {
 
-std::string choose_kernel_set(const std::vector<Run>& runs, const Tree& tree, bool mix,
-                              Remarks& remarks) {
-  std::map<std::string, std::size_t> counts;
-  for (const Run& run : runs) ++counts[run.kernel_set];
-  std::string chosen = tree.kernel_set;
-  if (chosen.empty()) {
-    chosen = counts.empty() || counts.contains(kBuiltinSet) ? kBuiltinSet : counts.begin()->first;
-  }
-  for (const auto& [kernel_set, count] : counts) {
-    if (kernel_set == chosen || mix) continue;
-    const std::string cause = fmt::format(
-        "{} result{} for the '{}' kernels, as {} is for the '{}' kernels; --mix-kernel-sets folds "
-        "them all the same",
-        count, count == 1 ? "" : "s", kernel_set, tree.folder.string(), chosen);
-    if (!counts.contains(chosen)) throw Error("refused {}", cause);
-    remarks.note("skipped {}", cause);
-  }
-  return chosen;
+std::string choose_kernel_set(const std::vector<Run>& runs, const Tree& tree) {
+  if (!tree.kernel_set.empty()) return tree.kernel_set;
+  if (runs.empty() || std::ranges::count(runs, kBuiltinSet, &Run::kernel_set) > 0)
+    return kBuiltinSet;
+  return std::ranges::min_element(runs, {}, &Run::kernel_set)->kernel_set;
 }
 
 void for_each_device(const Tree& tree, const std::function<void(const DeviceIdentity&)>& visit) {
@@ -90,7 +77,9 @@ Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
   for (const Run& run : runs) namer.learn(run.device);
 
   Selection selection;
-  selection.kernel_set = choose_kernel_set(runs, tree, options.mix_kernel_sets, remarks);
+  selection.kernel_set = choose_kernel_set(runs, tree);
+  if (!options.mix_kernel_sets)
+    point_out_other_kernels(runs, selection.kernel_set, options.advice_on_kernel_sets, remarks);
   selection.removed_names = names_to_remove(runs, tree, options);
   std::map<DeviceIdentity, std::set<std::string>> reported_names;
   for (const Run& run : runs) {

@@ -2,6 +2,8 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "family/family_reader.hpp"
+#include "results/problem_rows.hpp"
 
 namespace hone {
 namespace {
@@ -11,6 +13,15 @@ std::string effect_text(const DefaultEffect& effect) {
                                  effect.slowdown_after, counted(effect.devices, "device"));
   if (effect.slowdown_before) text += fmt::format(", was {:.2f}x", *effect.slowdown_before);
   return text;
+}
+
+std::string describe_change(const RowChange& change) {
+  std::string text = describe(change.key);
+  if (!change.sizes.empty())
+    text += " at " + problem_name(change.sizes, find_builtin_family(change.family));
+  if (change.after)
+    text += ": " + change_text(*change.after, change.before.value_or(NamedValues()));
+  return change.effect ? text + effect_text(*change.effect) : text;
 }
 
 std::string changes_section(const UpdatePlan& plan, std::string_view heading, bool of_devices) {
@@ -23,7 +34,8 @@ std::string changes_section(const UpdatePlan& plan, std::string_view heading, bo
                     !change.before ? "added"
                     : change.after ? "changed"
                                    : "removed",
-                    change.family, std::to_string(number_of(change.precision)), describe(change)});
+                    change.family, std::to_string(number_of(change.precision)),
+                    describe_change(change)});
   }
   return rows.empty() ? "" : fmt::format("{}:\n{}\n", heading, format_table(rows));
 }
@@ -62,22 +74,16 @@ std::string coverage_section(const UpdatePlan& plan) {
 
 }  // namespace
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-std::string describe(const RowChange& change) {
-  std::string text = describe(change.key);
-  if (!change.sizes.empty()) text += " at " + printable(to_text(change.sizes));
-  if (!change.after) return text;
-  text += ": " + to_text(*change.after);
-  if (change.before) {
-    NamedValues replaced = *change.before;
-    std::erase_if(replaced,
-                  [&](const auto& old) { return change.after->at(old.first) == old.second; });
-    text += fmt::format(" (was {})", to_text(replaced));
-  }
-  return change.effect ? text + effect_text(*change.effect) : text;
+std::string change_text(const NamedValues& after, NamedValues before, std::size_t most_values) {
+  const auto is_in = [](const NamedValues& row, const auto& value) {
+    return row.contains(value.first) && row.at(value.first) == value.second;
+  };
+  NamedValues shown = after;
+  if (after.size() > most_values)
+    std::erase_if(shown, [&](const auto& value) { return is_in(before, value); });
+  std::erase_if(before, [&](const auto& value) { return is_in(after, value); });
+  if (shown.empty()) return "unchanged";
+  return to_text(shown) + (before.empty() ? "" : fmt::format(" (was {})", to_text(before)));
 }
 
 std::string summarise(const UpdatePlan& plan) {

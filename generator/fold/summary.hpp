@@ -6,11 +6,9 @@
 
 namespace hone {
 
-// "1 file", "2 files"
-std::string counted(std::size_t count, std::string_view noun);
-
-// "NVIDIA H100 (SM9.0): A=2 B=8 (was A=1)", with the expected effect of a default.
-std::string describe(const RowChange& change);
+// "A=2 B=8 (was A=1)". A row of more than `most_values` shows only those that differ.
+std::string change_text(const NamedValues& after, NamedValues before,
+                        std::size_t most_values = SIZE_MAX);
 
 // Rows added and changed, defaults moved and kept, and the coverage of the devices that changed.
 std::string summarise(const UpdatePlan& plan);

@@ -76,27 +76,14 @@ bool TableFold::report_to(UpdatePlan& plan) const {
   const std::size_t reported = plan.rows.size();
   plan.kept.insert(plan.kept.end(), kept.begin(), kept.end());
   plan.remarks.add(remarks);
-  std::map<RowKey, std::pair<Row, Row>> all;  // before and after; a missing one has no values
-  for (const auto& [key, row] : old_rows) all[key].first = row;
-  for (const auto& [key, row] : rows) all[key].second = row;
-  const auto named = [&](const Configuration& values) {
-    return values.empty() ? std::nullopt : std::optional(name_values(columns.names(), values));
-  };
-  for (auto& [key, sides] : all) {
-    auto& [before, after] = sides;
-    RowChange change{header.table.family,  header.table.precision, key,
-                     named(before.values), named(after.values),    std::nullopt};
-    if (before.values != after.values) {
-      plan.rows.push_back(change);
-      if (effects.contains(key)) plan.rows.back().effect = effects.at(key);
-    }
-    for (const auto& [sizes, values] : after.problems) {
-      if (before.problems[sizes] == values) continue;
-      change.before = named(before.problems[sizes]);
-      change.after = named(values);
-      change.sizes = sizes;
-      plan.problem_rows.push_back(change);
-    }
+  Table before{
+      header.table.family, header.table.precision, header.table.kernel_set, columns.names(), {}};
+  Table after = before;
+  for (const auto& entry : old_rows) before.rows.push_back(entry.second);
+  for (const auto& entry : rows) after.rows.push_back(entry.second);
+  add_row_changes(before, after, plan.rows, plan.problem_rows);
+  for (std::size_t i = reported; i < plan.rows.size(); ++i) {
+    if (effects.contains(plan.rows[i].key)) plan.rows[i].effect = effects.at(plan.rows[i].key);
   }
   return plan.rows.size() > reported;
 }

@@ -6,16 +6,15 @@
 #include <tuple>
 
 #include "base/text.hpp"
-#include "family/family_reader.hpp"
 
 namespace hone {
 namespace {
 
-void add_imported_run(const Run& run, Entry& entry) {
+Entry imported_entry(const RunGroup& group) {
+  const Run& run = group.first();
+  Entry entry{run.family, {}, run.has_scores, "", run.description};
+  if (run.is_part) entry.label += fmt::format(" ({})", join(run.parameter_names, " "));
   Result& result = entry.result;
-  entry.label =
-      run.is_part ? fmt::format("{} ({})", run.family, join(run.parameter_names, " ")) : run.family;
-  entry.has_scores = run.has_scores;
   result.family = run.family;
   result.precision = run.precision;
   result.kernel_set = run.kernel_set;
@@ -24,42 +23,31 @@ void add_imported_run(const Run& run, Entry& entry) {
   result.details.platform_version = run.driver;
   result.sizes = run.sizes;
   result.parameter_names = run.parameter_names;
-  for (std::size_t i = 0; i < run.times.size(); ++i) {
-    result.measurements.push_back(
-        {run.configuration(i), Status::kOk, run.times[i], 0, 1, {}, "", 0, 0});
-  }
+  for (const auto& [values, time] : group.timings())
+    result.measurements.push_back({values, Status::kOk, time, 0, 1, {}, "", 0, 0});
   result.winner = std::ranges::min(result.measurements, {}, &Measurement::time_ms).values;
-  // A configuration in two stages counts with its better time.
-  const double best = std::ranges::min(working_times(result));
-  result.races = {{run.sizes, {{result.winner, Status::kOk, best, 0, 1, {}, "", 0, 0}}}};
+  return entry;
 }
 
 }  // namespace
 
-std::vector<Entry> entries_of(const std::vector<ResultFile>& files) {
-  using Tuner =
-      std::tuple<DeviceIdentity, std::string, Precision, std::vector<std::string>, NamedValues>;
-  std::map<Tuner, Entry> merged;
+std::vector<Entry> entries_of(const std::vector<Run>& runs) {
+  std::map<std::string, RunList> imported;
   std::vector<Entry> entries;
-  for (const ResultFile& file : files) {
-    const Run& run = file.run;
-    if (file.result) {
-      entries.push_back({run.family, *file.result, false, run.thoroughness.why});
+  for (const Run& run : runs) {
+    if (run.result) {
+      entries.push_back({run.family, *run.result, false, run.thoroughness.why, run.description});
     } else {
-      add_imported_run(
-          run, merged[{run.device, run.family, run.precision, run.parameter_names, run.sizes}]);
+      imported[run.table_name()].push_back(&run);
     }
   }
-  for (auto& tuner : merged) entries.push_back(std::move(tuner.second));
+  for (const auto& table : imported) {
+    for (const RunGroup& group : group_runs(table.second)) entries.push_back(imported_entry(group));
+  }
   std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
     return std::tie(entry.result.precision, entry.label);
   });
   return entries;
-}
-
-bool is_threshold(const Entry& entry) {
-  const Family* family = find_builtin_family(entry.result.family);
-  return family != nullptr && family->is_threshold;
 }
 
 std::vector<double> working_times(const Result& result) {
@@ -72,14 +60,16 @@ std::vector<double> working_times(const Result& result) {
 
 std::string rate_text(const Entry& entry) {
   const Result& result = entry.result;
-  const Family* family = find_builtin_family(entry.label);
-  if (family == nullptr || family->is_threshold ||
-      !family->kernel_sets.contains(result.kernel_set) ||
+  const Family* family = entry.description;
+  if (family == nullptr || family->is_threshold || entry.label != family->name ||
       !have_same_names(result.sizes, family->sizes)) {
     return "";
   }
   const std::int64_t work = family->work.evaluate(
-      family->bind(family->fallback(), {result.precision, result.sizes, result.borrowed}));
+      family->bind(family->fallback(), {result.precision,
+                                        result.sizes,
+                                        result.borrowed,
+                                        {result.device, result.details.extensions}}));
   const double giga = static_cast<double>(work) / result.winner_measurement().time_ms / 1e6;
   return fmt::format("{:.{}f} {}", giga, giga < 10 ? 2 : 0,
                      family->work_is_flops ? "GFLOPS" : "GB/s");

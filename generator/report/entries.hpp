@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "inputs/result_files.hpp"
+#include "tables/run_files.hpp"
 
 // What the page says about a result, whichever format it came in.
 namespace hone {
@@ -14,13 +13,13 @@ struct Entry {
   Result result;
   bool has_scores = false;  // in place of times
   std::string why_slight;
+  const Family* description = nullptr;
+
+  bool is_threshold() const { return description != nullptr && description->is_threshold; }
 };
 
 // The stages of one run of CLBlast's tuner make one entry. Sorted by precision and label.
-std::vector<Entry> entries_of(const std::vector<ResultFile>& files);
-
-// Whether its one parameter is the size from which a second method takes over.
-bool is_threshold(const Entry& entry);
+std::vector<Entry> entries_of(const std::vector<Run>& runs);
 
 // Of the candidates that worked.
 std::vector<double> working_times(const Result& result);

@@ -6,9 +6,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "family/family_reader.hpp"
 #include "generator/report/charts.hpp"
 #include "generator/report/style.hpp"
-#include "inputs/leading.hpp"
+#include "inputs/inputs.hpp"
 #include "results/problem_rows.hpp"
 
 namespace hone {
@@ -58,7 +59,7 @@ std::string comparison_section(const std::map<Subject, Entries>& subjects) {
     head += fmt::format(R"(<th><a href="#device{}">{}</a>)", column, subject_title(subject));
     for (const Entry* entry : entries) {
       // A threshold's time is a mean over as many sizes as that run raced.
-      if (entry->has_scores || is_threshold(*entry)) continue;
+      if (entry->has_scores || entry->is_threshold()) continue;
       Entries& cells = tables[entry->result.precision][entry->label][entry->result.sizes];
       cells.resize(subjects.size());
       cells[column] = entry;
@@ -71,7 +72,10 @@ std::string comparison_section(const std::map<Subject, Entries>& subjects) {
     std::string rows;
     for (const auto& [label, sizes] : families) {
       for (const auto& [size, cells] : sizes) {
-        rows += comparison_row(sizes.size() == 1 ? label : label + " at " + to_text(size), cells);
+        rows += comparison_row(
+            sizes.size() == 1 ? label
+                              : label + " at " + problem_name(size, find_builtin_family(label)),
+            cells);
       }
     }
     const bool is_open = precision == Precision::kSingle || !tables.contains(Precision::kSingle);
@@ -185,8 +189,8 @@ std::string row_code(const NamedValues& row) {
   return html + "</code>";
 }
 
-std::string problems_table(const Result& result) {
-  const ProblemRows table = problem_rows(result);
+std::string problems_table(const Entry& entry) {
+  const ProblemRows table = problem_rows(entry.result, entry.description);
   std::string html = "<h4>Rows by problem</h4><div class=\"wide\"><table>";
   for (const std::vector<std::string>& line : table.cells) {
     html += "<tr>";
@@ -208,7 +212,7 @@ std::string entry_card(const Entry& entry) {
   if (result.problems.empty()) {
     if (!entry.has_scores) facts.push_back(format_time(result.winner_measurement().time_ms));
     if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
-    if (!is_threshold(entry)) facts.push_back(to_text(result.sizes));
+    if (!entry.is_threshold()) facts.push_back(problem_name(result.sizes, entry.description));
   } else {
     facts.emplace_back("the overall row; the charts show means over the problems");
   }
@@ -217,7 +221,7 @@ std::string entry_card(const Entry& entry) {
   std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p>{}</p>\n",
                                  html_text(entry.label), html_text(join(facts, " · ")),
                                  row_code(name_values(result.parameter_names, result.winner)));
-  if (!result.problems.empty()) html += problems_table(result);
+  if (!result.problems.empty()) html += problems_table(entry);
   if (!entry.has_scores) html += entry_charts(result);
   if (!result.verified.empty())
     html += fmt::format("<p>Verified in {}.</p>\n", html_text(join(result.verified, ", ")));
@@ -285,16 +289,16 @@ int report_command(const std::vector<std::string>& results, const std::string& o
   if (lower_case(out).ends_with(".json"))
     throw UsageError("--out: the report is an HTML page, not {}", out);
   Remarks remarks;
-  std::vector<ResultFile> files = load_result_files(results, remarks);
-  keep_best_answers(files, remarks);
+  std::vector<Run> runs = load_runs(results, remarks);
+  keep_best_runs(runs, remarks);
   print_remarks(remarks);
-  const std::string page = report_page(entries_of(files));
+  const std::string page = report_page(entries_of(runs));
   if (out == "-") {
     fmt::print("{}", page);
     return 0;
   }
   replace_file(out, page);
-  fmt::print("Wrote {}, on {} result{}.\n", out, files.size(), files.size() == 1 ? "" : "s");
+  fmt::print("Wrote {}, on {}.\n", out, counted(runs.size(), "result"));
   return 0;
 }
 

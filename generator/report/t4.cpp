@@ -4,7 +4,6 @@
 
 #include "base/text.hpp"
 #include "generator/report/entries.hpp"
-#include "inputs/leading.hpp"
 
 namespace hone {
 namespace {
@@ -73,15 +72,13 @@ std::vector<Measurement> measurements_at(std::size_t problem, const Result& resu
 
 }  // namespace
 
-std::map<std::string, std::string> t4_files(const std::vector<ResultFile>& files,
-                                            Remarks& remarks) {
-  std::vector<ResultFile> best = files;
-  keep_best_answers(best, remarks);
-  const bool has_one_subject = std::ranges::all_of(files, [&](const ResultFile& file) {
-    return file.run.device == files[0].run.device && file.run.kernel_set == files[0].run.kernel_set;
+std::map<std::string, std::string> t4_files(std::vector<Run> runs, Remarks& remarks) {
+  keep_best_runs(runs, remarks);
+  const bool has_one_subject = std::ranges::all_of(runs, [&](const Run& run) {
+    return run.device == runs[0].device && run.kernel_set == runs[0].kernel_set;
   });
   std::map<std::string, std::string> texts;
-  for (const Entry& entry : entries_of(best)) {
+  for (const Entry& entry : entries_of(runs)) {
     const Result& result = entry.result;
     if (entry.has_scores) {
       remarks.note("skipped {}: its file has scores, not times", entry.label);

@@ -11,9 +11,9 @@ namespace hone {
 
 namespace fs = std::filesystem;
 
-Git Git::around(const fs::path& folder) {
+Git Git::around(const fs::path& folder, const std::string& advice) {
   const auto top = Git(folder).ask({"rev-parse", "--show-toplevel"});
-  if (!top) throw Error("{} is not in a git repository", fs::absolute(folder).string());
+  if (!top) throw Error("{} is not in a git repository{}", fs::absolute(folder).string(), advice);
   Git git(*top);
   if (!git.ask({"rev-parse", "--verify", "HEAD"})) throw Error("{} has no commit yet", *top);
   return git;
@@ -49,6 +49,17 @@ std::vector<std::string> Git::list(const std::vector<std::string>& arguments) co
   return names;
 }
 
+std::set<std::string> Git::changed_names(const std::string& commit,
+                                         const std::vector<std::string>& new_in) const {
+  std::vector<std::string> names =
+      list({"diff", "--name-only", "--no-renames", "--relative", "-z", commit, "--"});
+  for (const std::string& folder : new_in) {
+    for (std::string& name : list({"ls-files", "--others", "--exclude-standard", "-z", folder}))
+      names.push_back(std::move(name));
+  }
+  return {names.begin(), names.end()};
+}
+
 CleanCheckout::CleanCheckout(const Git& repository, const std::string& commit)
     : repository_(repository),
       git_(fs::absolute(os::temporary_folder()) /
@@ -62,13 +73,6 @@ CleanCheckout::~CleanCheckout() {
   } catch (const Error& error) {
     fmt::print(stderr, "warning: {}\n", error.what());
   }
-}
-
-std::string shell_word(const std::string& text) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+";
-  if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
-  return "'" + join(split(text, '\''), R"('\'')") + "'";
 }
 
 }  // namespace hone

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -12,8 +13,9 @@ class Git {
  public:
   explicit Git(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
-  // At the top of the repository that holds `folder`. Throws an Error if there is none.
-  static Git around(const std::filesystem::path& folder);
+  // At the top of the repository that holds `folder`. If there is none, it throws an Error
+  // that ends in `advice`.
+  static Git around(const std::filesystem::path& folder, const std::string& advice = "");
 
   const std::filesystem::path& folder() const { return folder_; }
 
@@ -26,6 +28,9 @@ class Git {
   std::optional<std::string> ask(const std::vector<std::string>& arguments) const;
   // For a question with -z.
   std::vector<std::string> list(const std::vector<std::string>& arguments) const;
+  // The files that differ from the commit's, and the untracked ones below the folders `new_in`.
+  std::set<std::string> changed_names(const std::string& commit,
+                                      const std::vector<std::string>& new_in) const;
 
  private:
   std::vector<std::string> command(const std::vector<std::string>& arguments) const;
@@ -48,8 +53,5 @@ class CleanCheckout {
   Git repository_;
   Git git_;
 };
-
-// As one word of a POSIX shell, for commands that are printed.
-std::string shell_word(const std::string& text);
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "generator/review/markdown.hpp"
 
 #include <algorithm>
+#include <cctype>
 
 #include "base/text.hpp"
 
@@ -21,11 +22,25 @@ std::string first_lines(const std::vector<std::string>& lines, std::size_t most)
 }  // namespace
 
 std::string markdown(std::string_view text) {
+  const std::string plain = printable(text);
+  const auto is_in_word = [&](std::size_t at) {
+    return at < plain.size() && std::isalnum(static_cast<unsigned char>(plain[at])) != 0;
+  };
   std::string safe;
-  for (const char c : printable(text)) {
-    if (std::string_view("\\`*[]<>|&#~$").find(c) != std::string_view::npos) safe += '\\';
+  for (std::size_t at = 0; at < plain.size(); ++at) {
+    const char c = plain[at];
+    if (c == '@' && !is_in_word(at - 1) && is_in_word(at + 1)) {
+      // As code it mentions nobody, and still reads well in a terminal.
+      const std::size_t start = at;
+      while (is_in_word(at + 1) || plain[at + 1] == '@') ++at;
+      safe += '`' + plain.substr(start, at + 1 - start) + '`';
+      continue;
+    }
+    // An underscore within a word is no markup.
+    if (c == '_' ? !is_in_word(at - 1) || !is_in_word(at + 1)
+                 : std::string_view("\\`*[]<>|&#~$").find(c) != std::string_view::npos)
+      safe += '\\';
     safe += c;
-    if (c == '@') safe += "&#8203;";
   }
   return safe;
 }
@@ -53,25 +68,6 @@ std::string markdown_list(const std::vector<std::string>& items, std::size_t mos
 
 std::string folded(std::string_view summary, const std::string& body) {
   return fmt::format("<details><summary>{}</summary>\n\n{}</details>\n\n", summary, body);
-}
-
-void FamilyGrid::add(const Run& run, const std::string& text) {
-  std::string& cell = cells_[run.family][run.precision];
-  cell += (cell.empty() ? "" : "; ") + text;
-  precisions_.insert(run.precision);
-}
-
-std::string FamilyGrid::table() const {
-  Cells rows = {{"family"}};
-  for (const Precision precision : precisions_)
-    rows[0].push_back(std::to_string(number_of(precision)));
-  for (const auto& [family, cells] : cells_) {
-    rows.push_back({family});
-    for (const Precision precision : precisions_) {
-      rows.back().push_back(cells.contains(precision) ? cells.at(precision) : "");
-    }
-  }
-  return markdown_table(rows);
 }
 
 void Statements::add(const std::string& statement, const std::string& family, Precision precision) {

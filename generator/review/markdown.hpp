@@ -23,17 +23,6 @@ std::string markdown_list(const std::vector<std::string>& items, std::size_t mos
 // `body` is Markdown already.
 std::string folded(std::string_view summary, const std::string& body);
 
-// A table with a line for each family and a column for each precision.
-class FamilyGrid {
- public:
-  void add(const Run& run, const std::string& text);
-  std::string table() const;
-
- private:
-  std::map<std::string, std::map<Precision, std::string>> cells_;
-  std::set<Precision> precisions_;
-};
-
 // Says each thing once, with the tables that it holds for.
 class Statements {
  public:

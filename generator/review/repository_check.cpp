@@ -6,9 +6,8 @@
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "generator/fold/summary.hpp"
-#include "generator/inputs/inputs.hpp"
-#include "generator/review/doubts.hpp"
 #include "generator/review/privacy.hpp"
+#include "inputs/inputs.hpp"
 #include "tables/header.hpp"
 
 namespace hone {
@@ -16,10 +15,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<std::string> why_misplaced(const ResultFile& file) {
-  if (!file.result) return "it is in another tuner's format, and belongs to that project";
-  const fs::path proper = kResultsFolder / result_path(*file.result);
-  const fs::path& path = file.document.path;
+std::optional<std::string> why_misplaced(const Run& run) {
+  if (!run.result) return "it is in another tuner's format, and belongs to that project";
+  const fs::path proper = kResultsFolder / result_path(*run.result);
+  const fs::path& path = run.path;
   // Any tag will do, but not those of results that lost to the one beside them.
   const fs::path tag = path.stem().extension();
   if (path.parent_path() / path.stem().stem().concat(".json") == proper &&
@@ -38,64 +37,13 @@ std::vector<std::string> surplus_lines(const std::string& text, const std::strin
   return lines;
 }
 
-}  // namespace
-
-std::optional<std::string> why_foreign(const ResultFile& file) {
-  const Result& result = *file.result;
-  const Family* family = file.description;
-  if (family == nullptr) {
-    return fmt::format("Hone has no family {} with the kernel set '{}' and these parameters",
-                       result.family, result.kernel_set);
-  }
-  if (std::ranges::count(family->precisions, result.precision) == 0) {
-    return fmt::format("{} does not exist in precision {}", result.family,
-                       number_of(result.precision));
-  }
-  for (const auto& size : family->sizes) {
-    if (!result.sizes.contains(size.first)) return "its sizes are not those of " + result.family;
-  }
-  for (const std::string& name : result.parameter_names) {
-    if (std::ranges::count(family->parameters, name, &Parameter::name) == 0) {
-      return fmt::format("{} has no parameter {}", result.family, name);
-    }
-  }
-  return std::nullopt;
-}
-
-ResultFiles check_results_folder(Remarks& remarks) {
-  const std::vector<Document> documents = find_documents({kResultsFolder}, remarks);
-  ResultFiles read = read_result_files(documents, remarks);
-  const std::vector<std::string> names = local_names();
-  std::set<std::string> unexplained;
-  for (const Document& document : documents) unexplained.insert(document.origin());
-  for (const ResultFile& file : read.files) {
-    const std::string& origin = file.run.origin;
-    unexplained.erase(origin);
-    for (const auto& why : {file.result ? why_foreign(file) : std::nullopt, why_misplaced(file)}) {
-      if (why) read.faults.push_back(fmt::format("{}: {}", origin, *why));
-    }
-    if (!file.result) continue;
-    if (const auto place =
-            find_private_text(JsonValue::parse(file.document.text(), origin), names)) {
-      read.faults.push_back(printable(*place) +
-                            ": it names a local path, user or host; hone-db submit removes those");
-    }
-  }
-  for (const std::string& origin : unexplained) {
-    const auto names_it = [&](const std::string& fault) { return fault.starts_with(origin); };
-    if (std::ranges::none_of(read.faults, names_it)) {
-      read.faults.push_back(origin + ": it is not a result");
-    }
-  }
-  return read;
-}
-
-std::vector<std::string> rows_without_results(const std::vector<ResultFile>& files) {
+// One fault for each header with lines that the results alone do not generate.
+std::vector<std::string> rows_without_results(const Inputs& results) {
   // A plan writes nothing, so this folder never exists.
   GenerateOptions options;
   options.folder = os::temporary_folder() / fmt::format("hone-empty-{:x}", std::random_device()());
   std::map<fs::path, std::string> generated;
-  for (const FileChange& change : plan_generation(inputs_of(files), options).files) {
+  for (const FileChange& change : plan_generation(results, options).files) {
     generated[change.path] = change.after.value_or("");
   }
   std::vector<std::string> faults;
@@ -119,23 +67,65 @@ std::vector<std::string> rows_without_results(const std::vector<ResultFile>& fil
   return faults;
 }
 
-int check_repository() {
-  Remarks remarks;
-  const ResultFiles read = check_results_folder(remarks);
-  // Not a fault, or no kernel could change until every device had been tuned again.
-  for (const ResultFile& file : read.files) {
-    if (!is_stale(file, builtin_sources())) continue;
-    remarks.warn("{} on {} was measured with other kernel sources than the present ones",
-                 table_name(file.run), printable(file.run.device.name));
+}  // namespace
+
+std::optional<std::string> why_foreign(const Run& run) {
+  const Result& result = *run.result;
+  const Family* family = run.description;
+  if (family == nullptr) {
+    return fmt::format("Hone has no family {} with the kernel set '{}' and these parameters",
+                       result.family, result.kernel_set);
   }
-  print_remarks(remarks);
-  refuse_faults(read.faults);
+  if (std::ranges::count(family->precisions, result.precision) == 0) {
+    return fmt::format("{} does not exist in precision {}", result.family,
+                       number_of(result.precision));
+  }
+  for (const auto& size : family->sizes) {
+    if (!result.sizes.contains(size.first)) return "its sizes are not those of " + result.family;
+  }
+  for (const std::string& name : result.parameter_names) {
+    if (std::ranges::count(family->parameters, name, &Parameter::name) == 0) {
+      return fmt::format("{} has no parameter {}", result.family, name);
+    }
+  }
+  return std::nullopt;
+}
+
+RepositoryState read_repository() {
+  RepositoryState state{full_reader().read({kResultsFolder})};
+  std::vector<std::string>& faults = state.results.faults;
+  const std::vector<std::string> names = local_names();
+  for (const Run& run : state.results.runs) {
+    for (const auto& why : {run.result ? why_foreign(run) : std::nullopt, why_misplaced(run)}) {
+      if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
+    }
+    if (const auto place = run.result
+                               ? find_private_text(JsonValue::parse(run.text, run.origin), names)
+                               : std::nullopt)
+      faults.push_back(printable(*place) +
+                       ": it names a local path, user or host; hone-db submit removes those");
+  }
+  for (const std::string& name : state.results.others)
+    faults.push_back(name + ": it is not a result");
+  if (!faults.empty()) return state;
   GenerateOptions options;
   options.folder = kDatabaseFolder;
-  const UpdatePlan plan = plan_generation(inputs_of(read.files), options);
+  state.plan = plan_generation(state.results, options);
   // Generating keeps the rows that no result replaces, so it alone would let them through.
-  if (plan.files.empty()) refuse_faults(rows_without_results(read.files));
-  return carry_out(plan, true);
+  if (state.plan.files.empty()) faults = rows_without_results(state.results);
+  return state;
+}
+
+int check_repository() {
+  RepositoryState state = read_repository();
+  refuse_faults(state.results.faults);
+  // Not a fault, or no kernel could change until every device had been tuned again.
+  for (const Run& run : state.results.runs) {
+    if (!run.is_stale()) continue;
+    state.plan.remarks.warn("{} on {} was measured with other kernel sources than the present ones",
+                            run.table_name(), printable(run.device.name));
+  }
+  return carry_out(state.plan, true);
 }
 
 }  // namespace hone

@@ -3,27 +3,21 @@
 #include <string>
 #include <vector>
 
-#include "generator/review/branch_changes.hpp"
-#include "generator/review/doubts.hpp"
+#include "generator/fold/plan.hpp"
 
-// The parts of a review that show rows, as Markdown. Each has a line for every row where there are
-// few, and a short form where there are many, so that a full contribution fits on one screen.
+// The parts of a review and of a pull request that show rows, as Markdown. Each has a line for
+// every row where there are few, and a short form where there are many, so that a full contribution
+// fits on one screen. `all` are the results to compare with.
 namespace hone {
 
 inline constexpr std::size_t kMostReviewLines = 8;
 
-// A new result, and what the lookup gave its device before the branch.
-struct ReviewedResult {
-  const ResultFile* file = nullptr;
-  std::optional<FoundRow> old_row;
-};
+// The winners of one device beside their baselines, and its rows by problem. With more than
+// `most_problems`, those are only counted.
+std::string winners_text(const RunList& runs, const std::vector<Run>& all,
+                         std::size_t most_problems);
 
-// For the results of one device. `all` are those to compare them with.
-std::string device_rows_text(const std::vector<ReviewedResult>& results,
-                             const std::vector<ResultFile>& all);
-
-// The defaults that differ, and the device rows that differ although none of `changed` is theirs.
-std::string other_rows_text(const BranchChanges& changes, const FileList& changed,
-                            const std::vector<ResultFile>& all);
+// The defaults that moved, are new or were kept.
+std::string defaults_text(const UpdatePlan& plan, const std::vector<Run>& all);
 
 }  // namespace hone

@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "generator/review/privacy.hpp"
-#include "inputs/leading.hpp"
+#include "inputs/inputs.hpp"
 #include "results/check.hpp"
 
 namespace hone {
@@ -32,11 +32,11 @@ void keep_first_baseline(Result& result, const Result& first) {
   result.notes.emplace_back("the baseline is that of an earlier run, which this one continues");
 }
 
-bool is_same_run(Result result, const ResultFile& held) {
+bool is_same_run(Result result, const Run& held) {
   result.baseline = held.result->baseline;
   result.notes = held.result->notes;
   return to_text(result) == to_text(*held.result) &&
-         !find_private_text(JsonValue::parse(held.document.text(), held.run.origin), {});
+         !find_private_text(JsonValue::parse(held.text, held.origin), {});
 }
 
 }  // namespace
@@ -44,99 +44,86 @@ bool is_same_run(Result result, const ResultFile& held) {
 Contribution::Contribution(fs::path folder, const std::function<bool(const fs::path&)>& is_earlier)
     : folder_(std::move(folder)) {
   if (!fs::exists(folder_)) return;
-  Remarks ignored;
-  ResultFiles read = read_result_files(find_documents({folder_}, ignored), ignored);
+  Inputs read = full_reader().read({folder_});
   refuse_faults(read.faults);
-  all_ = std::move(read.files);
-  for (const ResultFile& file : all_) {
-    if (is_earlier(file.document.path)) contributed_.insert(file.document.path);
+  all_ = std::move(read.runs);
+  for (const Run& run : all_) {
+    if (!is_earlier || is_earlier(run.path)) contributed_.insert(run.path);
   }
 }
 
-void Contribution::add(std::vector<ResultFile> files, const std::vector<std::string>& local_names,
+void Contribution::add(std::vector<Run> runs, const std::vector<std::string>& local_names,
                        Remarks& remarks) {
   // The best of each row come first, so that a slight one meets them.
-  keep_best_answers(files, remarks);
+  keep_best_runs(runs, remarks);
   // Other tuners' files have no date, so those given now take the place of a row's earlier ones.
-  std::erase_if(all_, [&](const ResultFile& held) {
-    return !held.result && std::ranges::any_of(files, [&](const ResultFile& file) {
-      return is_same_row(file.run, held.run) &&
-             file.run.parameter_names == held.run.parameter_names;
+  std::erase_if(all_, [&](const Run& held) {
+    return !held.result && std::ranges::any_of(runs, [&](const Run& run) {
+      return is_same_row(run, held) && run.parameter_names == held.parameter_names;
     });
   });
-  for (ResultFile& file : files) {
-    if (file.result) {
-      add_one(std::move(file), local_names, remarks);
-      continue;
-    }
-    // In a folder named after its content, since other tuners' files share their names.
-    std::string text = file.document.text();
-    const fs::path name = fs::path(fingerprint(text)) / file.document.json_name();
-    put(std::move(file), name, std::move(text));
+  for (const Run& run : runs) {
+    // Those get a folder named after their content, since they share their names.
+    run.result ? add_one(run, local_names, remarks)
+               : put(run, fs::path(fingerprint(run.text)) / run.file_name());
   }
 }
 
-void Contribution::add_one(ResultFile file, const std::vector<std::string>& local_names,
-                           Remarks& remarks) {
-  Result& result = *file.result;
+void Contribution::add_one(Run run, const std::vector<std::string>& local_names, Remarks& remarks) {
+  Result& result = *run.result;
   remove_private_text(result, local_names);
-  fs::path name = result_path(result);
-  const auto same = std::ranges::find_if(
-      all_, [&](const ResultFile& held) { return held.result && can_replace(file, held); });
+  const auto same =
+      std::ranges::find_if(all_, [&](const Run& held) { return can_replace(run, held); });
   if (same != all_.end() && is_same_run(result, *same)) return;
-  for (const ResultFile& held : all_) {
-    if (!held.result || !is_same_row(held.run, file.run)) continue;
-    const Thoroughness& thoroughness = file.run.thoroughness;
-    const bool is_rival = can_replace(held, file) || can_replace(file, held);
-    const bool is_slighter = thoroughness.shortfall > held.run.thoroughness.shortfall &&
-                             held.run.complete && (is_rival || result.problems.empty());
-    if (is_slighter) {
+  for (const Run& held : all_) {
+    if (!held.result || !is_same_row(held, run) || !is_better(held, run)) continue;
+    const bool is_rival = can_replace(held, run) || can_replace(run, held);
+    // Even a toy run is worth keeping for the wrong answers that it found at its size.
+    const bool adds_nothing = is_rival || (result.problems.empty() && run.wrong.empty());
+    if (adds_nothing && held.complete && run.thoroughness.shortfall > held.thoroughness.shortfall) {
       return remarks.warn("skipped {}: it is a slight run, as {}, and there is a better result",
-                          file.run.origin, thoroughness.why);
+                          run.origin, run.thoroughness.why);
     }
-    if (is_rival && is_better_run(held.run, file.run)) {
-      return remarks.note("skipped {}: the committed result is newer or more complete",
-                          file.run.origin);
-    }
+    if (is_rival)
+      return remarks.note("skipped {}: the committed result is newer or more complete", run.origin);
   }
+  fs::path name = result_path(result);
   if (same != all_.end()) {
-    name = same->document.path.lexically_relative(folder_);
-    if (contributed_.contains(same->document.path)) keep_first_baseline(result, *same->result);
-  } else if (fs::exists(folder_ / name) || new_texts_.contains(name) ||
-             file.document.path.filename() == tagged_result_path(result).filename()) {
+    name = same->path.lexically_relative(folder_);
+    if (contributed_.contains(same->path)) keep_first_baseline(result, *same->result);
+  } else if (std::ranges::count(all_, folder_ / name, &Run::path) > 0 ||
+             run.path.filename() == tagged_result_path(result).filename()) {
     name = tagged_result_path(result);
   }
-  std::string text = to_text(result);
-  if (const auto place = find_private_text(JsonValue::parse(text, file.run.origin), local_names)) {
+  run.text = to_text(result);
+  if (const auto place = find_private_text(JsonValue::parse(run.text, run.origin), local_names))
     throw Error("{}: it seems to name a local path, user or host", printable(*place));
-  }
-  file.run.order = fingerprint(text);
-  put(std::move(file), name, std::move(text));
+  run.order = fingerprint(run.text);
+  put(std::move(run), name);
 }
 
-void Contribution::put(ResultFile file, const fs::path& name, std::string text) {
-  const fs::path path = folder_ / name;
-  sources_.insert(fs::weakly_canonical(file.document.path));
-  contributed_.insert(path);
-  std::erase_if(all_, [&](const ResultFile& held) { return held.document.path == path; });
-  file.document = {path, text, false};
-  all_.push_back(std::move(file));
-  new_texts_[name] = std::move(text);
+void Contribution::put(Run run, const fs::path& name) {
+  sources_.insert(fs::weakly_canonical(run.path));
+  run.path = folder_ / name;
+  contributed_.insert(run.path);
+  new_texts_[name.generic_string()] = run.text;
+  std::erase_if(all_, [&](const Run& held) { return held.path == run.path; });
+  all_.push_back(std::move(run));
 }
 
 void Contribution::adopt(const std::set<std::string>& device_names) {
-  for (const ResultFile& file : all_) {
-    if (device_names.contains(file.run.device.name)) contributed_.insert(file.document.path);
+  for (const Run& run : all_) {
+    if (device_names.contains(run.device.name)) contributed_.insert(run.path);
   }
 }
 
-FileList Contribution::contributed() const {
-  FileList files;
-  for (const ResultFile& file : all_) {
-    if (contributed_.contains(file.document.path)) files.push_back(&file);
+RunList Contribution::contributed() const {
+  RunList runs;
+  for (const Run& run : all_) {
+    if (contributed_.contains(run.path)) runs.push_back(&run);
   }
-  std::ranges::sort(files, {}, [](const ResultFile* file) { return file->document.path; });
-  return files;
+  std::ranges::sort(runs, {}, [](const Run* run) { return run->path; });
+  return runs;
 }
 
 }  // namespace hone

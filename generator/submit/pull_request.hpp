@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "generator/fold/plan.hpp"
-#include "generator/review/doubts.hpp"
 
 namespace hone {
 
@@ -14,7 +13,8 @@ struct PullRequest {
   std::string body;     // Markdown
 };
 
-PullRequest describe_submission(const FileList& files, const UpdatePlan& plan,
+PullRequest describe_submission(const RunList& runs, const std::vector<Run>& all,
+                                const UpdatePlan& plan, const TreeFormat& format,
                                 const std::vector<std::string>& warnings);
 
 }  // namespace hone

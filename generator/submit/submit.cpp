@@ -2,18 +2,19 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "generator/fold/summary.hpp"
-#include "generator/inputs/inputs.hpp"
-#include "generator/review/branch_changes.hpp"
+#include "generator/review/doubts.hpp"
 #include "generator/review/privacy.hpp"
 #include "generator/review/repository_check.hpp"
 #include "generator/submit/branch.hpp"
 #include "generator/submit/contribution.hpp"
 #include "generator/submit/destination.hpp"
 #include "generator/submit/pull_request.hpp"
+#include "inputs/archive.hpp"
+#include "inputs/inputs.hpp"
 
 namespace hone {
 namespace {
@@ -25,26 +26,55 @@ std::optional<std::string> text_if_any(const fs::path& file) {
   return read_text(file, kMaxResultBytes);
 }
 
+// A clone's results/ also holds other people's devices, which are not the user's to send elsewhere.
+void prefer_uncommitted(std::vector<Run>& runs) {
+  const Git here(".");
+  if (!fs::exists(".git") || !here.ask({"rev-parse", "--verify", "HEAD"})) return;
+  const std::set<std::string> changed = here.changed_names("HEAD", {});
+  const std::vector<std::string> tracked = here.list({"ls-files", "-z", kResultsFolder});
+  const auto is_committed = [&](const Run& run) {
+    const std::string name = run.path.generic_string();
+    return !changed.contains(name) && std::ranges::count(tracked, name) > 0;
+  };
+  if (!std::ranges::all_of(runs, is_committed)) std::erase_if(runs, is_committed);
+}
+
+int pack_results(const SubmitArguments& arguments) {
+  if (arguments.push || !arguments.branch.empty())
+    throw UsageError("--zip without --clblast makes no branch");
+  Remarks remarks;
+  std::vector<Run> runs = load_runs(arguments.results, remarks);
+  if (arguments.results.empty()) prefer_uncommitted(runs);
+  Contribution contribution;
+  contribution.add(std::move(runs), local_names(), remarks);
+  for (const std::string& doubt : doubts_about(contribution.contributed(), contribution.all()))
+    remarks.warn("{}", printable(doubt));
+  replace_file(arguments.zip, zip_of(contribution.new_texts()));
+  print_remarks(remarks);
+  fmt::print(
+      "Packed {}. Send {} to a maintainer, who takes it with hone-db submit or hone-db generate.\n",
+      counted(contribution.all().size(), "result"), arguments.zip);
+  return 0;
+}
+
 // The commit is made in a clean checkout. The user's own changes only once it exists.
 class Submission {
  public:
   explicit Submission(const SubmitArguments& arguments)
-      : arguments_(arguments),
-        destination_(destination_for(arguments)),
-        repository_(destination_->repository()) {}
+      : arguments_(arguments), destination_(destination_for(arguments)) {}
 
   int run() {
     require_idle(repository_);
-    std::vector<ResultFile> files = load_results();
+    std::vector<Run> runs = load_results();
     open_ = open_submission(repository_);
     const CleanCheckout clean(repository_, "HEAD");
     Contribution contribution = earlier_contribution(clean);
-    contribution.add(std::move(files), names_, remarks_);
+    contribution.add(std::move(runs), names_, remarks_);
     UpdatePlan plan = update(clean.folder(), contribution);
     if (open_) {
       // One text for the whole branch, as if it had been submitted at once.
       const CleanCheckout base(repository_, open_->base);
-      plan = plan_generation(inputs_of(contribution.all()), destination_->tree(base.folder()));
+      plan = plan_for(base.folder(), contribution);
     }
     if (contribution.contributed().empty()) {
       // The user may have committed results without their headers.
@@ -54,8 +84,7 @@ class Submission {
       }
       contribution.adopt(devices);
     }
-    if (contribution.contributed().empty() ||
-        (before_.empty() && destination_->commits_results())) {
+    if (contribution.contributed().empty() || (before_.empty() && destination_.commits_results())) {
       print_remarks(remarks_);
       fmt::print("Nothing to submit: these results, or better ones, are committed already.\n");
     } else {
@@ -66,16 +95,29 @@ class Submission {
   }
 
  private:
-  std::vector<ResultFile> load_results() {
-    std::vector<ResultFile> files = load_result_files(arguments_.results, remarks_);
-    destination_->keep_own_results(files, remarks_);
+  std::vector<Run> load_results() {
+    std::vector<Run> runs = load_runs(arguments_.results, remarks_);
+    const std::string& kernel_set = destination_.sources.kernel_set;
+    point_out_other_kernels(runs, kernel_set, destination_.advice_on_kernel_sets, remarks_);
+    std::erase_if(runs, [&](const Run& run) { return run.kernel_set != kernel_set; });
+    if (arguments_.results.empty() && !destination_.commits_results()) prefer_uncommitted(runs);
     std::vector<std::string> faults;
-    for (const ResultFile& file : files) {
-      const auto why = file.result ? why_foreign(file) : std::nullopt;
-      if (why) faults.push_back(fmt::format("{}: {}", file.run.origin, *why));
+    for (const Run& run : runs) {
+      const auto why = run.result ? why_foreign(run) : std::nullopt;
+      if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
     }
     refuse_faults(faults);
-    return files;
+    return runs;
+  }
+
+  Barred barred() const {
+    return arguments_.gemm_only ? Barred::kUnwaivableHazards : Barred::kEveryHazard;
+  }
+
+  UpdatePlan plan_for(const fs::path& root, const Contribution& contribution) const {
+    GenerateOptions options = destination_.tree(root);
+    options.barred = barred();
+    return plan_generation({contribution.all()}, options);
   }
 
   // Results that are not committed are kept beside the pull request's text, for the next time.
@@ -84,25 +126,23 @@ class Submission {
   }
 
   Contribution earlier_contribution(const CleanCheckout& clean) const {
-    if (!destination_->commits_results()) {
-      return {open_ ? kept_results(open_->branch) : clean.folder() / "no results",
-              [](const fs::path& /*file*/) { return true; }};
-    }
-    const std::set<std::string> names = changed_names(clean.git(), open_ ? open_->base : "HEAD");
-    return {clean.folder() / kResultsFolder, [&](const fs::path& file) {
-              return names.contains(file.lexically_relative(clean.folder()).generic_string());
-            }};
+    if (!destination_.commits_results())
+      return Contribution(open_ ? kept_results(open_->branch) : "");
+    const std::set<std::string> names = clean.git().changed_names(open_ ? open_->base : "HEAD", {});
+    return Contribution(clean.folder() / kResultsFolder, [&](const fs::path& file) {
+      return names.contains(file.lexically_relative(clean.folder()).generic_string());
+    });
   }
 
   // Writes the results and headers into the checkout at `root`.
   UpdatePlan update(const fs::path& root, const Contribution& contribution) {
     for (const auto& [name, text] : contribution.new_texts()) {
-      if (!destination_->commits_results()) break;
-      const fs::path file = kResultsFolder / name;
+      if (!destination_.commits_results()) break;
+      const fs::path file = fs::path(kResultsFolder) / name;
       before_[file.generic_string()] = text_if_any(root / file);
       replace_file(root / file, text);
     }
-    UpdatePlan plan = plan_generation(inputs_of(contribution.all()), destination_->tree(root));
+    UpdatePlan plan = plan_for(root, contribution);
     apply(plan);
     for (const FileChange& change : plan.files) {
       std::optional<std::string> old = change.before;
@@ -120,50 +160,61 @@ class Submission {
 
   void submit(const CleanCheckout& clean, const Contribution& contribution,
               const UpdatePlan& plan) {
-    const FileList files = contribution.contributed();
+    const RunList runs = contribution.contributed();
     const bool continues =
         open_ && (arguments_.branch.empty() || arguments_.branch == open_->branch);
     std::string branch = continues ? open_->branch : "";
     if (!continues && !before_.empty()) {
-      branch = choose_branch(repository_, arguments_.branch, files[0]->run.device.name);
+      branch = choose_branch(repository_, arguments_.branch, runs[0]->device.name);
     }
-    const std::optional<Attachment> attachment =
-        destination_->attachment(files, clean.git(), remarks_);
-    const PullRequest request = describe_submission(files, plan, public_warnings(contribution));
+    std::vector<StagedFile> staged;
+    const std::string zip = stage_attachment(contribution, staged);
+    const PullRequest request =
+        describe_submission(runs, contribution.all(), plan,
+                            *destination_.tree(clean.folder()).format, take_warnings(contribution));
     const std::string commit = before_.empty() ? "" : commit_changes(clean.git(), request);
 
-    std::vector<StagedFile> staged;
-    if (attachment) staged.emplace_back(attachment->path, attachment->bytes);
     if (!branch.empty()) staged.emplace_back(pull_request_file(repository_, branch), request.body);
     if (!commit.empty()) {
       if (!open_) note_unpushed_commits();
       switch_to(branch, commit, clean.folder(), contribution.sources());
     }
     for (StagedFile& file : staged) file.commit();
-    if (!branch.empty() && !destination_->commits_results()) keep_results(files, branch);
+    if (!branch.empty() && !destination_.commits_results()) keep_results(runs, branch);
 
     print_remarks(remarks_);
     fmt::print("{}\n", request.body);
-    if (attachment) fmt::print("{}\n", attachment->advice);
+    if (!zip.empty()) fmt::print("Attach {} to {}.\n", zip, destination_.attach_to);
     if (commit.empty()) return fmt::print("No row changes, so there is nothing to commit.\n");
     fmt::print("Committed {} on the {}branch {}.\n", counted(before_.size(), "file"),
                continues ? "" : "new ", branch);
   }
 
-  void keep_results(const FileList& files, const std::string& branch) const {
-    std::map<fs::path, std::string> texts;
-    for (const ResultFile* file : files) {
-      const std::string text = file->document.text();
-      texts[fs::path(fingerprint(text)) / file->document.json_name()] = text;
-    }
-    fs::remove_all(kept_results(branch));
-    for (const auto& [name, text] : texts) replace_file(kept_results(branch) / name, text);
+  // Returns its name, which is empty if there is none.
+  std::string stage_attachment(const Contribution& contribution, std::vector<StagedFile>& staged) {
+    if (destination_.commits_results()) return "";
+    auto texts = destination_.attachment(contribution.all(), barred(), remarks_);
+    std::erase_if(texts, [](const auto& file) { return file.second.empty(); });
+    if (texts.empty()) return "";
+    std::string name = arguments_.zip;
+    if (name.empty())
+      name = fmt::format("{}-{}.zip", destination_.sources.kernel_set,
+                         file_name_for(contribution.all()[0].device.name));
+    staged.emplace_back(name, zip_of(texts));
+    return name;
   }
 
-  std::vector<std::string> public_warnings(const Contribution& contribution) const {
+  void keep_results(const RunList& runs, const std::string& branch) const {
+    fs::remove_all(kept_results(branch));
+    for (const Run* run : runs)
+      replace_file(kept_results(branch) / fingerprint(run->text) / run->file_name(), run->text);
+  }
+
+  // The pull request's text is printed, so they are not said a second time.
+  std::vector<std::string> take_warnings(const Contribution& contribution) {
     std::vector<std::string> warnings =
-        doubts_about(contribution.contributed(), contribution.all(), destination_->sources());
-    for (const std::string& warning : remarks_.warnings) {
+        doubts_about(contribution.contributed(), contribution.all(), destination_.sources);
+    for (const std::string& warning : std::exchange(remarks_.warnings, {})) {
       // The doubts name slight and partial runs already.
       if (!warning.ends_with("and so is its row")) warnings.push_back(warning);
     }
@@ -212,8 +263,8 @@ class Submission {
   }
 
   const SubmitArguments& arguments_;
-  std::unique_ptr<Destination> destination_;
-  Git repository_;
+  const Destination destination_;
+  const Git& repository_ = destination_.repository;
   std::optional<OpenSubmission> open_;
   std::vector<std::string> names_ = local_names();
   // The files to commit, by their name in the repository, as HEAD has them.
@@ -224,7 +275,9 @@ class Submission {
 }  // namespace
 
 int submit_command(const SubmitArguments& arguments) {
-  return arguments.check ? check_repository() : Submission(arguments).run();
+  if (arguments.check) return check_repository();
+  return arguments.clblast.empty() && !arguments.zip.empty() ? pack_results(arguments)
+                                                             : Submission(arguments).run();
 }
 
 }  // namespace hone

@@ -13,6 +13,7 @@ struct SubmitArguments {
   std::string zip;
   bool push = false;
   bool check = false;
+  bool gemm_only = false;
 };
 
 int submit_command(const SubmitArguments& arguments);

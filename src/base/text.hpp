@@ -37,6 +37,12 @@ std::string file_name_for(std::string_view text);
 // 16 hex digits that tell texts apart. Not for security.
 std::string fingerprint(std::string_view text);
 
+// "1 file", "2 files"
+std::string counted(std::size_t count, std::string_view noun);
+
+// As one word of a POSIX shell, for commands that are printed.
+std::string shell_word(const std::string& text);
+
 // In a fitting unit, such as "7.61 us".
 std::string format_time(double milliseconds);
 

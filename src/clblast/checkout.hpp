@@ -4,10 +4,16 @@
 #include <optional>
 #include <string>
 
-#include "family/family.hpp"
+#include "family/kernel_source.hpp"
 
-// What differs between CLBlast's releases.
+// What Hone reads of a CLBlast checkout besides its tables.
 namespace hone {
+
+// Throws unless the folder holds CLBlast's kernels.
+void require_checkout(const std::filesystem::path& checkout);
+
+// Reads a kernel set's files from a checkout's src/kernels.
+SourceReader clblast_sources(const std::filesystem::path& checkout);
 
 // Whether the checkout around this database folder gives an Adreno an architecture, as from 1.6.0.
 bool names_adreno_architectures(const std::filesystem::path& folder);

@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
+#include "clblast/result_json.hpp"
 #include "space/family_space.hpp"
 
 namespace hone {
@@ -78,17 +79,12 @@ Fields device_fields(const Result& result) {
 }
 
 // CLBlast's routine tuner reads by line, so the layout is part of the format.
-std::string file_text(const Result& result, const Family& family, const std::string& kernel_family,
-                      const std::string& kernel, const Fields& middle,
+std::string file_text(const std::vector<Fields>& parts, int precision, const std::string& kernel,
                       const std::vector<Timing>& timings) {
-  const int precision = number_of(result.precision);
-  const Fields head = {{"kernel_family", kernel_family}, {"precision", std::to_string(precision)}};
   std::string text = "{\n";
-  for (const Fields& fields :
-       {head, middle, device_fields(result), origin_fields(result, family)}) {
-    for (const auto& [key, value] : fields) {
-      text += fmt::format("  \"{}\": {},\n", key, Json(value).line());
-    }
+  for (const Fields& fields : parts) {
+    for (const auto& [key, value] : fields)
+      text += fmt::format("  {}: {},\n", Json(key).line(), Json(value).line());
   }
   std::vector<std::string> entries;
   for (Timing timing : timings) {
@@ -98,11 +94,26 @@ std::string file_text(const Result& result, const Family& family, const std::str
       pairs.push_back(fmt::format("\"{}\": {}", name, value));
     }
     entries.push_back(
-        fmt::format("    {{\n      \"kernel\": \"{}\",\n      \"time\": {},\n      \"parameters\": "
+        fmt::format("    {{\n      \"kernel\": {},\n      \"time\": {},\n      \"parameters\": "
                     "{{{}}}\n    }}",
-                    kernel, timing.time, join(pairs, ",")));
+                    Json(kernel).line(), timing.time, join(pairs, ",")));
   }
   return text + fmt::format("  \"results\": [\n{}\n  ]\n}}\n", join(entries, ",\n"));
+}
+
+std::string file_text(const Result& result, const Family& family, const std::string& kernel_family,
+                      const std::string& kernel, const Fields& middle,
+                      const std::vector<Timing>& timings) {
+  const int precision = number_of(result.precision);
+  const Fields head = {{"kernel_family", kernel_family}, {"precision", std::to_string(precision)}};
+  return file_text({head, middle, device_fields(result), origin_fields(result, family)}, precision,
+                   kernel, timings);
+}
+
+Fields best_fields(const std::string& kernel, const Timing& best) {
+  return {{"best_kernel", kernel},
+          {"best_time", fmt::format("{:.2f}", best.time)},
+          {"best_parameters", to_text(best.parameters)}};
 }
 
 ClblastFile stage_file(const Result& result, const Family& family, const Stage& stage,
@@ -116,9 +127,7 @@ ClblastFile stage_file(const Result& result, const Family& family, const Stage& 
 
   Timing best = std::ranges::min(timings, {}, &Timing::time);
   if (!is_routine) best.parameters["PRECISION"] = number_of(result.precision);
-  Fields fields = {{"best_kernel", stage.kernel},
-                   {"best_time", fmt::format("{:.2f}", best.time)},
-                   {"best_parameters", to_text(best.parameters)}};
+  Fields fields = best_fields(stage.kernel, best);
   const Fields arguments = argument_fields(result, family);
   fields.insert(is_routine ? fields.begin() : fields.end(), arguments.begin(), arguments.end());
   return {name, file_text(result, family, stage.name, stage.kernel, fields, timings)};
@@ -277,6 +286,29 @@ ClblastExport export_for_clblast(const Result& result, const Family& family) {
     exported.files.push_back(stage_file(result, family, stages[i], timings[i]));
   }
   return exported;
+}
+
+std::string without_rivals(std::string_view text, const NamedValues& winner, double time) {
+  ClblastSection file;
+  read_clblast_sections(text, "", false, [&](ClblastSection read) { file = std::move(read); });
+  std::vector<Timing> timings;
+  auto values = file.values.begin();
+  for (const double its_time : file.times) {
+    Timing timing{{}, its_time};
+    for (const std::string& name : file.names) timing.parameters[name] = *values++;
+    if (its_time > time || std::ranges::includes(timing.parameters, winner))
+      timings.push_back(timing);
+  }
+  if (timings.empty()) return "";
+  const std::string kernel = file.fields["kernel"];
+  Fields head = best_fields(kernel, std::ranges::min(timings, {}, &Timing::time));
+  const std::string precision = file.fields["precision"];
+  head.insert(head.begin(),
+              {{"kernel_family", file.fields["kernel_family"]}, {"precision", precision}});
+  for (const auto& field : head) file.fields.erase(field.first);
+  file.fields.erase("kernel");
+  return file_text({head, {file.fields.begin(), file.fields.end()}},
+                   number_of(parse_precision(precision)), kernel, timings);
 }
 
 ClblastFile export_single_size(const Result& result, const Family& family) {

@@ -23,6 +23,10 @@ struct ClblastExport {
 // The family is the result's, and has a CLBlast tuner.
 ClblastExport export_for_clblast(const Result& result, const Family& family);
 
+// A file of CLBlast's tuner without the entries that its script might pick over `winner`, which
+// took `time`. Empty if none is left.
+std::string without_rivals(std::string_view text, const NamedValues& winner, double time);
+
 // The two methods of a threshold family, from a result that raced them at one size.
 ClblastFile export_single_size(const Result& result, const Family& family);
 

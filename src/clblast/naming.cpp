@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/files.hpp"
 #include "base/text.hpp"
 
 namespace hone {
@@ -43,6 +44,10 @@ std::optional<std::string> amd_architecture(const std::string& name) {
 bool has_no_board_name(const DeviceIdentity& device) {
   return device.vendor == "AMD" && !device.name.empty() &&
          amd_architecture(device.name).value_or(device.name) == device.architecture;
+}
+
+std::string library_fingerprint(const std::filesystem::path& file) {
+  return "CLBlast " + fingerprint(read_file(file, 2048 * kMebibyte));
 }
 
 }  // namespace hone

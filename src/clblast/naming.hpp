@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,7 +8,7 @@
 #include "base/device.hpp"
 #include "family/family.hpp"
 
-// How CLBlast names devices and families.
+// How CLBlast names devices and families, and how Hone names a build of CLBlast.
 namespace hone {
 
 inline constexpr std::size_t kClblastNameBytes = 50;
@@ -26,5 +27,8 @@ std::optional<std::string> amd_architecture(const std::string& name);
 // Whether the AMD driver gave no board name, so that Hone put the chip's name in its place. CLBlast
 // looks such a device up under an empty name.
 bool has_no_board_name(const DeviceIdentity& device);
+
+// What Result::library says of the library in this file. Any other build of it has another.
+std::string library_fingerprint(const std::filesystem::path& file);
 
 }  // namespace hone

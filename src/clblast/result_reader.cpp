@@ -7,7 +7,7 @@
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "clblast/result_json.hpp"
-#include "family/family.hpp"
+#include "results/check.hpp"
 #include "tables/table.hpp"
 
 namespace hone {
@@ -158,7 +158,10 @@ std::string content_fingerprint(const Run& run) {
   return fmt::format("{:016x} {}", hash, run.setting);
 }
 
-}  // namespace
+bool has_clblast_keys(std::string_view text) {
+  return text.find("\"kernel_family\"") != std::string_view::npos ||
+         text.find("\"clblast_device_name\"") != std::string_view::npos;
+}
 
 std::optional<Run> parse_clblast_result(std::string_view text, const std::string& origin,
                                         Remarks& remarks) {
@@ -177,6 +180,10 @@ std::optional<Run> parse_clblast_result(std::string_view text, const std::string
   return run;
 }
 
+}  // namespace
+
+const ForeignFormat kClblastResults = {"CLBlast", has_clblast_keys, parse_clblast_result};
+
 std::vector<Run> parse_clblast_database(std::string_view text, const std::string& origin,
                                         Remarks& remarks) {
   std::vector<Run> runs;
@@ -184,6 +191,7 @@ std::vector<Run> parse_clblast_database(std::string_view text, const std::string
     std::optional<Run> run = run_from_section(section, remarks);
     if (!run) return;
     run->source = Run::Source::kDatabase;
+    run->description = description_for(run->family, run->kernel_set, run->parameter_names);
     run->order = fmt::format("{:010}", runs.size());
     runs.push_back(std::move(*run));
   });

@@ -1,48 +1,74 @@
 #include "preload/servings.hpp"
 
 #include <algorithm>
-#include <optional>
 
-#include "base/error.hpp"
-#include "family/family_reader.hpp"
-#include "family/kernel_source.hpp"
-#include "runtime/rows.hpp"
+#include "base/text.hpp"
+#include "clblast/naming.hpp"
+#include "runtime/driver.hpp"
+#include "tables/run_files.hpp"
 
 namespace hone::preload {
 namespace {
 
-void take_products(const Result& result, const Family& family, Servings& servings) {
-  if (result.source_hash != read_kernel_source(family, kBuiltinSet).hash) {
-    throw Error("it was measured with the kernels of another version of Hone; tune again");
+// What a result must have been measured with.
+struct Conditions {
+  std::string driver;
+  std::string library;
+  bool serves_all = false;
+};
+
+// Empty if it can be applied.
+std::string why_unusable(const Run& run, const Conditions& now) {
+  const Result& result = *run.result;
+  const bool is_winner = run.kernel_set == kClblastSet;
+  const std::string tune =
+      is_winner ? "repeat its hone tune --clblast command" : "repeat its hone tune command";
+  if (!run.complete) return "its run was stopped early; " + tune;
+  if (run.is_stale()) return "it was measured with the kernels of another version of Hone; " + tune;
+  if (run.driver != now.driver) {
+    return fmt::format("it was measured with the driver {}, and this is {}; {}", run.driver,
+                       now.driver, tune);
   }
-  if (!result.complete) throw Error("its run was stopped early; repeat that hone tune command");
-  // Problems that differ only in their leading dimensions have one shape, and all must gain.
-  std::map<Shape, std::optional<NamedValues>> verdicts;
-  for (const TunedProblem& problem : result.problems) {
-    if (problem.library_ms == 0) continue;
-    const auto verdict = verdicts.emplace(shape_of(result.precision, problem.sizes),
-                                          name_values(result.parameter_names, problem.winner));
-    if (!is_worth_serving(problem)) verdict.first->second.reset();
+  if (!is_winner && now.serves_all) return "";
+  if (is_winner && result.verified.empty() &&
+      !run.description->kernel_sets.at(kClblastSet).calls_library) {
+    return "its winner was not verified in CLBlast; " + tune + " without --no-verify";
   }
-  if (verdicts.empty()) {
-    throw Error(
-        "it has no times of CLBlast's calls; tune with --problems where CLBlast is installed");
+  if (!is_winner && std::ranges::count(result.problems, 0, &TunedProblem::library_ms) ==
+                        std::ssize(result.problems)) {
+    return "it has no times of CLBlast's calls; tune with --problems where CLBlast is installed";
   }
-  for (const auto& [shape, row] : verdicts) {
-    servings.products.erase(shape);
-    if (row) servings.products[shape] = *row;
-  }
+  if (result.library == now.library) return "";
+  return "it was not measured with this build of CLBlast; " + tune +
+         ", with --library if that is not the system's";
 }
 
-void take_winner(const Result& result, const Family& family, Servings& servings) {
-  // The complete result, if there is one, lies beside it.
-  if (!result.complete) return;
-  const NamedValues row = name_values(result.parameter_names, result.winner);
-  if (const Hazard* hazard =
-          family.find_hazard(kClblastSet, family.configuration_from(row), result.precision)) {
-    throw Error("its winner is not safe for every routine: {}", hazard->why);
+void take_products(const Answer& answer, Servings& servings) {
+  // Problems that differ only in their leading dimensions have one shape, and all must gain.
+  std::set<Shape> without_gain;
+  for (const auto& [sizes, best] : answer.problems()) {
+    const Result& result = *best.run->result;
+    const auto problem = std::ranges::find(result.problems, sizes, &TunedProblem::sizes);
+    if (problem == result.problems.end() || problem->library_ms == 0) continue;
+    const Shape shape = shape_of(result.precision, sizes);
+    servings.timed.insert(shape);
+    servings.products.emplace(shape, name_values(result.parameter_names, problem->winner));
+    if (!is_worth_serving(*problem) || problem->winner != best.times.timings[0].first)
+      without_gain.insert(shape);
   }
-  servings.winners[{result.family, result.precision}] = row;
+  for (const Shape& shape : without_gain) servings.products.erase(shape);
+}
+
+// Only a result's own winner was verified, so no other row of it may stand in.
+void take_winner(const Answer& answer, Servings& servings) {
+  const Run& run = answer.run();
+  if (answer.overall() == run.winner() && !answer.wrong.contains(run.winner())) {
+    servings.winners[{run.family, run.precision}] = answer.overall();
+  } else {
+    servings.troubles.push_back(run.origin +
+                                ": its winner is not safe for every routine and size; "
+                                "repeat its hone tune command without --gemm-only");
+  }
 }
 
 }  // namespace
@@ -69,24 +95,31 @@ bool is_worth_serving(const TunedProblem& problem) {
   return problem.call_ms > 0 && problem.library_ms >= kLeastGain * problem.call_ms;
 }
 
-Servings read_servings(const std::filesystem::path& folder, const DeviceIdentity& device) {
+Servings read_servings(const std::filesystem::path& folder, cl_device_id device,
+                       const std::filesystem::path& library, bool serves_all) {
+  Inputs inputs = RunReader().read({folder});
+  const DeviceIdentity identity = runtime::identity_of(device);
+  std::erase_if(inputs.runs, [&](const Run& run) {
+    return run.device != identity || run.description == nullptr ||
+           (run.kernel_set != kClblastSet && run.family != kProductFamily);
+  });
   Servings servings;
-  const auto pass_over = [&](const std::string& why) { servings.troubles.push_back(why); };
-  for (const auto& [file, result] : runtime::results_for(device, folder, "", pass_over)) {
-    const Family* family = find_builtin_family(result.family);
-    if (family == nullptr) continue;
-    try {
-      if (result.kernel_set == kClblastSet) {
-        take_winner(result, *family, servings);
-      } else if (result.kernel_set == kBuiltinSet && result.family == kProductFamily) {
-        take_products(result, *family, servings);
-      } else {
-        continue;
-      }
-      servings.has_results = true;
-    } catch (const Error& error) {
-      pass_over(fmt::format("{}: {}", file.string(), error.what()));
-    }
+  servings.troubles = inputs.faults;
+  if (inputs.runs.empty()) return servings;
+  const Conditions now{runtime::query_text(device, CL_DRIVER_VERSION),
+                       library.empty() ? "unknown" : library_fingerprint(library), serves_all};
+  const auto takes = [&](const Run& run) { return why_unusable(run, now).empty(); };
+  for (const Run& run : inputs.runs) {
+    const auto stands_in = [&](const Run& other) {
+      return can_replace(other, run) && takes(other);
+    };
+    if (std::ranges::none_of(inputs.runs, stands_in))
+      servings.troubles.push_back(run.origin + ": " + why_unusable(run, now));
+  }
+  Remarks ignored;
+  for (const Answer& answer : answers_of(inputs.runs, {.takes = takes}, ignored)) {
+    servings.has_results = true;
+    (answer.run().kernel_set == kClblastSet ? take_winner : take_products)(answer, servings);
   }
   return servings;
 }

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,10 +23,14 @@ bool is_worth_serving(const TunedProblem& problem);
 struct Servings {
   std::map<Shape, NamedValues> products;                             // with the row that was timed
   std::map<std::pair<std::string, Precision>, NamedValues> winners;  // for CLBlast's own families
+  std::set<Shape> timed;  // every shape with usable times, served or not
   bool has_results = false;
   std::vector<std::string> troubles;  // each file that was passed over, and why
 };
 
-Servings read_servings(const std::filesystem::path& folder, const DeviceIdentity& device);
+// `library` is the file of the CLBlast that the application has loaded. With `serves_all`, products
+// need not have been timed against it.
+Servings read_servings(const std::filesystem::path& folder, cl_device_id device,
+                       const std::filesystem::path& library, bool serves_all);
 
 }  // namespace hone::preload

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "base/error.hpp"
+#include "base/os/process.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "space/family_space.hpp"
@@ -35,16 +36,21 @@ std::optional<std::chrono::sys_seconds> parse_utc(std::string_view text) {
 // The newest result wins, so one from the future would shut out all others.
 void check_date(const std::string& finished) {
   using namespace std::chrono;
-  // A machine whose clock is behind, as on a board without a battery, still takes this release's.
-  constexpr sys_seconds kReleased = sys_days(year(2026) / 12 / 26);
   const auto time = parse_utc(finished);
   if (!time) {
     throw Error("finished: '{}' is not a date and time in UTC, like 2026-01-31T12:00:00Z",
                 printable(finished.substr(0, 40)));
   }
-  if (*time > std::max(floor<seconds>(system_clock::now()), kReleased) + days(1)) {
-    throw Error("finished: the date {} is in the future; set the clock, and tune again", finished);
-  }
+  const auto ahead = *time - floor<seconds>(system_clock::now()) - days(1);
+  if (ahead <= seconds(0)) return;
+  // A board without a battery may have a clock that is behind even the date of this program.
+  std::error_code unknown;
+  const auto made = std::filesystem::last_write_time(os::own_program(), unknown);
+  if (!unknown && ahead <= floor<seconds>(made - decltype(made)::clock::now())) return;
+  throw Error(
+      "finished: the date {} is in the future; set the clock of this machine, or of the one that "
+      "tuned",
+      finished);
 }
 
 // One configuration's time over another's.
@@ -92,8 +98,9 @@ class WinnerCheck {
 
   void check_values(const Configuration& winner, const NamedValues& sizes) const {
     if (family_ == nullptr) return;
-    check_row(named(winner), *family_, result_.kernel_set,
-              {result_.precision, sizes, result_.borrowed});
+    check_row(
+        named(winner), *family_, result_.kernel_set,
+        {result_.precision, sizes, result_.borrowed, {result_.device, result_.details.extensions}});
   }
 
   // The overall row of a list need only suit one of its problems.
@@ -165,28 +172,21 @@ class WinnerCheck {
   }
 
  private:
-  static constexpr double kNoLag = 1.03;
-  static constexpr double kClearLag = 1.5;
-  static constexpr double kLagOfAnOutlier = 20;
+  // How many times as slow as a rival the winner may be, beyond noise.
+  static constexpr double kNoLag = 1.03;         // if it is the slowest of all, or was never raced
+  static constexpr double kClearLag = 1.5;       // otherwise
+  static constexpr double kLagOfAnOutlier = 20;  // in the search, if the races confirm it
 
   NamedValues named(const Configuration& values) const {
     return name_values(result_.parameter_names, values);
   }
 
   bool could_have_won(const Configuration& rival) const {
-    const auto failed_in = [&](const std::vector<Measurement>& all) {
-      return std::ranges::any_of(
-          all, [&](const Measurement& one) { return one.values == rival && !one.ok(); });
+    const auto is_its_failure = [&](const Sample& sample) {
+      return sample.values == rival && sample.status != Status::kOk;
     };
-    if (failed_in(result_.measurements) ||
-        std::ranges::any_of(result_.races, failed_in, &Race::measurements)) {
-      return false;
-    }
-    if (family_ == nullptr) {
-      // Only the description knows which are unsafe, but the result says whether any was.
-      return std::ranges::none_of(
-          result_.notes, [](const std::string& note) { return note.starts_with("safety cost"); });
-    }
+    if (std::ranges::any_of(samples_of(result_), is_its_failure)) return false;
+    if (family_ == nullptr) return std::ranges::count(result_.unsafe, rival) == 0;
     return family_->find_hazard(result_.kernel_set, family_->configuration_from(named(rival)),
                                 result_.precision) == nullptr;
   }
@@ -204,9 +204,18 @@ class WinnerCheck {
 
 }  // namespace
 
+Configuration values_in(const NamedValues& row, const Result& result) {
+  Configuration values;
+  for (const std::string& name : result.parameter_names) {
+    if (!row.contains(name)) return {};
+    values.push_back(row.at(name));
+  }
+  return values;
+}
+
 const Family* description_for(const std::string& family, const std::string& kernel_set,
                               const std::vector<std::string>& parameter_names,
-                              const std::vector<Family>& given) {
+                              std::span<const Family> given) {
   const auto named = std::ranges::find(given, family, &Family::name);
   const Family* found = named != given.end() ? &*named : find_builtin_family(family);
   if (found == nullptr || !found->kernel_sets.contains(kernel_set)) return nullptr;

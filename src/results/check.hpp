@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -15,7 +16,7 @@ namespace hone {
 // if there is none, or it is of another family that only has the same name.
 const Family* description_for(const std::string& family, const std::string& kernel_set,
                               const std::vector<std::string>& parameter_names,
-                              const std::vector<Family>& given = {});
+                              std::span<const Family> given = {});
 
 // Whether the parameter could have this value. Its list is no bound, since a winner may be a row of
 // another device or of an older description.
@@ -33,5 +34,8 @@ void check_result(const Result& result, const Family* description);
 // both were in, else in the search. Nothing if one has no time.
 std::optional<double> time_ratio(const Configuration& a, const Configuration& b,
                                  const Result& result);
+
+// The row's values for the result's parameters, or none if it lacks one.
+Configuration values_in(const NamedValues& row, const Result& result);
 
 }  // namespace hone

@@ -19,29 +19,51 @@ std::string speedup_over(const Configuration& other, const TunedProblem& problem
   return fmt::format("{:.2f}x", timed->time_ms / problem.time_ms);
 }
 
-// Sizes that are 0 in all problems, such as an unused transposition, only lengthen the lines.
-NamedValues telling_sizes(NamedValues sizes, const std::vector<TunedProblem>& problems) {
-  std::erase_if(sizes, [&](const auto& size) {
-    return std::ranges::all_of(problems, [&](const TunedProblem& problem) {
-      return !problem.sizes.contains(size.first) || problem.sizes.at(size.first) == 0;
-    });
+// The sizes that are usually above 1, unlike a flag or the count of a batch.
+std::vector<std::string> dimensions_of(const Family* family) {
+  std::vector<std::string> names;
+  if (family == nullptr) return names;
+  for (const auto& [name, usual] : family->sizes) {
+    if (usual > 1) names.push_back(name);
+  }
+  // Only the description's text has their order.
+  const std::size_t start = family->text.find("\"sizes\"");
+  std::ranges::stable_sort(names, {}, [&](const std::string& name) {
+    return family->text.find('"' + name + '"', start);
   });
-  return sizes;
+  if (names.size() < 2) names.clear();
+  return names;
 }
 
 }  // namespace
 
-ProblemRows problem_rows(const Result& result) {
+std::string problem_name(NamedValues sizes, const Family* description) {
+  std::vector<std::string> lengths;
+  for (const std::string& name : dimensions_of(description)) {
+    lengths.push_back(
+        std::to_string(sizes.emplace(name, description->sizes.at(name)).first->second));
+    sizes.erase(name);
+  }
+  std::erase_if(sizes, [&](const auto& size) {
+    return !lengths.empty() && description->sizes.contains(size.first) &&
+           description->sizes.at(size.first) == size.second;
+  });
+  return printable(trim(join(lengths, " × ") + ' ' + to_text(sizes)));
+}
+
+ProblemRows problem_rows(const Result& result, const Family* description) {
   const bool has_library = std::ranges::any_of(
       result.problems, [](const TunedProblem& problem) { return problem.library_ms > 0; });
   ProblemRows table;
   table.cells = {{"problem", "calls", "row", "time", "over the overall row"}};
+  if (const auto names = dimensions_of(description); !names.empty())
+    table.cells[0][0] = join(names, " × ");
   if (has_library) table.cells[0].emplace_back("over the library's call");
   for (const TunedProblem& problem : result.problems) {
     const NamedValues row = name_values(result.parameter_names, problem.winner);
     const auto number = std::ranges::find(table.rows, row) - table.rows.begin() + 1;
     if (number > std::ssize(table.rows)) table.rows.push_back(row);
-    table.cells.push_back({to_text(telling_sizes(problem.sizes, result.problems)),
+    table.cells.push_back({problem_name(problem.sizes, description),
                            fmt::format("{}", problem.calls), std::to_string(number),
                            format_time(problem.time_ms),
                            speedup_over(result.winner, problem, result)});

@@ -20,7 +20,8 @@ int steps_short(double amount, double enough, double step) {
 double usual_evaluations(const Result& result, const Family& family) {
   NamedValues sizes = result.sizes;
   sizes.insert(family.sizes.begin(), family.sizes.end());
-  const Problem problem{result.precision, sizes, result.borrowed};
+  const Problem problem{
+      result.precision, sizes, result.borrowed, {result.device, result.details.extensions}};
   const double members =
       family_space(family, constraint_rules(family, result.kernel_set, problem)).estimated_size();
   return std::min({members, 8 + members / 4, evaluations_for_large_space(members + 1)});
@@ -47,8 +48,8 @@ Thoroughness thoroughness_of_search(const Result& result, const Family* family) 
   const int shortfall = steps_short(static_cast<double>(tried), std::floor(enough), 4);
   if (shortfall == 0) return {};
   return {shortfall,
-          fmt::format("only {} {}{} tried", tried, is_threshold ? "size" : "configuration",
-                      tried == 1 ? " was" : "s were")};
+          fmt::format("only {} {} tried", counted(tried, is_threshold ? "size" : "configuration"),
+                      tried == 1 ? "was" : "were")};
 }
 
 }  // namespace
@@ -73,7 +74,7 @@ Thoroughness thoroughness_of(const Result& result, const Family* description) {
       result.problems.empty() ? thoroughness_of(result.sizes, description) : Thoroughness();
   const Thoroughness search = thoroughness_of_search(result, description);
   const char* joint = size.is_slight() && search.is_slight() ? ", and " : "";
-  return {size.shortfall + search.shortfall, size.why + joint + search.why};
+  return {size.shortfall + search.shortfall, size.why + joint + search.why, search.shortfall};
 }
 
 }  // namespace hone

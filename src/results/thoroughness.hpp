@@ -12,6 +12,7 @@ namespace hone {
 struct Thoroughness {
   int shortfall = 0;  // 0 to 4. A result never replaces one with less
   std::string why;    // such as "only 2 configurations were tried"; empty without a shortfall
+  int of_search = 0;  // the part of the shortfall that is not due to the sizes
 
   bool is_slight() const { return shortfall > 0; }
 };

@@ -1,85 +1,21 @@
 #include "runtime/rows.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "runtime/call.hpp"
-#include "tables/table.hpp"
+#include "tables/run_files.hpp"
 
 namespace hone::runtime {
 namespace {
-
-namespace fs = std::filesystem;
 
 NamedValues parameters_of(const database::Table& table, const database::Values& values) {
   return name_values(table.parameter_names, configuration_of(table, values));
 }
 
-// A table with this device's results alone, so that the lookup picks among them as it would after
-// `hone-db generate`. A newer result replaces an older one's row for the same sizes.
-std::optional<database::Table> table_of_results(const DeviceIdentity& device, const Family& family,
-                                                const std::string& kernel_set, Precision precision,
-                                                const fs::path& folder) {
-  const std::string prefix = fmt::format("{}_{}.", family.name, number_of(precision));
-  hone::Row own{{device}, {}};
-  for (const auto& entry : results_for(device, folder, prefix, refuse)) {
-    const Result& result = entry.second;
-    if (result.kernel_set != kernel_set) continue;
-    const auto in_order = [&](const Configuration& values) {
-      return family.configuration_from(name_values(result.parameter_names, values));
-    };
-    own.problems[result.sizes] = own.values = in_order(result.winner);
-    for (const TunedProblem& problem : result.problems) {
-      own.problems[problem.sizes] = in_order(problem.winner);
-    }
-  }
-  if (own.values.empty()) return std::nullopt;
-  return nest({family.name, precision, kernel_set, family.parameter_names(), {own}});
-}
-
 }  // namespace
-
-std::vector<std::pair<fs::path, Result>> results_for(
-    const DeviceIdentity& device, const fs::path& folder, const std::string& prefix,
-    const std::function<void(const std::string&)>& pass_over) {
-  std::vector<fs::path> files;
-  std::error_code error;
-  if (fs::is_regular_file(folder, error)) {
-    files.push_back(folder);
-  } else {
-    for (fs::recursive_directory_iterator
-             entry(folder, fs::directory_options::skip_permission_denied, error),
-         end;
-         !error && entry != end; entry.increment(error)) {
-      const fs::path& file = entry->path();
-      if (std::error_code ignored; lower_case(file.extension().string()) == ".json" &&
-                                   file.filename().string().starts_with(prefix) &&
-                                   entry->is_regular_file(ignored)) {
-        files.push_back(file);
-      }
-    }
-    if (error) pass_over(fmt::format("{}: {}", folder.string(), error.message()));
-  }
-  std::ranges::sort(files);
-
-  std::vector<std::pair<fs::path, Result>> results;
-  for (const fs::path& file : files) {
-    try {
-      Result result = read_result(file);
-      if (result.device == device) results.emplace_back(file, std::move(result));
-    } catch (const hone::Error& failure) {
-      pass_over(failure.what());
-    }
-  }
-  // A run that was stopped early counts as older than any complete one.
-  std::ranges::stable_sort(results, {}, [](const auto& entry) {
-    return std::tie(entry.second.complete, entry.second.finished);
-  });
-  return results;
-}
 
 Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_set,
            Precision precision, const database::Tables& tables, const Options& options)
@@ -99,8 +35,10 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
     }
     given_ = family.configuration_from(*options.row);
   } else if (!options.results.empty()) {
-    measured_ =
-        table_of_results(identity_of(device), family, kernel_set, precision, options.results);
+    add_own_results(
+        device,
+        table_ != nullptr ? flatten(*table_) : Table{family.name, precision, kernel_set, {}, {}},
+        options);
   }
   for (const auto& lender : family.borrows) {
     const database::Table* table = database::find_table(tables, lender.first, precision);
@@ -111,6 +49,18 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
       borrowed_.merge(name_values(builtin->parameter_names(), builtin->fallback()));
     }
   }
+}
+
+void Rows::add_own_results(cl_device_id device, Table table, const Options& options) {
+  const std::string driver = query_text(device, CL_DRIVER_VERSION);
+  const auto takes = [&](const Run& run) {
+    return run.device == device_ && (!options.only_current_results ||
+                                     (run.complete && run.driver == driver && !run.is_stale()));
+  };
+  Remarks remarks;
+  from_results_ = add_results(table, options.results, remarks, {{&family_, 1}}, {.takes = takes});
+  bad_results_ = std::move(remarks.warnings);
+  if (!table.rows.empty()) table_ = &with_results_.emplace(nest(table));
 }
 
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {
@@ -124,11 +74,13 @@ std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t r
   } else {
     database::Request request = limits_;
     request.sizes = sizes;
-    for (const database::Table* table : {measured_ ? &*measured_ : nullptr, table_}) {
-      if (table == nullptr || found.size() > rank) continue;
-      for (const database::Choice& choice : choices(*table, device_, request, rank + 1)) {
-        add(family_.configuration_from(parameters_of(*table, choice.values)),
-            table == table_ ? name_of(choice.level) : "results");
+    if (table_ != nullptr) {
+      for (const database::Choice& choice : choices(*table_, device_, request, rank + 1)) {
+        add(family_.configuration_from(parameters_of(*table_, choice.values)),
+            choice.level == Level::kDevice &&
+                    from_results_.contains(configuration_of(*table_, choice.values))
+                ? "results"
+                : name_of(choice.level));
       }
     }
     add(family_.fallback(), "fallback");

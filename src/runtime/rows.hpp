@@ -1,22 +1,15 @@
 #pragma once
 
-#include <filesystem>
-#include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "family/family.hpp"
-#include "results/result.hpp"
 #include "runtime/runtime.hpp"
+#include "tables/table.hpp"
 
 namespace hone::runtime {
-
-// The device's results below the folder, in files whose names start with `prefix`, the oldest
-// first. `pass_over` hears of whatever cannot be read.
-std::vector<std::pair<std::filesystem::path, Result>> results_for(
-    const DeviceIdentity& device, const std::filesystem::path& folder, const std::string& prefix,
-    const std::function<void(const std::string&)>& pass_over);
 
 struct Candidate {
   Configuration values;
@@ -35,15 +28,21 @@ class Rows {
 
   // The parameters of the families that this one borrows from.
   const NamedValues& borrowed() const { return borrowed_; }
+  // A line for each file among the results that could not be used.
+  const std::set<std::string>& bad_results() const { return bad_results_; }
 
  private:
+  void add_own_results(cl_device_id device, Table table, const Options& options);
+
   const Family& family_;
   database::Device device_;
   database::Request limits_;
   std::optional<Configuration> given_;
-  std::optional<database::Table> measured_;
+  std::optional<database::Table> with_results_;
+  std::set<Configuration> from_results_;
   const database::Table* table_;
   NamedValues borrowed_;
+  std::set<std::string> bad_results_;
 };
 
 }  // namespace hone::runtime

@@ -85,11 +85,14 @@ struct Families {
 struct Options {
   // Run this row and no other. A parameter that it lacks has the description's default.
   std::optional<std::map<std::string, std::int64_t>> row = {};
-  // A folder that `hone tune` wrote. Its rows for this device come before those of the tables.
+  // A folder that `hone tune` wrote. The device gets the rows that `hone-db generate` would give
+  // it.
   std::string results = {};
   // Where compiled programs are kept; empty for nowhere. By default $HONE_CACHE_DIR, else the
   // folder "hone" in the user's cache.
   std::optional<std::string> cache_folder = {};
+  // Of `results`, take only complete runs with this driver and these built-in kernel sources.
+  bool only_current_results = false;
 };
 
 // One family in one precision on one device. Threads may share it, and copies share its state.

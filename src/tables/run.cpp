@@ -12,9 +12,14 @@
 namespace hone {
 namespace {
 
-bool is_known_failure(const Measurement& measurement) {
-  return !measurement.ok() && measurement.status != Status::kAbandoned &&
-         measurement.status != Status::kBadTimer;
+bool is_known_failure(Status status) {
+  return status != Status::kOk && status != Status::kAbandoned && status != Status::kBadTimer;
+}
+
+// The failures that a program would not survive, or not notice.
+bool is_wrong(Status status) {
+  return status == Status::kWrongResult || status == Status::kOutOfBounds ||
+         status == Status::kWrongInLibrary || status == Status::kCrash;
 }
 
 // Each finalist's time over the winner's, as a geometric mean over the raced sizes.
@@ -46,17 +51,20 @@ double least_unraced_slowdown(const std::map<Configuration, double>& raced, cons
   return slowdowns[(slowdowns.size() - 1) / 2];
 }
 
-std::set<Configuration> known_failures(const Result& result) {
+void add_samples(const Result& result, Run& run) {
   std::set<Configuration> failed;
-  const auto collect = [&](const std::vector<Measurement>& measurements) {
-    for (const Measurement& measurement : measurements) {
-      if (is_known_failure(measurement)) failed.insert(measurement.values);
+  for (const Sample& sample : samples_of(result)) {
+    if (is_known_failure(sample.status)) failed.insert(sample.values);
+    if (sample.status == Status::kOk) run.passed[sample.sizes].insert(sample.values);
+    if (!is_wrong(sample.status)) continue;
+    run.wrong[sample.sizes.empty() ? result.sizes : sample.sizes].insert(sample.values);
+    // It may have been at any problem of a list.
+    for (const TunedProblem& problem : result.problems) {
+      if (sample.sizes.empty()) run.wrong[problem.sizes].insert(sample.values);
     }
-  };
-  collect(result.measurements);
-  for (const Race& race : result.races) collect(race.measurements);
+  }
   failed.erase(result.winner);
-  return failed;
+  run.failed.assign(failed.begin(), failed.end());
 }
 
 ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
@@ -68,7 +76,7 @@ ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
   for (const Measurement& rival : race->measurements) {
     if (rival.values == problem.winner) continue;
     if (rival.ok()) times.timings.emplace_back(rival.values, std::max(rival.time_ms, best_ms));
-    if (is_known_failure(rival)) times.failed.push_back(rival.values);
+    if (is_known_failure(rival.status)) times.failed.push_back(rival.values);
   }
   return times;
 }
@@ -78,6 +86,36 @@ ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
 Configuration Run::configuration(std::size_t index) const {
   const std::int64_t* first = values.data() + index * parameter_names.size();
   return {first, first + parameter_names.size()};
+}
+
+NamedValues Run::winner() const {
+  const auto best = std::ranges::min_element(times) - times.begin();
+  return name_values(parameter_names, configuration(static_cast<std::size_t>(best)));
+}
+
+bool Run::has_usual_sizes() const {
+  return description == nullptr || std::ranges::all_of(sizes, [&](const auto& size) {
+           const auto usual = description->sizes.find(size.first);
+           return usual == description->sizes.end() || usual->second == size.second;
+         });
+}
+
+bool Run::is_stale(const SourcesAtHand& sources) const {
+  return source == Source::kHone && description != nullptr && kernel_set == sources.kernel_set &&
+         source_hash != read_kernel_source(*description, kernel_set, sources.read).hash;
+}
+
+std::string Run::file_name() const {
+  std::string name = path.filename().string();
+  name.resize(std::min(name.size(), lower_case(name).rfind(".json")));
+  for (char& c : name) {
+    if (c != '.' && c != '-' && !is_identifier(std::string{'_', c})) c = '_';
+  }
+  return name + ".json";
+}
+
+std::string Run::table_name() const {
+  return fmt::format("{} {}", family, number_of(precision));
 }
 
 Run run_from(const Result& result, std::string origin) {
@@ -95,6 +133,7 @@ Run run_from(const Result& result, std::string origin) {
   run.device.type = *type;
   run.complete = result.complete;
   run.finished = result.finished;
+  run.source_hash = result.source_hash;
   run.driver = result.details.driver_version;
   run.sizes = result.sizes;
   run.requirements = result.requirements;
@@ -102,8 +141,7 @@ Run run_from(const Result& result, std::string origin) {
     run.problems.push_back(times_at(problem, result));
   run.parameter_names = result.parameter_names;
 
-  const std::set<Configuration> failed = known_failures(result);
-  run.failed.assign(failed.begin(), failed.end());
+  add_samples(result, run);
   // In a list a finalist races only where it is good, while its search time stands for all
   // problems.
   const Measurement* searched = find_ok(result.measurements, result.winner);
@@ -115,7 +153,9 @@ Run run_from(const Result& result, std::string origin) {
   run.times = {winner_ms};
   for (const Measurement& measurement : result.measurements) {
     const Configuration& values = measurement.values;
-    if (!measurement.ok() || values == result.winner || failed.contains(values)) continue;
+    if (!measurement.ok() || values == result.winner ||
+        std::ranges::binary_search(run.failed, values))
+      continue;
     const auto finalist = raced.find(values);
     const double time = finalist == raced.end() ? std::max(measurement.time_ms, least_unraced_ms)
                                                 : winner_ms * finalist->second;

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <filesystem>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "base/remarks.hpp"
+#include "family/kernel_source.hpp"
 #include "results/result.hpp"
 #include "results/thoroughness.hpp"
 
@@ -17,31 +21,45 @@ inline constexpr std::size_t kMaxTableParameters = 1000;
 // Distinct configurations with their times, in the order of their file.
 using Timings = std::vector<std::pair<Configuration, double>>;
 
-// One of several problems that were tuned together.
+// What was measured at one problem.
 struct ProblemTimes {
   NamedValues sizes;
-  Timings timings;  // its winner comes first, and none has a lesser time
+  Timings timings;  // the first of the least is its winner
   std::vector<Configuration> failed;
 };
 
-// What a table needs to know of a result, whichever format it came in.
+// The kernel set whose sources are at hand.
+struct SourcesAtHand {
+  std::string kernel_set = kBuiltinSet;
+  SourceReader read = read_family_sources;
+};
+
+// A result as every command sees it, whichever format it came in.
 struct Run {
   // A section of another tuner's database, a file of another tuner, or a result of ours. A later
   // kind is taken to be newer.
   enum class Source { kDatabase, kImported, kHone };
 
-  std::string origin;
+  std::string origin;  // for messages
   Source source = Source::kHone;
   std::string order;  // settles ties between runs; it follows from the content, never the path
+
+  // Its file, unless the reader was told to keep none.
+  std::filesystem::path path;  // below that of its archive, if it is in one
+  std::string text;
+  std::optional<Result> result;  // if it is in our format
 
   std::string family;
   Precision precision = Precision::kSingle;
   std::string kernel_set;
   DeviceIdentity device;
+  const Family* description = nullptr;       // if there is one
+  std::optional<Requirements> requirements;  // of a family that is not built in
 
   bool complete = true;
-  Thoroughness thoroughness;  // set by the loader, which knows the description
+  Thoroughness thoroughness;  // set by the reader, which knows the description
   std::string finished;       // empty if the format has no date
+  std::string source_hash;    // likewise
   std::string driver;
   std::string setting;  // the device's clock and compute units, as text
   NamedValues sizes;
@@ -53,17 +71,25 @@ struct Run {
   std::vector<std::string> parameter_names;  // sorted
   std::vector<std::int64_t> values;          // the configurations that worked, one after another
   std::vector<double> times;                 // one for each; the first of the least is the winner
-  std::vector<Configuration> failed;
+  std::vector<Configuration> failed;         // in any way, at any size
   std::vector<ProblemTimes> problems;        // empty unless a list was tuned
-  std::optional<Requirements> requirements;  // of a family that is not built in
+  // By sizes, the configurations whose output was right, and those that were wrong or crashed.
+  std::map<NamedValues, std::set<Configuration>> passed;
+  std::map<NamedValues, std::set<Configuration>> wrong;
 
   Configuration configuration(std::size_t index) const;
+  NamedValues winner() const;
+  // Whether it has the description's own sizes, as far as that is known.
+  bool has_usual_sizes() const;
+  // Whether it is known to have been measured with other sources than these.
+  bool is_stale(const SourcesAtHand& sources = {}) const;
+  // The name of its file, safe on every system and ending in .json.
+  std::string file_name() const;
+  // "xgemm 32"
+  std::string table_name() const;
 };
 
-struct Inputs {
-  std::vector<Run> runs;
-  Remarks remarks;
-};
+using RunList = std::vector<const Run*>;
 
 // Times are scaled by how the finalists raced, so that the result's own winner is the fastest.
 Run run_from(const Result& result, std::string origin);

@@ -85,9 +85,12 @@ TEST_P(Generating, FillsInGemmkAndKregEvenOverARowThatHadOthers) {
   EXPECT_THAT(find(gpu("A"), "xgemm"), HasSubstr("device GEMMK=0 KREG=1 KWG=32 KWI=2 MDIMA=8"));
 }
 
-TEST_P(Generating, AnUnsafeWinnerKeepsItsRowButIsNoDefault) {
+TEST_P(Generating, AnUnsafeWinnerIsARowOnlyOnRequestAndNeverADefault) {
   add(ClblastFile{
       gpu("A"), {{{1, 64, 2}, 1}, {{1, 64, 1}, 2}}, "xgemv_fast", {"VW2", "WGS2", "WPT2"}});
+  EXPECT_THAT(generate(), HasSubstr("best safe row"));
+  EXPECT_EQ(find(gpu("A"), "xgemv_fast"), "device VW2=1 WGS2=64 WPT2=1");
+  options.barred = Barred::kUnwaivableHazards;
   EXPECT_THAT(generate(), HasSubstr("is unsafe"));
   EXPECT_EQ(find(gpu("A"), "xgemv_fast"), "device VW2=1 WGS2=64 WPT2=2");
   EXPECT_EQ(find(gpu("B"), "xgemv_fast"), "architecture VW2=1 WGS2=64 WPT2=1");
@@ -191,7 +194,7 @@ TEST_P(Generating, CoverageNamesEachGap) {
   add(ClblastFile{gpu("A"), {{{8}, 1}}, "trsv_routine", {"TRSV_BLOCK_SIZE"}});
   const std::string summary = generate();
   EXPECT_THAT(summary, HasSubstr("1 of 16   only one stage: xdot; no result: copy, gemm_routine"));
-  EXPECT_THAT(summary, HasSubstr("not tuned, or the device lacks cl_khr_fp64"));
+  EXPECT_THAT(summary, HasSubstr("not tuned"));
 }
 
 TEST_P(Generating, TellsChipsOfOneNameApart) {
@@ -254,7 +257,7 @@ TEST_P(Generating, FoldsAnotherKernelSetOnlyWhenAsked) {
   Result other = demo_result(gpu("B"), {{{2, 2}, 1}});
   other.kernel_set = "hone";
   add(other);
-  EXPECT_THAT(error_of([&] { generate(); }), HasSubstr("--mix-kernel-sets"));
+  EXPECT_THAT(error_of([&] { generate(); }), HasSubstr("but none for the"));
   add(demo_result(gpu("C"), {{{3, 3}, 1}}));
   EXPECT_THAT(generate(), HasSubstr("skipped 1 result for the 'hone' kernels"));
   EXPECT_EQ(find(gpu("B")), "architecture A=1 B=1");

@@ -127,7 +127,7 @@ TEST(Property, DamagedInputIsReadOrRefusedByName) {
     try {
       Remarks remarks;
       if (is_result) {
-        parse_run(text, "origin", remarks);
+        full_reader().parse(text, "origin", remarks);
       } else {
         const Table table = parse_headers(text, "origin", kClblastDialect).at(0).table;
         for (const Row& row : table.rows)

@@ -8,7 +8,7 @@
 #include "generator/clblast/compat_defaults.hpp"
 #include "generator/clblast/tree_options.hpp"
 #include "generator/fold/plan.hpp"
-#include "generator/inputs/inputs.hpp"
+#include "inputs/inputs.hpp"
 #include "results/result.hpp"
 #include "tests/support/support.hpp"
 

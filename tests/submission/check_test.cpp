@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "family/family_reader.hpp"
-#include "inputs/result_files.hpp"
+#include "inputs/inputs.hpp"
 #include "tests/submission/repository.hpp"
 
 namespace hone::test {
@@ -15,7 +15,7 @@ constexpr const char* kAccepted = "no error";
 
 std::string verdict_on_text(const std::string& text) {
   Remarks remarks;
-  return error_of([&] { parse_result_file(text, "file", remarks); });
+  return error_of([&] { full_reader().parse(text, "file", remarks); });
 }
 
 std::string verdict(const Result& result) {
@@ -70,8 +70,8 @@ TEST(Check, HoldsClblastsFilesToTheSameDescription) {
   bad["MWG"] = 0;
   Remarks remarks;
   const auto file =
-      parse_result_file(clblast_text("xgemm_1", family.sizes, {row, bad, row}), "file", remarks);
-  EXPECT_EQ(file.value().run.times, (std::vector<double>{1, 3}));
+      full_reader().parse(clblast_text("xgemm_1", family.sizes, {row, bad, row}), "file", remarks);
+  EXPECT_EQ(file.value().times, (std::vector<double>{1, 3}));
   EXPECT_EQ(remarks.warnings.size(), 1U);
 }
 
@@ -148,8 +148,8 @@ TEST(Check, RealResultsPassAndAreThorough) {
   std::vector<std::string> folders = {(source_folder() / "results").string()};
   if (const auto data = test_data()) folders.push_back((*data / "clblast-results").string());
   Remarks remarks;
-  for (const ResultFile& file : load_result_files(folders, remarks)) {
-    EXPECT_EQ(file.run.thoroughness.why, "") << file.run.origin;
+  for (const hone::Run& run : load_runs(folders, remarks)) {
+    EXPECT_EQ(run.thoroughness.why, "") << run.origin;
   }
   EXPECT_EQ(verdict(read_result(source_folder() / "tests/data/format-1/xdot_32.json")), kAccepted);
 }

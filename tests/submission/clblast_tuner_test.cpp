@@ -1,5 +1,5 @@
 #include "base/text.hpp"
-#include "inputs/documents.hpp"
+#include "inputs/inputs.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {
@@ -9,9 +9,9 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 
 std::vector<fs::path> result_files_in(const fs::path& folder) {
-  Remarks remarks;
+  Inputs ignored;
   std::vector<fs::path> files;
-  for (const Document& found : find_documents({folder}, remarks)) files.push_back(found.path);
+  for (const Document& found : full_reader().find({folder}, ignored)) files.push_back(found.path);
   return files;
 }
 

@@ -3,8 +3,8 @@
 #include "clblast/clblast_export.hpp"
 #include "clblast/dialect.hpp"
 #include "family/family_reader.hpp"
-#include "generator/clblast/export_lists.hpp"
-#include "generator/inputs/inputs.hpp"
+#include "generator/clblast/export.hpp"
+#include "inputs/inputs.hpp"
 #include "space/family_space.hpp"
 #include "tests/submission/samples.hpp"
 
@@ -19,7 +19,8 @@ std::vector<hone::Run> exported_runs(const Result& result) {
   Remarks remarks;
   for (const ClblastFile& file :
        export_for_clblast(result, *find_builtin_family(result.family)).files) {
-    if (!file.text.empty()) runs.push_back(parse_run(file.text, file.name, remarks).value());
+    if (!file.text.empty())
+      runs.push_back(full_reader().parse(file.text, file.name, remarks).value());
   }
   return runs;
 }
@@ -188,13 +189,13 @@ TEST(Export, WarnsOfGapsAndRefusesOtherKernels) {
   save(sample_result("pad", kBuiltinSet), folder / "results");
   const Outcome refused = hone_db(folder.path(), {"export", "--format", "clblast", "--out", "out"});
   EXPECT_EQ(refused.status, 1);
-  EXPECT_THAT(refused.err, HasSubstr("--mix-kernel-sets"));
+  EXPECT_THAT(refused.err, HasSubstr("hone tune --clblast"));
   EXPECT_FALSE(fs::exists(folder / "out"));
   EXPECT_EQ(hone_db(folder.path(), {"export", "--format", "csv", "--out", "out"}).status, 2);
 
   const Outcome insisted = hone_db(folder.path(), {"export", "--out", "out", "--mix-kernel-sets"});
   EXPECT_EQ(insisted.status, 0);
-  EXPECT_THAT(insisted.err, HasSubstr("hone tune pad --precision 32 --search clblast"));
+  EXPECT_THAT(insisted.err, HasSubstr("with --search clblast"));
   EXPECT_THAT(content_of(folder / "out/clblast_pad_32.json"),
               testing::StartsWith("{\n  \"kernel_family\": \"pad\",\n"));
 }

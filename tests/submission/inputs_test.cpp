@@ -3,7 +3,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "inputs/archive.hpp"
-#include "inputs/leading.hpp"
+#include "inputs/inputs.hpp"
 #include "tests/submission/samples.hpp"
 
 namespace hone::test {
@@ -34,8 +34,8 @@ class SentFiles : public testing::Test {
     Remarks remarks;
     std::string text;
     try {
-      const std::vector<ResultFile> files = load_result_files({path.string()}, remarks);
-      for (const LeadingRow& row : leading_rows(files, remarks)) text += to_text(row.values);
+      const std::vector<hone::Run> files = load_runs({path.string()}, remarks);
+      for (const Answer& row : answers_of(files, {}, remarks)) text += to_text(row.overall());
     } catch (const Error& error) {
       text = error.what();
     }

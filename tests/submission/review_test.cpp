@@ -57,7 +57,7 @@ TEST_F(Review, PutsEachDoubtFirst) {
 
   const std::string text = review();
   EXPECT_THAT(text.substr(0, text.find("## Old Card")),
-              AllOf(HasSubstr("stale"), HasSubstr("noise"), HasSubstr("unusual size m=1000"),
+              AllOf(HasSubstr("stale"), HasSubstr("noise"), HasSubstr("unusual size 1000 × 1024"),
                     HasSubstr("unverified"), HasSubstr("slower than in its committed result"),
                     HasSubstr("changed: README")));
 }

@@ -44,11 +44,14 @@ Result sample_result(const std::string& family, const std::string& kernel_set, s
       described, constraint_rules(described, kernel_set, {precision, result.sizes, {}}));
   std::set<Configuration> members;
   for (int i = 0; i < 24; ++i) members.insert(space.sample(random).value());
+  if (!described.kernel_sets.at(kernel_set).hazards.empty()) members.insert(described.fallback());
   for (const Configuration& member : members) {
     result.measurements.push_back(timed(member, any_time()));
     result.measurements.back().at_s = static_cast<double>(result.measurements.size());
   }
-  result.winner = result.measurements[dice() % members.size()].values;
+  do {
+    result.winner = result.measurements[dice() % members.size()].values;
+  } while (described.find_hazard(kernel_set, result.winner, precision) != nullptr);
   result.baseline = {*members.begin() == result.winner ? *members.rbegin() : *members.begin(),
                      "global", 1.25};
   if (!described.is_threshold) {

@@ -7,8 +7,8 @@ namespace hone::test {
 
 inline constexpr const char* kHostileName = R"(<script>alert(1)</script> "A" & B)";
 
-// Made-up times for some members of the family's space. The winner is a random one of them, so that
-// it is seldom the fastest.
+// Made-up times for some members of the family's space. The winner is a random safe one of them, so
+// that it is seldom the fastest.
 Result sample_result(const std::string& family, const std::string& kernel_set,
                      std::uint64_t seed = 1, Precision precision = Precision::kSingle);
 

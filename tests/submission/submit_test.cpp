@@ -28,8 +28,8 @@ TEST_F(Submit, CommitsOnlyItsFilesOnABranchThatPassesTheCheck) {
   EXPECT_EQ(git(clone_, {"show", ":README"}), "staged\n");
   EXPECT_EQ(split(trim(git(clone_, {"worktree", "list"})), '\n').size(), 1U);
   for (const char* part :
-       {"555.1", "| 32 | 1 of 17 | no result: copy,", "| pad | 1.25x |", "## Defaults",
-        "matched the reference", "git push -u origin results-test-card-1\n",
+       {"555.1", "| 32 | 1 of 17 | no result: copy,", "1.25x as fast as the global row",
+        "## Defaults", "matched the reference", "git push -u origin results-test-card-1\n",
         "gh pr create --title 'Add tuning results for Test Card 1'"}) {
     EXPECT_THAT(outcome.out, HasSubstr(part));
   }
@@ -167,8 +167,9 @@ TEST_F(Submit, AgainKeepsTheFirstBaselineAndGivesOneText) {
   const Outcome again = hone_db(clone_, {"submit", "--push"});
   ASSERT_EQ(again.status, 0) << again.err;
   const std::string text = content_of(clone_ / ".git/hone/results-test-card-1.md");
-  for (const char* part : {"3 added, 0 changed", "from 3 results", "(level: global)",
-                           "| copy | 1.25x |", "| pad | 1.50x |", "| 32 | 3 of 17 |"}) {
+  for (const char* part :
+       {"3 added, 0 changed", "from 3 results", "1.25x as fast as the global row",
+        "1.50x as fast as the global row", "| 32 | 3 of 17 |"}) {
     EXPECT_THAT(text, HasSubstr(part));
   }
   EXPECT_THAT(again.out, testing::StartsWith(text));
@@ -212,7 +213,7 @@ TEST_F(Submit, PutsWarningsFirstAndKeepsResultsForOtherProblems) {
   const std::string top = outcome.out.substr(0, outcome.out.find("## Old Card"));
   EXPECT_THAT(top, testing::AllOf(HasSubstr("## Warnings"), HasSubstr("only 2 configurations"),
                                   HasSubstr("noise")));
-  EXPECT_THAT(outcome.out, HasSubstr("| m=256 n=1024 | 40 | 2 | 2.00 us | 1.50x | 2.50x |"));
+  EXPECT_THAT(outcome.out, HasSubstr("| 256 × 1024 | 40 | 2 | 2.00 us | 1.50x | 2.50x |"));
   EXPECT_THAT(committed_files(), HasSubstr(tagged_result_path(listed).generic_string()));
   EXPECT_THAT(committed_files(), Not(HasSubstr(result_path(listed).generic_string())));
   EXPECT_EQ(check_of("b").status, 0);
@@ -239,7 +240,8 @@ TEST_F(Submit, TellsOfAListThatChangesOnlyRowsByProblem) {
 
   const Outcome outcome = hone_db(clone_, {"submit"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;
-  for (const char* part : {"| xaxpy | 1.50x |", "3 moved, 0 new", "other rows by problem"})
+  for (const char* part :
+       {"1.50x as fast as the device row", "3 moved, 0 new", "other rows by problem"})
     EXPECT_THAT(outcome.out, HasSubstr(part));
   EXPECT_THAT(hone_db(clone_, {"review"}).out, HasSubstr("3 moved, 0 new"));
 }
@@ -307,9 +309,10 @@ TEST_F(Submit, GivesClblastHeadersAndAZipFile) {
   save(sample_result("pad", kClblastSet), folder_ / "more");
   ASSERT_EQ(hone_db(clone_, {"submit", "--clblast", "../clblast"}).status, 0);
   const Outcome again = hone_db(clone_, {"submit", "../more", "--clblast", "../clblast"});
-  EXPECT_THAT(again.out, testing::AllOf(HasSubstr("2 added, 0 changed"),
-                                        HasSubstr("| xdot | 1.50x |"), HasSubstr("unverified"),
-                                        HasSubstr("on the branch results-test-card-1.")));
+  EXPECT_THAT(
+      again.out,
+      testing::AllOf(HasSubstr("2 added, 0 changed"), HasSubstr("1.50x as fast as the global row"),
+                     HasSubstr("unverified"), HasSubstr("on the branch results-test-card-1.")));
   EXPECT_EQ(run_in(clone_, {"cmake", "-E", "tar", "tf", "clblast-test-card-1.zip"}).out,
             "clblast_pad_32.json\nclblast_xdot_1_32.json\nclblast_xdot_2_32.json\n");
 }

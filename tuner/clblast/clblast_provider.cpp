@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "clblast/checkout.hpp"
 #include "clblast/naming.hpp"
-#include "clblast/sources.hpp"
 #include "clblast/stage_sample.hpp"
 #include "space/family_space.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"

@@ -4,7 +4,7 @@
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
-#include "inputs/leading.hpp"
+#include "inputs/inputs.hpp"
 #include "tuner/clblast/clblast_provider.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/commands/commands.hpp"
@@ -69,23 +69,23 @@ RowToVerify row_from_set(const std::string& text, Precision precision) {
   return {&family, precision, family.configuration_from(values), "", {}};
 }
 
-// The rows that `hone-db generate` makes of the results, each once.
+// The results' winners, safe or not, each once.
 std::vector<RowToVerify> rows_from_results(const std::vector<std::string>& paths,
                                            const std::vector<Precision>& precisions) {
   Remarks remarks;
-  const std::vector<ResultFile> files = load_result_files(paths, remarks);
+  const std::vector<Run> runs = load_runs(paths, remarks);
   std::vector<RowToVerify> rows;
-  for (const LeadingRow& leading : leading_rows(files, remarks)) {
+  for (const Answer& leading : answers_of(runs, {.barred = Barred::kNoHazard}, remarks)) {
     const Run& run = leading.run();
-    const Family* family = leading.files[0]->description;
+    const Family* family = run.description;
     if (family == nullptr || !family->kernel_sets.contains(kClblastSet)) {
       remarks.note("skipped {}: it is no result for one of CLBlast's families", run.origin);
       continue;
     }
     if (std::ranges::count(precisions, run.precision) == 0) continue;
     const RowToVerify row{
-        family, run.precision, family->configuration_from(leading.values), "", {}};
-    if (leading.values.size() < row.values.size()) {
+        family, run.precision, family->configuration_from(leading.overall()), "", {}};
+    if (leading.overall().size() < row.values.size()) {
       remarks.warn("{} lacks parameters, so they are verified with their defaults", run.origin);
     }
     if (std::ranges::count(rows, row) == 0) rows.push_back(row);

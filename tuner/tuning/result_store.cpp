@@ -7,7 +7,7 @@
 #include <random>
 
 #include "base/error.hpp"
-#include "results/thoroughness.hpp"
+#include "tables/answer.hpp"
 
 namespace hone {
 
@@ -32,13 +32,18 @@ bool is_from_a_newer_hone(const fs::path& file) {
   }
 }
 
-// A list answers a shorter one too, such as itself less a problem that could not be checked.
-bool answers(const Result& result, const Result& earlier) {
-  const auto is_among = [&](const TunedProblem& problem) {
-    return std::ranges::count(result.problems, problem.sizes, &TunedProblem::sizes) > 0;
+// A result of other kernel sources answers another question, so only a partial one yields to it.
+bool stays_beside(const Result& earlier, const Result& result, const Family& family) {
+  if (!earlier.complete || (result.complete && earlier.source_hash != result.source_hash))
+    return false;
+  const auto run_of = [&](const Result& one) {
+    Run run = run_from(one, "");
+    run.thoroughness = thoroughness_of(one, &family);
+    // The new one is the later, whatever the clock says.
+    run.finished = &one == &result ? "1" : "0";
+    return run;
   };
-  return have_same_problems(result, earlier) ||
-         (!earlier.problems.empty() && std::ranges::all_of(earlier.problems, is_among));
+  return is_better(run_of(earlier), run_of(result));
 }
 
 // Running a finished command again changes no file.
@@ -66,7 +71,7 @@ fs::path place_for(const Result& question, const fs::path& folder) {
   const fs::path tagged = folder / tagged_result_path(question);
   fs::path file = folder / result_path(question);
   const std::optional<Result> there = stored_result(file);
-  if (fs::exists(tagged) || (there && !answers(question, *there))) file = tagged;
+  if (fs::exists(tagged) || (there && !covers(question, *there))) file = tagged;
   if (!stored_result(file) && is_from_a_newer_hone(file)) {
     throw Error("{} is from a newer Hone; upgrade Hone, or choose another folder with --out",
                 file.string());
@@ -86,14 +91,11 @@ fs::path store_result(Result& result, const Family& family, const fs::path& file
   if (earlier && repeats(result, *earlier)) return file;
 
   fs::path target = file;
-  const Thoroughness thoroughness = thoroughness_of(result, &family);
-  if (earlier && earlier->complete && !result.complete) {
-    target = partial;
-  } else if (earlier && earlier->complete && earlier->source_hash == result.source_hash &&
-             thoroughness.shortfall > thoroughness_of(*earlier, &family).shortfall) {
-    target = slight;
+  if (earlier && stays_beside(*earlier, result, family))
+    target = result.complete ? slight : partial;
+  if (target == slight) {
     tell(fmt::format("{} stays, as this time {}; the new result is {}", file.string(),
-                     thoroughness.why, slight.filename().string()));
+                     thoroughness_of(result, &family).why, slight.filename().string()));
   }
   result.finished = fmt::format("{:%Y-%m-%dT%H:%M:%S}Z", fmt::gmtime(std::time(nullptr)));
   replace_file(target, to_text(result));

@@ -38,7 +38,7 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
 }
 
 // In the one way that all three shells read alike.
-std::string shell_word(std::string_view text) {
+std::string completion_word(std::string_view text) {
   std::string word = "'";
   for (const char c : text)
     word += c == '\'' || c == '\\' ? fmt::format("'\\{}'", c) : std::string{c};
@@ -46,7 +46,7 @@ std::string shell_word(std::string_view text) {
 }
 
 std::string bash_action(const Offer& offer) {
-  if (offer.paths == Offer::Paths::kNone) return "offer=(-W " + shell_word(offer.words) + ")";
+  if (offer.paths == Offer::Paths::kNone) return "offer=(-W " + completion_word(offer.words) + ")";
   return offer.paths == Offer::Paths::kFolders ? "offer=(-d)" : "offer=(-f)";
 }
 
@@ -109,10 +109,10 @@ std::string zsh_script(const CommandHelp& program) {
   std::string commands;
   std::string cases;
   for (const CommandHelp& command : program.commands) {
-    commands += "\n    " + shell_word(command.name + ':' + command.summary);
+    commands += "\n    " + completion_word(command.name + ':' + command.summary);
     cases += fmt::format("  {}) _arguments '--help[Print help]'", command.name);
     for (const OptionHelp& option : command.options) {
-      cases += " \\\n    " + shell_word(zsh_specification(option));
+      cases += " \\\n    " + completion_word(zsh_specification(option));
     }
     cases += " ;;\n";
   }
@@ -135,14 +135,15 @@ std::string fish_rule(const OptionHelp& option) {
   if (!option.is_positional()) {
     const bool is_long = option.name.starts_with("--");
     rule = fmt::format(" -{} {} -d {}", is_long ? 'l' : 's', option.name.substr(is_long ? 2 : 1),
-                       shell_word(option.summary));
+                       completion_word(option.summary));
     if (option.value.empty()) return rule;
     rule += " -r";
   }
   const Offer offer = offer_for(option);
   if (offer.paths == Offer::Paths::kAll) return rule + " -F";
   const bool is_folder = offer.paths == Offer::Paths::kFolders;
-  return rule + " -f -a " + shell_word(is_folder ? "(__fish_complete_directories)" : offer.words);
+  return rule + " -f -a " +
+         completion_word(is_folder ? "(__fish_complete_directories)" : offer.words);
 }
 
 std::string fish_script(const CommandHelp& program) {
@@ -150,7 +151,7 @@ std::string fish_script(const CommandHelp& program) {
   std::string script = start + " -f\n" + start + " -l help -d 'Print help'\n";
   for (const CommandHelp& command : program.commands) {
     script += fmt::format("{} -n __fish_use_subcommand -a {} -d {}\n", start, command.name,
-                          shell_word(command.summary));
+                          completion_word(command.summary));
     for (const OptionHelp& option : command.options) {
       script += fmt::format("{} -n '__fish_seen_subcommand_from {}'{}\n", start, command.name,
                             fish_rule(option));

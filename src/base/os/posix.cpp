@@ -295,6 +295,11 @@ SharedLibrary::SharedLibrary(const std::string& name_or_path)
   if (handle_ == nullptr) throw Error("{}", ::dlerror());
 }
 
+std::filesystem::path file_of_code(const void* function) {
+  Dl_info found{};
+  return ::dladdr(function, &found) != 0 && found.dli_fname != nullptr ? found.dli_fname : "";
+}
+
 void* SharedLibrary::symbol(const std::string& name) const {
   return ::dlsym(handle_, name.c_str());
 }

@@ -34,6 +34,9 @@ int stop_signal();
 
 void set_environment(const std::string& name, const std::string& value);
 
+// The loaded library or program that holds this function. Empty if the system does not tell.
+std::filesystem::path file_of_code(const void* function);
+
 // A shared library, loaded for the rest of the process.
 class SharedLibrary {
  public:

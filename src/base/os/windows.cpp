@@ -393,6 +393,16 @@ SharedLibrary::SharedLibrary(const std::string& name_or_path)
   if (handle_ == nullptr) throw Error("{}: {}", name_or_path, last_error());
 }
 
+std::filesystem::path file_of_code(const void* function) {
+  constexpr DWORD kFlags =
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT;
+  HMODULE library = nullptr;
+  if (GetModuleHandleExW(kFlags, static_cast<LPCWSTR>(function), &library) == 0) return {};
+  std::wstring path(kLongestPath, L'\0');
+  path.resize(GetModuleFileNameW(library, path.data(), kLongestPath));
+  return path;
+}
+
 void* SharedLibrary::symbol(const std::string& name) const {
   return reinterpret_cast<void*>(GetProcAddress(static_cast<HMODULE>(handle_), name.c_str()));
 }

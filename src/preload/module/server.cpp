@@ -7,6 +7,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "preload/call_log.hpp"
@@ -89,7 +90,8 @@ class ProductServer final : public Server {
     // The built-in rows are enough for that.
     if (serves_all_ && !std::filesystem::exists(results_)) return;
     const DeviceIdentity identity = runtime::identity_of(device);
-    servings = read_servings(results_, identity);
+    servings = read_servings(results_, device,
+                             os::file_of_code(reinterpret_cast<const void*>(apply_)), serves_all_);
     if (!servings.troubles.empty()) {
       const std::size_t more = servings.troubles.size() - 1;
       warn(fmt::format("passing over {}{}", servings.troubles[0],
@@ -129,8 +131,9 @@ class ProductServer final : public Server {
     runtime::Options options;
     if (row != nullptr) {
       options.row = *row;
-    } else if (servings.has_results && servings.troubles.empty()) {
+    } else if (servings.has_results) {
       options.results = results_;
+      options.only_current_results = true;
     }
     if (kernels_.size() == kMostKernels) kernels_.clear();
     const runtime::Kernel gemm(product.queue, kProductFamily, product.shape.precision, options);

@@ -1,7 +1,6 @@
 #include "tuner/commands/application/application.hpp"
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -23,18 +22,6 @@ void require_program(const ApplicationOptions& options, const char* command) {
   if (options.command.empty()) {
     throw UsageError("name the program after --, as in: hone {} -- ./app ARGUMENTS", command);
   }
-}
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("/._-+:").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  return std::ranges::all_of(text, is_plain) ? text : "'" + join(split(text, '\''), "'\\''") + "'";
-}
-
-std::string counted(std::uint64_t count, const char* thing) {
-  return fmt::format("{} {}{}", count, thing, count == 1 ? "" : "s");
 }
 
 // The calls that the table of products leaves out.

@@ -13,10 +13,10 @@ using TunedDevices = std::vector<const TunedDevice*>;
 // What the default of this group must fit, so that it launches on the group's small devices.
 Resources limits_of(const RowKey& group);
 
-// Asks groups of a table's devices which safe configuration serves them best.
-class Ballot {
+// Finds the safe configurations that serve groups of a table's devices best.
+class DefaultFinder {
  public:
-  explicit Ballot(const TableFold& table) : table_(table), chooser_(table.tuned.size()) {}
+  explicit DefaultFinder(const TableFold& table) : table_(table), chooser_(table.tuned.size()) {}
 
   // With `near`, devices count by how close they are to that architecture.
   std::optional<Configuration> best(const TunedDevices& devices, const Resources& limits,

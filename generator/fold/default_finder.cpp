@@ -1,28 +1,24 @@
-#include "generator/fold/ballot.hpp"
+#include "generator/fold/default_finder.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <set>
-#include <tuple>
 
 namespace hone {
 namespace {
 
 constexpr std::int64_t kKibibyte = 1024;
 
-// A device that two drivers spell differently votes once, with its newest run.
+// A device that two drivers spell differently votes once, with its better run.
 TunedDevices distinct(const TunedDevices& devices) {
-  const auto age = [](const TunedDevice* device) {
-    return std::tie(device->run().complete, device->run().source, device->run().finished);
-  };
-  std::map<DeviceIdentity, const TunedDevice*> newest;
+  std::map<DeviceIdentity, const TunedDevice*> best;
   for (const TunedDevice* device : devices) {
     const TunedDevice*& known =
-        newest.emplace(loose_identity(device->identity), device).first->second;
-    if (age(device) >= age(known)) known = device;
+        best.emplace(loose_identity(device->identity), device).first->second;
+    if (!is_better(known->run(), device->run())) known = device;
   }
   TunedDevices kept;
-  for (const auto& entry : newest) kept.push_back(entry.second);
+  for (const auto& entry : best) kept.push_back(entry.second);
   return kept;
 }
 
@@ -38,7 +34,7 @@ Resources limits_of(const RowKey& group) {
   return {group.device.type == "CPU" ? 1024 : 256, 32 * kKibibyte};
 }
 
-Votes Ballot::votes(const TunedDevices& devices, const std::string& near) {
+Votes DefaultFinder::votes(const TunedDevices& devices, const std::string& near) {
   Votes all;
   for (const TunedDevice* device : distinct(devices)) {
     const auto [id, is_new] = ids_.try_emplace(device);
@@ -49,27 +45,27 @@ Votes Ballot::votes(const TunedDevices& devices, const std::string& near) {
   return all;
 }
 
-Resources Ballot::demand_of(const Configuration& values, const NamedValues& sizes) {
+Resources DefaultFinder::demand_of(const Configuration& values, const NamedValues& sizes) {
   const auto [known, is_new] = demands_.try_emplace({values, sizes});
   if (is_new) known->second = table_.header.table.demand_of(values, sizes);
   return known->second;
 }
 
-bool Ballot::is_excluded(const Configuration& values, const Resources& limits,
-                         const NamedValues& sizes) {
+bool DefaultFinder::is_excluded(const Configuration& values, const Resources& limits,
+                                const NamedValues& sizes) {
   return !demand_of(values, sizes).fits(limits) || table_.hazard_of(values) != nullptr;
 }
 
-std::optional<Configuration> Ballot::best(const TunedDevices& devices, const Resources& limits,
-                                          const std::string& near) {
+std::optional<Configuration> DefaultFinder::best(const TunedDevices& devices,
+                                                 const Resources& limits, const std::string& near) {
   const auto choice = chooser_.choose(votes(devices, near), [&](const Configuration& values) {
     return is_excluded(values, limits);
   });
   return choice ? std::optional(choice->values) : std::nullopt;
 }
 
-std::map<NamedValues, Configuration> Ballot::best_by_problem(const TunedDevices& devices,
-                                                             const Resources& limits) {
+std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedDevices& devices,
+                                                                    const Resources& limits) {
   std::map<NamedValues, Votes> problems;
   std::set<Configuration> failed;
   for (const TunedDevice* device : distinct(devices)) {
@@ -79,7 +75,7 @@ std::map<NamedValues, Configuration> Ballot::best_by_problem(const TunedDevices&
         ids->second[sizes] = chooser_.add(timings);
     }
     for (const auto& [sizes, id] : ids->second) problems[sizes].push_back({id});
-    failed.insert(device->run().failed.begin(), device->run().failed.end());
+    failed.merge(device->failures(table_.columns));
   }
   std::map<NamedValues, Configuration> rows;
   for (const auto& problem : problems) {
@@ -91,7 +87,7 @@ std::map<NamedValues, Configuration> Ballot::best_by_problem(const TunedDevices&
   return rows;
 }
 
-std::vector<Configuration> Ballot::spares(const TunedDevices& devices) {
+std::vector<Configuration> DefaultFinder::spares(const TunedDevices& devices) {
   std::set<Resources> demands;
   for (const Configuration* values : chooser_.candidates(votes(devices))) {
     if (table_.hazard_of(*values) == nullptr) demands.insert(demand_of(*values));
@@ -110,8 +106,8 @@ std::vector<Configuration> Ballot::spares(const TunedDevices& devices) {
   return rows;
 }
 
-DefaultEffect Ballot::effect(const TunedDevices& devices, const Configuration* before,
-                             const Configuration& after) {
+DefaultEffect DefaultFinder::effect(const TunedDevices& devices, const Configuration* before,
+                                    const Configuration& after) {
   const Votes all = votes(devices);
   return {before != nullptr ? std::optional(chooser_.slowdown(all, *before)) : std::nullopt,
           chooser_.slowdown(all, after), all.size()};
