@@ -1,6 +1,7 @@
 // How well the generated tables serve a device that had no part in making them.
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 
 #include "bench/recorded_spaces.hpp"
@@ -14,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t kSearchedTimings = 200;
+constexpr std::size_t kChoices = 8;
 
 struct Recording {
   DeviceIdentity device;
@@ -87,20 +89,25 @@ Run run_of(const DeviceIdentity& device, const Tried& tried, const RecordedSpace
   return run;
 }
 
-// Zero for a row that fails or breaks the kernel's constraints.
-double efficiency(const Inputs& inputs, bool compat, const Recording& left_out) {
+// Of the best among the first 1, 2, ... choices. Zero for a row that fails or breaks a constraint.
+std::vector<double> efficiencies(const Inputs& inputs, bool compat, const Recording& left_out) {
   GenerateOptions options = tree_options("no-such-folder", compat);
   if (compat) options.format = clblast_format(true);
   const fs::path file = header_path(options.folder, "recorded", Precision::kSingle);
   const UpdatePlan plan = plan_generation(inputs, options);
   const std::string text = std::ranges::find(plan.files, file, &FileChange::path)->after.value();
-  const FoundRow row =
-      parse_headers(text, "", kClblastDialect)[0].find_row(left_out.device).value();
-  Configuration values;
-  for (const auto& parameter : row.parameters) values.push_back(parameter.second);
-  const auto found = left_out.space.time_ms.find(values);
-  if (found == left_out.space.time_ms.end() || !found->second) return 0;
-  return *left_out.space.best_time_ms() / *found->second;
+  const auto rows =
+      parse_headers(text, "", kClblastDialect)[0].find_rows(left_out.device, {}, kChoices);
+  std::vector<double> best(kChoices);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    Configuration values;
+    for (const auto& parameter : rows[i].parameters) values.push_back(parameter.second);
+    const auto found = left_out.space.time_ms.find(values);
+    if (found == left_out.space.time_ms.end() || !found->second) continue;
+    for (std::size_t j = i; j < kChoices; ++j)
+      best[j] = std::max(best[j], *left_out.space.best_time_ms() / *found->second);
+  }
+  return best;
 }
 
 // Adds a line for leaving out one device, and one for leaving out its whole architecture.
@@ -108,7 +115,7 @@ template <typename Search>
 void compare_rules(const std::string& kernel, const std::vector<Recording>& recordings,
                    const std::string& search_name, const Search& search, std::uint64_t seeds,
                    std::vector<std::vector<std::string>>& table) {
-  std::map<bool, std::pair<Mean, Mean>> means;
+  std::map<bool, std::array<Mean, 4>> means;
   for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
     std::vector<Tried> tried;
     tried.reserve(recordings.size());
@@ -126,14 +133,17 @@ void compare_rules(const std::string& kernel, const std::vector<Recording>& reco
           inputs.runs.push_back(run_of(device, tried[i], left_out.space));
         }
         if (inputs.runs.empty()) throw Error("{} needs recordings from two architectures", kernel);
-        means[whole].first.add(efficiency(inputs, false, left_out));
-        means[whole].second.add(efficiency(inputs, true, left_out));
+        const std::vector<double> ours = efficiencies(inputs, false, left_out);
+        means[whole][0].add(efficiencies(inputs, true, left_out)[0]);
+        means[whole][1].add(ours[0]);
+        means[whole][2].add(ours[3]);
+        means[whole][3].add(ours.back());
       }
     }
   }
-  for (const auto& [whole, both] : means) {
-    table.push_back({kernel, search_name, whole ? "architecture" : "device", both.first.text(),
-                     both.second.text()});
+  for (const auto& [whole, all] : means) {
+    table.push_back({kernel, search_name, whole ? "architecture" : "device"});
+    for (const Mean& mean : all) table.back().push_back(mean.text());
   }
 }
 
@@ -153,7 +163,7 @@ int main(int argc, char** argv) {
           {device_of(file), read_recorded_space(file)});
     }
     std::vector<std::vector<std::string>> table = {
-        {"Kernel", "Search", "Left out", "Hone", "--compat"}};
+        {"Kernel", "Search", "Left out", "--compat", "1 row", "4 rows", "8 rows"}};
     for (const auto& [kernel, recordings] : kernels) {
       compare_rules(kernel, recordings, "Hone's", model_search, seeds, table);
       compare_rules(kernel, recordings, "climbing", random_then_climbing, seeds, table);

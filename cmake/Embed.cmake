@@ -1,5 +1,5 @@
-# Script mode: writes every file below FOLDER into the C++ source OUTPUT.
-file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.json ${FOLDER}/*.cl)
+# Script mode: writes every file below FOLDER into the C++ source OUTPUT, as hone::NAME().
+file(GLOB_RECURSE names RELATIVE ${FOLDER} ${FOLDER}/*.json ${FOLDER}/*.cl ${FOLDER}/*.hpp)
 list(SORT names)
 set(arrays "")
 set(entries "")
@@ -15,7 +15,7 @@ file(WRITE ${OUTPUT} "#include \"family/embedded.hpp\"
 namespace hone {
 namespace {
 ${arrays}}
-const std::map<std::string, std::string_view>& embedded_files() {
+const std::map<std::string, std::string_view>& ${NAME}() {
   // Never destroyed, so that exit handlers may use them.
   static const auto& files = *new std::map<std::string, std::string_view>{
 ${entries}  };

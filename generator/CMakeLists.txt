@@ -1,14 +1,3 @@
-# hone-db carries the lookup's sources, to copy them into trees outside this project.
-file(GLOB lookup_files ${PROJECT_SOURCE_DIR}/src/database/lookup*.hpp
-     ${PROJECT_SOURCE_DIR}/src/database/precision.hpp)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${lookup_files})
-foreach(file IN LISTS lookup_files)
-  cmake_path(GET file FILENAME name)
-  file(READ ${file} text)
-  string(APPEND lookup_entries "{\"${name}\", R\"hone(${text})hone\"},\n")
-endforeach()
-file(CONFIGURE OUTPUT lookup_sources.inc @ONLY CONTENT "@lookup_entries@")
-
 hone_layer(hone_db_defaults defaults USES hone_tables)
 hone_layer(hone_db_fold fold USES hone_db_defaults)
 hone_layer(hone_db_clblast clblast USES hone_db_fold hone_inputs)
@@ -16,7 +5,18 @@ hone_layer(hone_db_report report USES hone_inputs)
 hone_layer(hone_db_review review USES hone_db_clblast)
 hone_layer(hone_db_submit submit USES hone_db_review)
 hone_layer(hone_db_commands commands USES hone_db_submit hone_db_report)
-target_include_directories(hone_db_fold PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# hone-db carries src/database as text: the lookup, to copy it into trees, and the built-in tables.
+file(GLOB_RECURSE database_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/database/*.hpp)
+add_custom_command(
+  OUTPUT embedded_database.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/src/database -DOUTPUT=embedded_database.cpp
+          -DNAME=embedded_database -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  DEPENDS ${database_files} ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+  COMMENT "Embedding src/database/"
+  VERBATIM)
+set_source_files_properties(embedded_database.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_sources(hone_db_fold PRIVATE embedded_database.cpp)
 
 add_library(hone_generator INTERFACE)
 target_link_libraries(hone_generator INTERFACE hone_db_commands)

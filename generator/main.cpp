@@ -5,6 +5,7 @@
 #include "generator/commands/commands.hpp"
 #include "generator/commands/embed.hpp"
 #include "generator/commands/export.hpp"
+#include "generator/commands/lookup.hpp"
 #include "generator/report/report.hpp"
 #include "generator/review/review.hpp"
 #include "generator/submit/submit.hpp"
@@ -65,9 +66,14 @@ void define_generate(CLI::App& app, int& status) {
 void define_lookup(CLI::App& app, int& status) {
   const auto arguments = std::make_shared<LookupArguments>();
   CLI::App* command = app.add_subcommand("lookup", "Print the parameters that a device gets");
-  CLI::Option* tree = command->add_option("--tree", arguments->tree, "The database folder")
-                          ->type_name("DIR")
-                          ->capture_default_str();
+  CLI::Option* tree =
+      command
+          ->add_option("--tree", arguments->tree,
+                       "The database folder (default: src/database, else the built-in tables)")
+          ->type_name("DIR");
+  command->add_option("--results", arguments->results, "Also use the results in this folder")
+      ->check(CLI::ExistingPath.description(""))
+      ->type_name("DIR");
   command->add_option("--clblast", arguments->clblast, "Search this CLBlast checkout instead")
       ->type_name("CHECKOUT")
       ->excludes(tree);
@@ -89,6 +95,13 @@ void define_lookup(CLI::App& app, int& status) {
   command->add_option("--local-memory", arguments->local_memory, "The device's local memory")
       ->type_name("BYTES")
       ->check(CLI::Range(std::int64_t{0}, kFirstCode, ""));
+  command
+      ->add_option("--extensions", arguments->extensions,
+                   "The device's OpenCL extensions, with blanks between")
+      ->type_name("LIST");
+  command->add_option("--choices", arguments->choices, "Print the first N rows to try")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1'000'000, ""));
   command->add_flag("--json", arguments->json, "Print JSON");
   command->callback([arguments, &status] { status = lookup_command(*arguments); });
 }

@@ -56,7 +56,7 @@ file(CONFIGURE OUTPUT kernel_files.txt CONTENT "${kernel_files}")
 add_custom_command(
   OUTPUT embedded.cpp
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.cpp
-          -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
+          -DNAME=embedded_files -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   DEPENDS ${kernel_files} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.txt
           ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMENT "Embedding kernels/"

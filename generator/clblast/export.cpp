@@ -153,16 +153,16 @@ std::size_t untried_in_fixed_lists(const Result& result, const Family& family) {
   Table table{family.name, result.precision, result.kernel_set, result.parameter_names, {}};
   table.requirements = requirements_of(family, result.kernel_set, result.precision);
   // A result does not hold the device's limits. A sweep went up to them; a search need not have.
-  constexpr Resources kModestDevice{256, 32768};
   const bool is_sweep = result.search == "clblast" || result.search == "exhaustive";
-  Resources limits = is_sweep && result.complete ? Resources() : kModestDevice;
+  Request limits = is_sweep && result.complete ? Request{{}, 0, 0} : Request{{}, 256, 32768};
+  RowTest test(table, {result.device}, leaving_open(table, {}));
   std::set<Configuration> tried;
   for (const Measurement& measurement : result.measurements) {
     tried.insert(measurement.values);
-    const Resources demand = table.demand_of(measurement.values);
-    limits = {std::max(limits.work_group, demand.work_group),
-              std::max(limits.local_memory, demand.local_memory)};
+    const auto [items, bytes] = test.demand_of(measurement.values);
+    limits = {{}, std::max(*limits.max_work_group, items), std::max(*limits.local_memory, bytes)};
   }
+  test = RowTest(table, {result.device}, leaving_open(table, limits));
   const Problem problem{
       result.precision, result.sizes, result.borrowed, {result.device, result.details.extensions}};
   std::size_t untried = 0;
@@ -171,7 +171,7 @@ std::size_t untried_in_fixed_lists(const Result& result, const Family& family) {
     const Space space =
         stage_space(family, stage, problem, constraint_rules(family, result.kernel_set, problem));
     for (auto member = space.next(std::nullopt); member; member = space.next(member)) {
-      if (table.demand_of(*member).fits(limits) && tried.insert(*member).second) ++untried;
+      if (test.suits(*member) && tried.insert(*member).second) ++untried;
     }
   }
   return untried;

@@ -175,24 +175,11 @@ std::string clblast_header_text(const Header& header, const std::vector<Row>& ad
       if ((row.key.level == Level::kDevice) == devices) insert_row(vendors, row);
     }
   }
-  std::string text =
-      header.head +
-      fmt::format("const DatabaseEntry {} = {{\n  \"{}\", Precision::k{}, {{\"{}\"}}, {{\n",
-                  header.variable, header.table_name, precision_word(table.precision),
-                  join(table.parameter_names, "\", \""));
+  std::string text = fmt::format(
+      "const DatabaseEntry {} = {{\n  \"{}\", Precision::k{}, {{\"{}\"}}, {{\n", header.variable,
+      header.table_name, precision_word(table.precision), join(table.parameter_names, "\", \""));
   for (const Block& vendor : vendors) text += vendor_block_text(vendor, header.slots);
-  return text + "  }\n};" + header.tail;
-}
-
-void note_lost_comments(const fs::path& file, const std::vector<std::string>& comments,
-                        const std::string& text, Remarks& remarks) {
-  constexpr std::size_t kLongest = 200;
-  for (const std::string& comment : comments) {
-    const std::string start = comment.substr(0, kLongest);
-    if (text.find(comment) != std::string::npos) continue;
-    remarks.note("{}: the table is written anew, without the comment {}", file.string(),
-                 printable(start));
-  }
+  return header.head + with_comments(text + "  }\n};", header.comments) + header.tail;
 }
 
 bool plan_clblast_family_files(std::vector<FileChange>& changes, const fs::path& folder,

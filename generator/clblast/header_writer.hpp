@@ -4,7 +4,6 @@
 #include <string>
 #include <vector>
 
-#include "base/remarks.hpp"
 #include "clblast/dialect.hpp"
 #include "generator/fold/changes.hpp"
 
@@ -17,10 +16,6 @@ Header new_clblast_header(const std::string& family, Precision precision,
 
 // The header's rows stay in their order, and `added` go where CLBlast's script would sort them.
 std::string clblast_header_text(const Header& header, const std::vector<Row>& added = {});
-
-// Notes those of a table's old comments that its new text lacks.
-void note_lost_comments(const std::filesystem::path& file, const std::vector<std::string>& comments,
-                        const std::string& text, Remarks& remarks);
 
 // The family's .hpp and .cpp, which declare and include its five tables, if it lacks them. Returns
 // whether it did.

@@ -18,7 +18,7 @@ struct OldTable {
   fs::path file;
   Table table;
   std::string name;  // as written
-  std::vector<std::string> comments;
+  std::vector<CommentedLine> comments;
 };
 using OldFamilies = std::map<std::string, std::map<Precision, OldTable>>;
 
@@ -119,9 +119,8 @@ std::string migrated_text(const OldTable& old, const DeviceNamer& namer, Migrati
   std::vector<Row> moved;
   moved.reserve(rows.size());
   for (const auto& [key, values] : rows) moved.push_back({key, values});
-  std::string text = clblast_header_text(header, moved);
-  note_lost_comments(old.file, old.comments, text, migration.remarks);
-  return text;
+  header.comments = old.comments;
+  return clblast_header_text(header, moved);
 }
 
 }  // namespace

@@ -46,9 +46,6 @@ void plan_family(const Tree& tree, const std::string& family, FamilyFold& fold, 
     if (!has_new_rows && is_same && table.merged_rows.empty()) continue;
     const fs::path file = header_path(tree.folder, family, precision);
     plan_file(plan.files, file, clblast_header_text(header, table.added()));
-    note_lost_comments(file, header.comments,
-                       clblast_header_text(old.contains(precision) ? old.at(precision) : header),
-                       plan.remarks);
   }
   const std::string& name = fold.tables.begin()->second.header.table_name;
   if (fold.has_results && plan_clblast_family_files(plan.files, tree.folder, family, name)) {

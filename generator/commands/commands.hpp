@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "base/device.hpp"
 #include "generator/fold/plan.hpp"
 
 // The commands of hone-db. Each prints its outcome and returns the exit status.
@@ -25,20 +24,7 @@ struct GenerateArguments {
   bool mix_kernel_sets = false;
 };
 
-struct LookupArguments {
-  std::string tree = "src/database";
-  std::string clblast;
-  std::string family;
-  std::string precision;
-  DeviceIdentity device;
-  std::vector<std::string> sizes;  // "m=4096,n=16"
-  std::optional<std::int64_t> max_work_group;
-  std::optional<std::int64_t> local_memory;
-  bool json = false;
-};
-
 int generate_command(const GenerateArguments& arguments);
-int lookup_command(const LookupArguments& arguments);
 int migrate_command(const std::vector<std::string>& headers, const std::string& out);
 int architecture_command(const std::string& model);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numeric>
 #include <tuple>
 #include <unordered_map>
 #include <utility>
@@ -30,6 +31,11 @@ constexpr std::size_t kManyDevices = 32;
 // Small groups can afford to estimate many candidates, and need to, as they share few timings.
 constexpr std::size_t kEstimatesPerGroup = 1000;
 constexpr std::size_t kLeastCandidates = 12;
+
+// A shortlist takes nothing that is twice as slow as the best on every device.
+constexpr Loss kHopelessLoss = 700'000;
+// What it is worth to a shortlist that a row differs from the earlier ones in one more parameter.
+constexpr Loss kWorthOfDifference = 20'000;
 
 Loss to_loss(double log_slowdown) {
   return std::llround(log_slowdown / kLossUnit);
@@ -104,7 +110,7 @@ struct DefaultChooser::State {
   std::size_t id_of(const Configuration& values);
   Votes with_timings(Votes votes) const;
   std::vector<Tally> tally(const Votes& votes) const;
-  std::vector<Tally> shortlist(const Votes& votes, const Excluded& excluded) const;
+  std::vector<Tally> promising(const Votes& votes, const Excluded& excluded) const;
   std::unique_ptr<LossEstimate> estimate_for(const Voter& voter) const;
   Loss total_loss(const Votes& votes, const Configuration& values);
 };
@@ -143,7 +149,7 @@ std::vector<Tally> DefaultChooser::State::tally(const Votes& votes) const {
 }
 
 // The best of those that every device timed, and the most promising of the others.
-std::vector<Tally> DefaultChooser::State::shortlist(const Votes& votes,
+std::vector<Tally> DefaultChooser::State::promising(const Votes& votes,
                                                     const Excluded& excluded) const {
   std::vector<Tally> ranked = tally(votes);
   std::ranges::sort(ranked, [&](const Tally& a, const Tally& b) {
@@ -241,7 +247,7 @@ std::vector<const Configuration*> DefaultChooser::candidates(const Votes& votes)
   return all;
 }
 
-std::optional<DefaultChoice> DefaultChooser::choose(const Votes& votes,
+std::optional<Configuration> DefaultChooser::choose(const Votes& votes,
                                                     const Excluded& excluded) const {
   const Votes timed = state_->with_timings(votes);
   Loss weight = 0;
@@ -249,7 +255,7 @@ std::optional<DefaultChoice> DefaultChooser::choose(const Votes& votes,
   const Loss tie = kTiedLoss * weight;
   std::vector<std::pair<Loss, Tally>> scored;
   Loss least = std::numeric_limits<Loss>::max();
-  for (const Tally& tally : state_->shortlist(votes, excluded)) {
+  for (const Tally& tally : state_->promising(votes, excluded)) {
     const Loss doubt = kEstimateLoss * (weight - tally.measured_weight);
     // No estimate is negative, so most candidates lose without any being made.
     if (tally.measured + doubt - tie > least) continue;
@@ -257,13 +263,64 @@ std::optional<DefaultChoice> DefaultChooser::choose(const Votes& votes,
                         tally);
     least = std::min(least, scored.back().first);
   }
-  std::optional<DefaultChoice> choice;
+  std::optional<Configuration> choice;
   for (const auto& [score, tally] : scored) {
     const Configuration& values = *state_->configurations[tally.id];
-    if (score - tie > least || (choice && choice->values < values)) continue;
-    choice = {values, slowdown(timed, values), tally.measured_on};
+    if (score - tie <= least && (!choice || values < *choice)) choice = values;
   }
   return choice;
+}
+
+std::vector<Configuration> DefaultChooser::shortlist(const Votes& votes, const Configuration& first,
+                                                     std::size_t count,
+                                                     const Excluded& excluded) const {
+  struct Candidate {
+    const Configuration* values = nullptr;
+    std::vector<std::pair<std::size_t, Loss>> losses;  // by the place of the device in `timed`
+    Loss least = 0;
+    Loss unlike =
+        std::numeric_limits<Loss>::max();  // parameters in which the likest chosen differs
+  };
+  const Votes timed = state_->with_timings(votes);
+  std::map<std::size_t, Candidate> candidates;
+  for (const Tally& one : state_->tally(votes))
+    candidates[one.id] = {state_->configurations[one.id], {}, kHopelessLoss};
+  std::vector<Loss> served(timed.size(), kHopelessLoss);  // each device's least loss so far
+  for (std::size_t i = 0; i < timed.size(); ++i) {
+    for (const auto& [id, loss] : state_->voters[timed[i].device].losses) {
+      if (*state_->configurations[id] == first) served[i] = std::min(loss, kHopelessLoss);
+      const auto one = loss < kHopelessLoss ? candidates.find(id) : candidates.end();
+      if (one == candidates.end()) continue;
+      one->second.losses.emplace_back(i, loss);
+      one->second.least = std::min(one->second.least, loss);
+    }
+  }
+  std::erase_if(candidates, [&](const auto& one) {
+    return one.second.losses.empty() || excluded(*one.second.values);
+  });
+  std::vector<Configuration> rows = {first};
+  while (rows.size() < count) {
+    const Candidate* best = nullptr;
+    Loss best_worth = 0;
+    for (auto& [id, one] : candidates) {
+      one.unlike = std::min(one.unlike, std::inner_product(rows.back().begin(), rows.back().end(),
+                                                           one.values->begin(), Loss{0},
+                                                           std::plus(), std::not_equal_to()));
+      if (one.unlike == 0) continue;
+      Loss worth = 0;
+      for (const auto& [device, loss] : one.losses)
+        worth += std::max<Loss>(0, served[device] - loss);
+      worth = worth / std::ssize(timed) + one.unlike * kWorthOfDifference - one.least / 10;
+      if (best == nullptr || std::tie(worth, *best->values) > std::tie(best_worth, *one.values)) {
+        best = &one;
+        best_worth = worth;
+      }
+    }
+    if (best == nullptr) break;
+    for (const auto& [device, loss] : best->losses) served[device] = std::min(served[device], loss);
+    rows.push_back(*best->values);
+  }
+  return rows;
 }
 
 double DefaultChooser::slowdown(const Votes& votes, const Configuration& values) const {

@@ -28,12 +28,6 @@ using Votes = std::vector<Vote>;
 // The weight of a device's vote on the default for the unknown architectures around `near`.
 double neighbour_weight(const std::string& architecture, const std::string& near);
 
-struct DefaultChoice {
-  Configuration values;
-  double slowdown = 1;          // the geometric mean against each device's best
-  std::size_t measured_on = 0;  // how many of the devices timed it; the rest are estimated
-};
-
 // Chooses the defaults of one table, for any groups of its devices. The order of devices does not
 // matter. Not for use from several threads, since estimates are made when first needed.
 class DefaultChooser {
@@ -54,7 +48,12 @@ class DefaultChooser {
 
   // The candidate of least slowdown that `excluded` does not name, if there is one. An estimate
   // counts as a little slower than it is, so that measurements win.
-  std::optional<DefaultChoice> choose(const Votes& votes, const Excluded& excluded = {}) const;
+  std::optional<Configuration> choose(const Votes& votes, const Excluded& excluded = {}) const;
+
+  // `first` and up to `count` candidates in all. Each serves best the devices that the earlier ones
+  // serve worst, or differs most from those once all devices are served well.
+  std::vector<Configuration> shortlist(const Votes& votes, const Configuration& first,
+                                       std::size_t count, const Excluded& excluded) const;
 
   // Estimated for devices that did not time it. Devices without any timing have no say.
   double slowdown(const Votes& votes, const Configuration& values) const;

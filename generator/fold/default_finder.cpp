@@ -1,13 +1,15 @@
 #include "generator/fold/default_finder.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <set>
+#include <utility>
+
+#include "base/text.hpp"
 
 namespace hone {
 namespace {
 
-constexpr std::int64_t kKibibyte = 1024;
+constexpr std::size_t kRowsWorthRacing = 8;
 
 // A device that two drivers spell differently votes once, with its better run.
 TunedDevices distinct(const TunedDevices& devices) {
@@ -24,14 +26,11 @@ TunedDevices distinct(const TunedDevices& devices) {
 
 }  // namespace
 
-Resources limits_of(const RowKey& group) {
-  constexpr std::int64_t kAny = std::numeric_limits<std::int64_t>::max();
-  if (group.level == Level::kArchitecture) return {kAny, kAny};
-  // Every card since Fermi has this much. Its compiler needs a few of the bytes.
-  if (short_vendor(group.device.vendor) == "NVIDIA" && group.device.type == "GPU") {
-    return {1024, 48 * kKibibyte - 1};
-  }
-  return {group.device.type == "CPU" ? 1024 : 256, 32 * kKibibyte};
+RowTest DefaultFinder::test_for(const RowKey& group, Request request) const {
+  const Table& table = table_.header.table;
+  if (group.level > Level::kArchitecture)
+    request = database::detail::for_small_device(group.device, request);
+  return {table, group, leaving_open(table, std::move(request))};
 }
 
 Votes DefaultFinder::votes(const TunedDevices& devices, const std::string& near) {
@@ -45,27 +44,19 @@ Votes DefaultFinder::votes(const TunedDevices& devices, const std::string& near)
   return all;
 }
 
-Resources DefaultFinder::demand_of(const Configuration& values, const NamedValues& sizes) {
-  const auto [known, is_new] = demands_.try_emplace({values, sizes});
-  if (is_new) known->second = table_.header.table.demand_of(values, sizes);
-  return known->second;
+DefaultChooser::Excluded DefaultFinder::excluded_by(RowTest& test) const {
+  return [&](const Configuration& values) {
+    return !test.suits(values) || table_.hazard_of(values) != nullptr;
+  };
 }
 
-bool DefaultFinder::is_excluded(const Configuration& values, const Resources& limits,
-                                const NamedValues& sizes) {
-  return !demand_of(values, sizes).fits(limits) || table_.hazard_of(values) != nullptr;
-}
-
-std::optional<Configuration> DefaultFinder::best(const TunedDevices& devices,
-                                                 const Resources& limits, const std::string& near) {
-  const auto choice = chooser_.choose(votes(devices, near), [&](const Configuration& values) {
-    return is_excluded(values, limits);
-  });
-  return choice ? std::optional(choice->values) : std::nullopt;
+std::optional<Configuration> DefaultFinder::best(const TunedDevices& devices, RowTest test,
+                                                 const std::string& near) {
+  return chooser_.choose(votes(devices, near), excluded_by(test));
 }
 
 std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedDevices& devices,
-                                                                    const Resources& limits) {
+                                                                    const RowKey& group) {
   std::map<NamedValues, Votes> problems;
   std::set<Configuration> failed;
   for (const TunedDevice* device : distinct(devices)) {
@@ -79,29 +70,78 @@ std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedD
   }
   std::map<NamedValues, Configuration> rows;
   for (const auto& problem : problems) {
+    RowTest test = test_for(group, {problem.first});
     const auto choice = chooser_.choose(problem.second, [&](const Configuration& values) {
-      return failed.contains(values) || is_excluded(values, limits, problem.first);
+      return failed.contains(values) || excluded_by(test)(values);
     });
-    if (choice) rows[problem.first] = choice->values;
+    if (choice) rows[problem.first] = *choice;
   }
   return rows;
 }
 
-std::vector<Configuration> DefaultFinder::spares(const TunedDevices& devices) {
-  std::set<Resources> demands;
+// For awkward sizes, and for ever smaller devices, down to the least that was measured to work.
+std::vector<Request> DefaultFinder::tight_requests(const TunedDevices& devices,
+                                                   const RowKey& group) {
+  if (table_.header.table.requirements.lines().empty()) return {};
+  std::vector<Request> requests = awkward_requests(table_.header.table);
+  requests.insert(requests.end(), {{{}, 128, 16 * 1024}, {{}, 64, 8 * 1024}});
+  if (group != RowKey{{}, Level::kGlobal}) return requests;
+  RowTest portable = test_for(group);
+  std::set<std::pair<std::int64_t, std::int64_t>> demands;
   for (const Configuration* values : chooser_.candidates(votes(devices))) {
-    if (table_.hazard_of(*values) == nullptr) demands.insert(demand_of(*values));
+    if (!excluded_by(portable)(*values)) demands.insert(portable.demand_of(*values));
   }
   // Each of these demands is met by no smaller one, so whatever the limits, one fits if any does.
-  std::vector<Resources> least;
-  for (const Resources& demand : demands) {
-    if (least.empty() || demand.local_memory < least.back().local_memory) least.push_back(demand);
+  std::vector<Request> least;
+  for (const auto& [items, bytes] : demands) {
+    if (least.empty() || bytes < least.back().local_memory) least.push_back({{}, items, bytes});
   }
-  std::vector<Resources> steps = {{128, 16 * kKibibyte}, {64, 8 * kKibibyte}};
-  steps.insert(steps.end(), least.rbegin(), least.rend());
+  requests.insert(requests.end(), least.rbegin(), least.rend());
+  return requests;
+}
+
+std::vector<Configuration> DefaultFinder::shortlist(const TunedDevices& devices, const Row& group) {
+  const Table& table = table_.header.table;
+  // These may have conditions, since the lookup gives them only to devices that meet them.
+  RowTest fitting = test_for(group.key, leaving_open(table, {}, true));
+  std::vector<Configuration> rows =
+      chooser_.shortlist(votes(devices), group.values, kRowsWorthRacing, excluded_by(fitting));
+  for (const Request& request : tight_requests(devices, group.key)) {
+    RowTest test = test_for(group.key, request);
+    const auto first = std::ranges::find_if(rows, [&](const auto& row) { return test.suits(row); });
+    if (first == rows.begin()) continue;
+    // The first that suits is what a lookup gives, so it has to be the best that does.
+    const auto place = first - rows.begin();
+    if (const auto values = best(devices, test)) {
+      std::erase(rows, *values);
+      rows.insert(rows.begin() + place, *values);
+    }
+  }
+  rows.erase(rows.begin());
+  return rows;
+}
+
+std::vector<Configuration> DefaultFinder::for_neighbours(const TunedDevices& devices,
+                                                         const Device& architecture) {
+  // A condition on the generation can change only at a number that the formulas name.
+  const std::int64_t own = database::detail::generation_of(architecture.architecture);
+  std::set<std::string> words;
+  for (const auto& line : table_.header.table.requirements.lines())
+    words.merge(names_in(line.second));
+  std::set<std::int64_t, std::greater<>> generations = {own + 1};
+  for (const std::string& word : words) {
+    const std::int64_t number = parse_integer(word).value_or(0);
+    if (number > 0 && number <= own && words.contains("device_generation"))
+      generations.insert({number, number - 1});
+  }
   std::vector<Configuration> rows;
-  for (const Resources& limits : steps) {
-    if (const std::optional<Configuration> values = best(devices, limits)) rows.push_back(*values);
+  for (const std::int64_t generation : generations) {
+    if (generation == own) continue;
+    const Device other{architecture.vendor, architecture.type, std::to_string(generation), ""};
+    RowTest test =
+        test_for({other, Level::kArchitecture}, database::detail::for_small_device(other, {}));
+    if (std::ranges::any_of(rows, [&](const auto& row) { return test.suits(row); })) continue;
+    if (const auto values = best(devices, test, architecture.architecture)) rows.push_back(*values);
   }
   return rows;
 }

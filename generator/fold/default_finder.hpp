@@ -10,39 +10,41 @@ namespace hone {
 
 using TunedDevices = std::vector<const TunedDevice*>;
 
-// What the default of this group must fit, so that it launches on the group's small devices.
-Resources limits_of(const RowKey& group);
-
 // Finds the safe configurations that serve groups of a table's devices best.
 class DefaultFinder {
  public:
   explicit DefaultFinder(const TableFold& table) : table_(table), chooser_(table.tuned.size()) {}
 
+  // Passes what builds and launches on every device of the group, the small ones too.
+  RowTest test_for(const RowKey& group, Request request = {}) const;
+
   // With `near`, devices count by how close they are to that architecture.
-  std::optional<Configuration> best(const TunedDevices& devices, const Resources& limits,
+  std::optional<Configuration> best(const TunedDevices& devices, RowTest test,
                                     const std::string& near = "");
 
   // For each problem that some of the devices were tuned for.
   std::map<NamedValues, Configuration> best_by_problem(const TunedDevices& devices,
-                                                       const Resources& limits);
+                                                       const RowKey& group);
 
-  // For ever smaller devices, down to the least that was measured to work.
-  std::vector<Configuration> spares(const TunedDevices& devices);
+  // The rows to try after the group's default.
+  std::vector<Configuration> shortlist(const TunedDevices& devices, const Row& group);
+
+  // For the unknown architectures near this one, from all the vendor's devices: the newest first.
+  std::vector<Configuration> for_neighbours(const TunedDevices& devices,
+                                            const Device& architecture);
 
   DefaultEffect effect(const TunedDevices& devices, const Configuration* before,
                        const Configuration& after);
 
  private:
   Votes votes(const TunedDevices& devices, const std::string& near = "");
-  bool is_excluded(const Configuration& values, const Resources& limits,
-                   const NamedValues& sizes = {});
-  Resources demand_of(const Configuration& values, const NamedValues& sizes = {});
+  DefaultChooser::Excluded excluded_by(RowTest& test) const;
+  std::vector<Request> tight_requests(const TunedDevices& devices, const RowKey& group);
 
   const TableFold& table_;
   DefaultChooser chooser_;
   std::map<const TunedDevice*, std::size_t> ids_;
   std::map<const TunedDevice*, std::map<NamedValues, std::size_t>> ids_by_problem_;
-  std::map<std::pair<Configuration, NamedValues>, Resources> demands_;
 };
 
 }  // namespace hone

@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <cstdint>
+#include <set>
+#include <utility>
 
 #include "generator/fold/default_finder.hpp"
 
@@ -9,10 +12,16 @@ class DefaultUpdate {
  public:
   explicit DefaultUpdate(TableFold& table) : table_(table), finder_(table) {}
 
+  // Whether the tree has rows by problem, shortlists and defaults by type.
+  bool is_rich() const {
+    return table_.options.format->is_generated_whole() && table_.options.rule->is_careful();
+  }
+
   void update(const RowKey& key, const std::vector<DeviceIdentity>& devices) {
-    if (devices.empty() && key.level != Level::kGlobal) table_.rows.erase(key);
-    DefaultGroup group{
-        key, {}, table_.columns, [&] { return finder_.best(group.devices, limits_of(key)); }};
+    if (devices.empty() && key != global_) table_.rows.erase(key);
+    DefaultGroup group{key, {}, table_.columns, [&] {
+                         return finder_.best(group.devices, finder_.test_for(key));
+                       }};
     std::size_t untimed = 0;
     for (const DeviceIdentity& device : voters_among(devices)) {
       if (table_.tuned.contains(device)) {
@@ -26,7 +35,7 @@ class DefaultUpdate {
 
     if (const std::optional<Configuration> values = table_.options.rule->choose_default(group)) {
       set(group, *values);
-    } else if (key.level == Level::kGlobal) {
+    } else if (key == global_) {
       set(group, last_resort(group.devices));
     } else {
       table_.remarks.warn(
@@ -36,40 +45,25 @@ class DefaultUpdate {
       table_.rows.erase(key);
     }
     if (key.level == Level::kVendor) vendors_.emplace(key, group.devices);
-    if (key.level == Level::kGlobal && has_details()) set_spares(group.devices);
   }
 
-  // After the architectures' own defaults, since one that equals those is left out.
+  // After the architectures' own defaults, since a list of that row alone is left out.
   void update_neighbours() {
-    std::erase_if(table_.rows, [&](const auto& row) {
-      return row.first.is_for_neighbours() &&
-             (vendors_.contains(key_at(Level::kVendor, row.first.device)) ||
-              !table_.rows.contains({row.first.device, Level::kArchitecture}));
-    });
-    if (!has_details()) return;
-    for (const auto& [key, row] : table_.rows) {
+    for (auto& [key, row] : table_.rows) {
       const auto vendor = vendors_.find(key_at(Level::kVendor, key.device));
-      if (key.level != Level::kArchitecture || vendor == vendors_.end() ||
-          !database::detail::generation_of(key.device.architecture))
-        continue;
-      auto values = finder_.best(vendor->second, limits_of(vendor->first), key.device.architecture);
-      const RowKey near{key.device, Level::kVendor};
-      const auto global = table_.rows.find({{}, Level::kGlobal});
-      if (!values && global != table_.rows.end()) values = global->second.values;
-      if (values && values != row.values) table_.rows[near] = {near, *values};
+      if (key.level != Level::kArchitecture || vendor == vendors_.end()) continue;
+      const bool has_neighbours =
+          is_rich() && database::detail::generation_of(key.device.architecture) > 0;
+      if (has_neighbours) row.shortlist = finder_.for_neighbours(vendor->second, key.device);
+      if (!has_neighbours || row.shortlist == std::vector(1, row.values)) row.shortlist.clear();
     }
   }
 
  private:
-  bool has_details() const {
-    return table_.options.format->is_generated_whole() && table_.options.rule->is_careful();
-  }
-
   bool can_stay(const RowKey& key) const {
     const auto row = table_.rows.find(key);
     return row != table_.rows.end() &&
-           (!has_details() ||
-            table_.header.table.demand_of(row->second.values).fits(limits_of(key)));
+           (!is_rich() || finder_.test_for(key).suits(row->second.values));
   }
 
   // Slight results have no say beside better ones.
@@ -94,10 +88,10 @@ class DefaultUpdate {
   // Every device must get some row, even when nothing measured qualifies.
   Configuration last_resort(const TunedDevices& devices) {
     const std::optional<Configuration> fallback = described_fallback(devices[0]->row);
-    const bool fits =
-        fallback && table_.header.table.demand_of(*fallback).fits(limits_of({{}, Level::kGlobal}));
+    const bool fits = fallback && finder_.test_for(global_).suits(*fallback);
     if (const auto large =
-            fits ? std::nullopt : finder_.best(devices, limits_of({{}, Level::kArchitecture}))) {
+            fits ? std::nullopt
+                 : finder_.best(devices, finder_.test_for(global_, {{}, INT64_MAX, INT64_MAX}))) {
       table_.remarks.warn(
           "{}: no measured configuration fits a small device, so the global default does not",
           table_.title());
@@ -113,12 +107,11 @@ class DefaultUpdate {
 
   void keep(const DefaultGroup& group, std::size_t untimed) {
     const Table& table = table_.header.table;
-    if (group.key.level == Level::kGlobal && has_details() && table.spares.empty() &&
-        !group.devices.empty())
-      set_spares(group.devices);
+    Row& row = table_.rows.at(group.key);
+    if (row.shortlist.empty() && !group.devices.empty()) set_shortlist(row, group.devices);
     table_.kept.push_back({table.family, table.precision, group.key, untimed});
     for (const TunedDevice* device : group.devices) {
-      if (std::ranges::count(device->run().failed, table_.rows.at(group.key).values) == 0) continue;
+      if (!device->failures(table_.columns).contains(row.values)) continue;
       table_.remarks.warn("{}: the {} stays, though it fails on {}", table_.title(),
                           describe(group.key), describe({device->identity}));
     }
@@ -130,37 +123,38 @@ class DefaultUpdate {
       table_.effects[group.key] =
           finder_.effect(group.devices, row.values.empty() ? nullptr : &row.values, values);
     }
-    if (group.key.level == Level::kGlobal) table_.chose_global_default = true;
+    if (group.key == global_) table_.chose_global_default = true;
 
-    std::map<NamedValues, Configuration> old_problems = std::move(row.problems);
-    row = {group.key, values};
+    Row old = std::exchange(row, {group.key, values});
+    row.shortlist = std::move(old.shortlist);
+    set_shortlist(row, group.devices);
     std::set<NamedValues> listed;
     for (const TunedDevice* device : group.devices) {
       for (const auto& problem : table_.rows.at({device->identity}).problems)
         listed.insert(problem.first);
     }
-    if (listed.empty() || !has_details()) return;
-    row.problems = finder_.best_by_problem(group.devices, limits_of(group.key));
+    if (listed.empty() || !is_rich()) return;
+    row.problems = finder_.best_by_problem(group.devices, group.key);
     // A device may have rows from earlier results, whose timings are not at hand.
-    std::erase_if(old_problems,
-                  [&](const auto& problem) { return !listed.contains(problem.first); });
-    row.problems.merge(old_problems);
+    std::erase_if(old.problems, [&](const auto& problem) {
+      return !listed.contains(problem.first) ||
+             !finder_.test_for(group.key, {problem.first}).suits(problem.second);
+    });
+    row.problems.merge(old.problems);
   }
 
-  void set_spares(const TunedDevices& devices) {
-    Table& table = table_.header.table;
-    table.spares.clear();
-    if (table.requirements == Requirements()) return;
-    const Configuration& global = table_.rows.at({{}, Level::kGlobal}).values;
-    std::vector<Configuration> all = finder_.spares(devices);
-    const std::optional<Configuration> fallback = described_fallback(global);
-    if (fallback && !table.requirements.constraints.empty()) all.push_back(*fallback);
-    for (const Configuration& values : all) {
-      if (values != global && std::ranges::count(table.spares, values) == 0)
-        table.spares.push_back(values);
+  void set_shortlist(Row& row, const TunedDevices& devices) {
+    if (!is_rich() || row.key.level == Level::kArchitecture) return;
+    row.shortlist = finder_.shortlist(devices, row);
+    const std::optional<Configuration> fallback = described_fallback(row.values);
+    if (row.key == global_ && fallback && *fallback != row.values &&
+        std::ranges::count(row.shortlist, *fallback) == 0 &&
+        !table_.header.table.requirements.formulas().constraints.empty()) {
+      row.shortlist.push_back(*fallback);
     }
   }
 
+  const RowKey global_{{}, Level::kGlobal};
   TableFold& table_;
   DefaultFinder finder_;
   std::map<RowKey, TunedDevices> vendors_;  // those whose default was chosen anew
@@ -169,23 +163,34 @@ class DefaultUpdate {
 }  // namespace
 
 void update_defaults(TableFold& table, const std::vector<DeviceIdentity>& changed) {
-  constexpr Level kGroupLevels[] = {Level::kArchitecture, Level::kVendor, Level::kGlobal};
+  DefaultUpdate update(table);
+  const auto keys_above = [](const DeviceIdentity& device) {
+    std::vector<RowKey> keys = {key_at(Level::kVendor, device),
+                                key_at(Level::kGlobal, device),
+                                {{"", device.type, "", ""}, Level::kGlobal}};
+    if (!device.architecture.empty()) keys.push_back(key_at(Level::kArchitecture, device));
+    return keys;
+  };
   std::map<RowKey, std::vector<DeviceIdentity>> groups;
+  std::set<RowKey> stale;
   for (const DeviceIdentity& device : changed) {
-    for (const Level level : kGroupLevels) {
-      if (level != Level::kArchitecture || !device.architecture.empty())
-        groups[key_at(level, device)];
-    }
+    for (const RowKey& key : keys_above(device)) stale.insert(groups.try_emplace(key).first->first);
   }
+  std::set<std::string> types;
   for (const auto& [key, row] : table.rows) {
     if (key.level != Level::kDevice) continue;
-    for (const Level level : kGroupLevels) {
-      const auto group = groups.find(key_at(level, key.device));
-      if (group != groups.end()) group->second.push_back(key.device);
+    for (const RowKey& above : keys_above(key.device)) groups[above].push_back(key.device);
+    types.insert(key.device.type);
+  }
+  for (const auto& [key, devices] : groups) {
+    // While all devices are of one type, the global default is theirs.
+    if (key.level == Level::kGlobal && !key.device.type.empty() &&
+        (types.size() < 2 || !update.is_rich())) {
+      table.rows.erase(key);
+    } else if (stale.contains(key)) {
+      update.update(key, devices);
     }
   }
-  DefaultUpdate update(table);
-  for (const auto& [key, devices] : groups) update.update(key, devices);
   update.update_neighbours();
 }
 

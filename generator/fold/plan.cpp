@@ -54,7 +54,7 @@ class Planner {
   }
 
   // From a description that the user named, else from the newest result that brings its own, else
-  // from the built-in description. Without any of these the table keeps what it has.
+  // from the built-in description. That also leads a result that lacks some of its parameters.
   void set_requirements(Table& table, const Family* description) const {
     const Run* newest = nullptr;
     for (const auto& [device, runs] : runs_of(table.family, table.precision)) {
@@ -66,7 +66,8 @@ class Planner {
       }
     }
     if (description != nullptr && description->kernel_sets.contains(table.kernel_set) &&
-        (newest == nullptr || !description->file.empty())) {
+        (newest == nullptr || !description->file.empty() ||
+         !std::ranges::includes(newest->parameter_names, description->parameter_names()))) {
       table.requirements = requirements_of(*description, table.kernel_set, table.precision);
     } else if (newest != nullptr) {
       table.requirements = *newest->requirements;
@@ -104,12 +105,10 @@ class Planner {
                           ? headers.at(precision)
                           : options_.format->new_header(
                                 tree_, {family, precision, selection_.kernel_set, {}, {}});
-      const bool may_lack_marks = is_whole && header.table.requirements == Requirements();
       set_requirements(header.table, fold.columns.description());
       const std::map<Precision, Table>& conflicts = tree_.conflicts.at(family);
       const Table* theirs = conflicts.contains(precision) ? &conflicts.at(precision) : nullptr;
       fold.tables.try_emplace(precision, std::move(header), theirs, fold.columns, options_);
-      fold.tables.at(precision).may_lack_marks = may_lack_marks;
     }
   }
 

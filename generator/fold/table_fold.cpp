@@ -14,8 +14,8 @@ TableFold::TableFold(Header found, const Table* theirs, const Columns& all_colum
       const Configuration filler =
           columns.filler(table.parameter_names, "the existing rows", remarks);
       const std::vector<std::size_t> places = columns.places(table.parameter_names);
-      table.change_values(
-          [&](const Configuration& values) { return overlay(filler, places, values); });
+      change_values(table,
+                    [&](const Configuration& values) { return overlay(filler, places, values); });
     }
     table.parameter_names = columns.names();
   };

@@ -32,7 +32,6 @@ struct TableFold {
   Header header;  // as read, but with all the columns
   const Columns& columns;
   const GenerateOptions& options;
-  bool may_lack_marks = false;  // a release that marked no slight rows may have written it
   std::map<RowKey, Row> old_rows;
   std::map<RowKey, Row> rows;
   std::vector<Row> merged_rows;  // those of the conflict's other side

@@ -44,4 +44,8 @@ class TreeFormat {
 
 std::shared_ptr<const TreeFormat> hone_format();
 
+// The headers of src/database, by their paths in it. They are built in as text, so that hone-db
+// still compiles while a table is broken.
+const std::map<std::string, std::string_view>& embedded_database();
+
 }  // namespace hone

@@ -114,11 +114,11 @@ std::string problem_rows_text(const RunList& runs, std::size_t most_problems) {
 
 std::string users_of(const RowKey& key) {
   const DeviceIdentity& group = key.device;
-  if (key.level == Level::kGlobal) return "devices of vendors without a default";
+  if (key.level == Level::kGlobal)
+    return (group.type.empty() ? "device" : group.type) + "s of vendors without a default";
   std::string devices = fmt::format("untuned {} {}s", group.vendor, group.type);
   if (group.architecture.empty()) return devices;
-  return devices + (key.is_for_neighbours() ? " of architectures near " : " of ") +
-         group.architecture;
+  return devices + " of " + group.architecture;
 }
 
 struct DefaultChange {

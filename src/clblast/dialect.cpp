@@ -1,6 +1,7 @@
 #include "clblast/dialect.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <map>
 
@@ -209,9 +210,18 @@ Header read_clblast_table(const BraceReader& reader, const BraceItem& value) {
   return ClblastTableReader(reader).read(value);
 }
 
-// CLBlast knows no sizes or limits. Where its row does not suit them, our own lookup goes on.
-std::optional<FoundRow> find_as_clblast(const Table& table, const DeviceIdentity& reported,
-                                        const database::Request& request) {
+// Such as "{ // NVIDIA GPUs". A table starts with a word, so two bytes stand before each.
+void drop_vendor_comments(std::vector<std::string_view>& comments) {
+  std::erase_if(comments, [](std::string_view text) {
+    const auto is_ending = [&](const char* end) { return text.ends_with(end); };
+    return *(text.data() - 2) == '{' &&
+           (text == "// Default" ||
+            std::ranges::any_of(std::array{" GPUs", " CPUs", " accelerators", " defaults"},
+                                is_ending));
+  });
+}
+
+const Row* find_as_clblast(const Table& table, const DeviceIdentity& reported) {
   DeviceIdentity device = reported;
   device.vendor = short_vendor(device.vendor);
   device.name = device.name.substr(0, kClblastNameBytes);
@@ -222,22 +232,16 @@ std::optional<FoundRow> find_as_clblast(const Table& table, const DeviceIdentity
                           key_at(Level::kVendor, device), key_at(Level::kGlobal, device)};
   for (const RowKey& key : order) {
     for (const Row& row : table.rows) {
-      if (row.repeat > 0 || row.key != key) continue;
-      Table alone = table;
-      alone.rows.assign(1, row);
-      alone.rows[0].key = key_at(Level::kGlobal, device);
-      if (!kHoneDialect.find_row(alone, device, request))
-        return kHoneDialect.find_row(table, device, request);
-      return FoundRow{{name_values(table.parameter_names, row.values), key.level}};
+      if (row.repeat == 0 && row.key == key) return &row;
     }
   }
-  return std::nullopt;
+  return nullptr;
 }
 
 }  // namespace
 
-const Dialect kClblastDialect = {"CLBlast", true, kClblastNameBytes, read_clblast_table,
-                                 find_as_clblast};
+const Dialect kClblastDialect = {
+    "CLBlast", true, kClblastNameBytes, read_clblast_table, drop_vendor_comments, find_as_clblast};
 
 std::filesystem::path clblast_database_folder(const std::filesystem::path& checkout) {
   std::filesystem::path folder = checkout / "src" / "database";

@@ -12,11 +12,9 @@ inline std::optional<Match> lookup(std::string_view family, Precision precision,
   return lookup(builtin_tables(), family, precision, device);
 }
 
-#ifdef HONE_DATABASE_HAS_DETAILS
 inline std::optional<Choice> lookup(std::string_view family, Precision precision,
                                     const Device& device, const Request& request) {
   return lookup(builtin_tables(), family, precision, device, request);
 }
-#endif
 
 }  // namespace hone::database

@@ -1,10 +1,13 @@
 // The search through generated tables, in C++17. hone-db copies this file and those that it
 // includes into other trees. Include guards let a program see both a copy and the original.
+#if defined(HONE_DATABASE_LOOKUP_HPP) && !defined(HONE_DATABASE_FORMAT_3)
+#error "A tree from an older Hone was included before this one. Run `hone-db generate` on it."
+#endif
 #ifndef HONE_DATABASE_LOOKUP_HPP
 #define HONE_DATABASE_LOOKUP_HPP
+#define HONE_DATABASE_FORMAT_3
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -13,9 +16,7 @@
 #include <utility>
 #include <vector>
 
-#include "lookup_device.hpp"
-#include "lookup_problem.hpp"
-#include "lookup_table.hpp"
+#include "lookup_row_test.hpp"
 
 namespace hone::database {
 inline namespace v3 {
@@ -40,165 +41,170 @@ inline const char* name_of(Level level) {
 
 namespace detail {
 
-// An overall row that may serve the device, and where it is filed.
-struct Source {
-  const Values* values = nullptr;
-  Level level = Level::kGlobal;
-  Device key;
+// The first of the rows that differ least from what was asked for.
+struct Nearest {
+  const Row* row = nullptr;
   double differences = 0;
+
+  void offer(const Row& other, double its_differences) {
+    if (row == nullptr || its_differences < differences) *this = {&other, its_differences};
+  }
 };
 
-// The best source at each step of the search: the one with the fewest differences, then the first.
-struct Sources {
-  Source device, architecture, neighbour, vendor, global;
-};
+// The rows of a table that concern one device.
+struct RowsAbove {
+  Nearest own, architecture, neighbour, vendor, type, global;
+  std::vector<const Row*> spellings;  // the device's own, under whatever driver
+  Device filed;                       // the device, as the table would spell it
 
-inline void offer(Source& best, Source other) {
-  if (other.values->empty() || (best.values && best.differences <= other.differences)) return;
-  best = std::move(other);
-}
-
-inline void offer_rows(const VendorGroup& vendor, const Device& device, Sources& best) {
-  constexpr double kArchitectureUnknown = 4;  // more than all differences in spelling
-  const Device wanted = loosely(device);
-  const Device filed = loosely({vendor.name, vendor.type, "", ""});
-  if (filed.vendor != wanted.vendor || filed.type != wanted.type) return;
-  const int vendor_differs = vendor.name != device.vendor || vendor.type != device.type;
-  const auto source = [&](const Values& values, Level level, const std::string& architecture,
-                          const std::string& name, double differences) {
-    return Source{&values, level, {vendor.name, vendor.type, architecture, name}, differences};
-  };
-  offer(best.vendor, source(vendor.default_values, Level::kVendor, "", "", vendor_differs));
-
-  std::map<std::string, Source> namesakes;  // by architecture, if the device tells none
-  for (const ArchitectureGroup& group : vendor.architectures) {
-    const std::string architecture = loosely({"", "", group.name, ""}).architecture;
-    const bool is_same = architecture == wanted.architecture;
-    const int differences = vendor_differs + (group.name != device.architecture);
-    Source above = source(group.default_values, Level::kArchitecture, group.name, "", differences);
-    if (is_same) {
-      offer(best.architecture, above);
-    } else if (const auto apart = generations_apart(group.name, device.architecture)) {
-      above.differences = *apart;
-      offer(best.neighbour, above);
-    }
-    if (!is_same && !architecture.empty() && !wanted.architecture.empty()) continue;
-    for (const DeviceRow& row : group.devices) {
-      if (loosely({vendor.name, "", "", row.name}).name != wanted.name) continue;
-      const bool is_exact = row.name == device.name;
-      Source own = source(row.values, Level::kDevice, group.name, row.name, kArchitectureUnknown);
-      if (is_same || architecture.empty()) {
-        own.differences = differences + !is_exact + (is_same ? 0 : kArchitectureUnknown);
-        offer(best.device, own);
-      } else if (namesakes.count(architecture) == 0 || is_exact) {
-        namesakes[architecture] = own;
+  RowsAbove(const Table& table, const Device& device) : filed(device) {
+    constexpr double kArchitectureUnknown = 4;  // more than all differences in spelling
+    const Device wanted = loosely(device);
+    std::map<std::string, Nearest> namesakes;  // by architecture, if the device tells none
+    const Device* last = nullptr;
+    Device group;  // of the last row, spelt loosely
+    for (const Row& row : table.rows) {
+      const Device& key = row.key.device;
+      if (!last || key.architecture != last->architecture || key.vendor != last->vendor ||
+          key.type != last->type) {
+        group = loosely(key);
+      }
+      last = &key;
+      if (row.key.level == Level::kGlobal) {
+        if (key.type.empty() || group.type == wanted.type)
+          (key.type.empty() ? global : type).offer(row, 0);
+        continue;
+      }
+      if (group.vendor != wanted.vendor || group.type != wanted.type) continue;
+      const bool is_same = group.architecture == wanted.architecture;
+      const int vendor_differs = key.vendor != device.vendor || key.type != device.type;
+      const int differences = vendor_differs + (key.architecture != device.architecture);
+      if (row.key.level == Level::kVendor) {
+        vendor.offer(row, vendor_differs);
+      } else if (row.key.level == Level::kArchitecture) {
+        const auto apart =
+            is_same ? differences : generations_apart(key.architecture, device.architecture);
+        if (apart) (is_same ? architecture : neighbour).offer(row, *apart);
+      } else if ((is_same || group.architecture.empty() || wanted.architecture.empty()) &&
+                 loose_name(key.name, group.vendor) == wanted.name) {
+        Nearest& best = is_same || group.architecture.empty() ? own : namesakes[group.architecture];
+        best.offer(row,
+                   differences + (key.name != device.name) + (is_same ? 0 : kArchitectureUnknown));
+        spellings.push_back(&row);
       }
     }
+    // Several chips can share a name, and then it says nothing.
+    if (namesakes.size() == 1) own.offer(*namesakes.begin()->second.row, kArchitectureUnknown);
+    if (const Row* row = own.row != nullptr ? own.row : vendor.row) {
+      filed = row->key.device;
+      if (!device.architecture.empty()) filed.architecture = device.architecture;
+    }
   }
-  // Several chips can share a name, and then it says nothing.
-  if (namesakes.size() == 1) offer(best.device, namesakes.begin()->second);
-}
 
-inline bool is_same(const Device& a, const Device& b) {
-  return a.vendor == b.vendor && a.type == b.type && a.architecture == b.architecture &&
-         a.name == b.name;
-}
+  bool is_wrong(const Table& table, const Values& values, const Sizes& sizes) const {
+    const auto all_of = [&](const Sizes& given) {
+      return RowTest(table, {filed}, {given}).sizes();
+    };
+    const auto is_asked = [&](const Sizes& passed) {
+      return !sizes.empty() && all_of(passed) == all_of(sizes);
+    };
+    return std::any_of(spellings.begin(), spellings.end(), [&](const Row* row) {
+      const auto wrong = row->wrong.find(values);
+      return wrong != row->wrong.end() &&
+             std::none_of(wrong->second.begin(), wrong->second.end(), is_asked);
+    });
+  }
+};
 
 // Collects the distinct rows that suit a request.
 class Choices {
  public:
-  Choices(const Table& table, const Request& request, std::size_t most)
-      : table_(table),
-        request_(request),
-        most_(most),
-        sizes_(with_defaults(table.details.requirements, request.sizes)) {}
-
-  void add(const Values& values, Level level, Sizes tuned_for = {}, bool slight = false) {
-    const auto has_values = [&](const Choice& other) { return other.values == values; };
-    if (values.empty() || found.size() == most_ ||
-        std::any_of(found.begin(), found.end(), has_values) ||
-        !suits(table_, values, request_, sizes_)) {
-      return;
-    }
-    Choice choice{
-        {with_parameters(table_, values, {}), level}, {}, values, std::move(tuned_for), slight};
-    for (std::size_t i = 0; i < table_.parameter_names.size(); ++i) {
-      const std::string& name = table_.parameter_names[i];
-      const Spelled* spelled = spelling_of(table_, values[i]);
-      choice.texts[name] = spelled != nullptr ? spelled->spelling : std::to_string(values[i]);
-      if (spelled != nullptr && spelled->is_text) choice.parameters.erase(name);
-    }
-    found.push_back(std::move(choice));
-  }
-
-  // Its rows by problem, the most similar first, and its overall row. Without sizes that is first.
-  void add(const Source& source, Level level) {
-    if (source.values == nullptr || found.size() == most_) return;
-    bool slight = false;
-    std::multimap<double, const ProblemRow*> problems;
-    for (const RowDetails& details : table_.details.rows) {
-      if (details.level != source.level || !is_same(details.device, source.key)) continue;
-      slight = details.slight;
-      for (const ProblemRow& row : details.problems) {
-        problems.emplace(distance(sizes_in(row.sizes), sizes_), &row);
-      }
-    }
-    if (request_.sizes.empty()) add(*source.values, level, {}, slight);
-    for (const auto& [away, row] : problems) add(row->values, level, sizes_in(row->sizes), slight);
-    add(*source.values, level, {}, slight);
-  }
-
-  void add_every_row() {
-    for (const VendorGroup& vendor : table_.vendors) {
-      add(vendor.default_values, Level::kGlobal);
-      for (const ArchitectureGroup& group : vendor.architectures) {
-        add(group.default_values, Level::kGlobal);
-        for (const DeviceRow& row : group.devices) add(row.values, Level::kGlobal);
-      }
-    }
-    for (const RowDetails& details : table_.details.rows) {
-      for (const ProblemRow& row : details.problems) {
-        add(row.values, Level::kGlobal, sizes_in(row.sizes));
-      }
-    }
+  Choices(const Table& table, const Device& device, const Request& request, std::size_t most)
+      : table_(table), request_(request), most_(most), above_(table, device) {
+    add_all_of(above_.own.row, Level::kDevice);
+    add_all_of(above_.architecture.row, Level::kArchitecture);
+    if (above_.architecture.row == nullptr) add_all_of(above_.neighbour.row, Level::kVendor);
+    add_all_of(above_.vendor.row, Level::kVendor);
+    add_all_of(above_.type.row, Level::kGlobal);
+    add_all_of(above_.global.row, Level::kGlobal);
+    if (!found.empty() || above_.global.row == nullptr) return;
+    for (const Row& row : table.rows) add_all_of(&row, Level::kGlobal, true);
   }
 
   std::vector<Choice> found;
 
  private:
+  // With sizes, its rows for the most similar problems lead its overall row and its shortlist.
+  void add_all_of(const Row* row, Level level, bool is_last_resort = false) {
+    constexpr std::size_t kLeadingProblems = 3;
+    if (row == nullptr || found.size() >= most_) return;
+    // Another architecture's rows may be too large. Its shortlist is chosen for its neighbours.
+    const bool is_neighbour = row == above_.neighbour.row && !is_last_resort;
+    RowTest test(table_, {above_.filed},
+                 is_neighbour ? for_small_device(above_.filed, request_) : request_,
+                 level == Level::kDevice);
+    const std::size_t before = found.size();
+    const auto add = [&](const Values& values, const Sizes& tuned_for = {}) {
+      const auto is_same = [&](const Choice& other) { return other.values == values; };
+      if (found.size() == most_ || std::any_of(found.begin(), found.end(), is_same)) return true;
+      if (!test.suits(values) || above_.is_wrong(table_, values, request_.sizes)) return false;
+      found.push_back(choice_of(values, level, tuned_for, row->slight));
+      return true;
+    };
+    const auto add_problems = [&] {
+      std::vector<std::pair<double, const std::pair<const Sizes, Values>*>> left;
+      left.reserve(row->problems.size());
+      for (const auto& problem : row->problems)
+        left.emplace_back(distance(problem.first, test.sizes()), &problem);
+      for (std::size_t tried = 0; !left.empty() && found.size() < most_; ++tried) {
+        if ((is_neighbour ? tried : found.size() - before) >= kLeadingProblems) return;
+        const auto next =
+            std::min_element(left.begin(), left.end(),
+                             [](const auto& a, const auto& b) { return a.first < b.first; });
+        add(next->second->second, next->second->first);
+        left.erase(next);
+      }
+    };
+    if (!request_.sizes.empty()) add_problems();
+    const bool is_served = (is_neighbour && !row->shortlist.empty()) || add(row->values);
+    if (!is_served && request_.sizes.empty()) add_problems();
+    for (const Values& values : row->shortlist) add(values);
+  }
+
+  Choice choice_of(const Values& values, Level level, const Sizes& tuned_for, bool slight) const {
+    Choice choice{{{}, level}, {}, values, tuned_for, slight};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const std::string& name = table_.parameter_names.at(i);
+      choice.texts.emplace_hint(choice.texts.end(), name, value_text(values[i]));
+      if (kind_of(values[i]) <= ValueKind::kBoolean) {
+        choice.parameters.emplace_hint(choice.parameters.end(), name,
+                                       Term::of_value(values[i]).bits);
+      }
+    }
+    return choice;
+  }
+
   const Table& table_;
   const Request& request_;
   std::size_t most_;
-  Sizes sizes_;
+  RowsAbove above_;
 };
 
 }  // namespace detail
 
-// The distinct rows that meet the sizes' constraints and fit the limits, in the order to try them:
-// the device's own, then the defaults of its architecture, of the nearest one if that is unknown,
-// of its vendor and type, and of all. Failing those, any row of the table that will do.
+// The distinct rows that suit the device and the request, in the order to try them: the device's
+// own, then the defaults of its architecture, of the nearest one if that is unknown, of its vendor,
+// of its type and of all, each with its shortlist. Failing those, any row of the table that will
+// do.
 inline std::vector<Choice> choices(const Table& table, const Device& device,
                                    const Request& request = {}, std::size_t most = SIZE_MAX) {
-  detail::Sources best;
-  detail::offer(best.global, {&table.default_values, Level::kGlobal, {}, 0});
-  for (const VendorGroup& vendor : table.vendors) detail::offer_rows(vendor, device, best);
-  for (const NeighbourDefault& neighbour : table.details.neighbours) {
-    if (detail::is_same(neighbour.architecture, best.neighbour.key)) {
-      best.neighbour.values = &neighbour.values;
-    }
-  }
-  // An architecture's rows by problem may be too large for its neighbours, unlike the vendor's.
-  best.neighbour.level = Level::kVendor;
-  best.neighbour.key.architecture.clear();
-  detail::Choices rows(table, request, most);
-  rows.add(best.device, Level::kDevice);
-  rows.add(best.architecture, Level::kArchitecture);
-  if (best.architecture.values == nullptr) rows.add(best.neighbour, Level::kVendor);
-  rows.add(best.vendor, Level::kVendor);
-  rows.add(best.global, Level::kGlobal);
-  for (const Values& spare : table.details.spares) rows.add(spare, Level::kGlobal);
-  if (rows.found.empty() && best.global.values != nullptr) rows.add_every_row();
-  return std::move(rows.found);
+  return detail::Choices(table, device, request, most).found;
+}
+
+// Whether these values gave a wrong answer on the device, and have not passed at these sizes.
+inline bool is_known_wrong(const Table& table, const Device& device, const Values& values,
+                           const Sizes& sizes) {
+  return detail::RowsAbove(table, device).is_wrong(table, values, sizes);
 }
 
 // The first of the choices.
@@ -220,11 +226,28 @@ inline const Table* find_table(const Tables& tables, std::string_view family, Pr
   return nullptr;
 }
 
+// The request, with the rows of the families that the table borrows from. `table_of` takes such a
+// family's name, and gives its table or null.
+template <typename TableOf>
+Request with_borrowed(const Table& table, const Device& device, Request request, TableOf table_of) {
+  const Request limits{{}, request.max_work_group, request.local_memory, request.extensions};
+  for (const auto& [word, family] : table.requirements.lines()) {
+    const Table* lender = word == "borrows from" ? table_of(family) : nullptr;
+    const auto row = lender != nullptr ? lookup(*lender, device, limits) : std::nullopt;
+    for (std::size_t i = 0; row && i < row->values.size(); ++i) {
+      request.borrowed.emplace(lender->parameter_names[i], row->values[i]);
+    }
+  }
+  return request;
+}
+
 inline std::optional<Choice> lookup(const Tables& tables, std::string_view family,
                                     Precision precision, const Device& device,
                                     const Request& request) {
-  const Table* table = find_table(tables, family, precision);
-  return table != nullptr ? lookup(*table, device, request) : std::nullopt;
+  const auto table_of = [&](std::string_view name) { return find_table(tables, name, precision); };
+  const Table* table = table_of(family);
+  if (table == nullptr) return std::nullopt;
+  return lookup(*table, device, with_borrowed(*table, device, request, table_of));
 }
 
 inline std::optional<Match> lookup(const Tables& tables, std::string_view family,

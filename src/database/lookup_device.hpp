@@ -2,6 +2,8 @@
 #ifndef HONE_DATABASE_LOOKUP_DEVICE_HPP
 #define HONE_DATABASE_LOOKUP_DEVICE_HPP
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,13 +31,21 @@ struct Device {
 #endif
 };
 
-namespace detail {
-
 inline constexpr std::pair<std::string_view, std::string_view> kVendorNames[] = {
     {"Advanced Micro Devices, Inc.", "AMD"},
     {"GenuineIntel", "Intel"},
     {"Intel(R) Corporation", "Intel"},
     {"NVIDIA Corporation", "NVIDIA"}};
+
+// The name that rows are filed under, from the driver's: "NVIDIA" for "NVIDIA Corporation".
+inline std::string short_vendor(std::string_view vendor) {
+  for (const auto& [reported, name] : kVendorNames) {
+    if (vendor == reported) return std::string(name);
+  }
+  return std::string(vendor);
+}
+
+namespace detail {
 
 // In lower case, with single blanks between words and none around them.
 inline std::string plain(std::string_view text) {
@@ -48,16 +58,20 @@ inline std::string plain(std::string_view text) {
   return result;
 }
 
+inline std::string loose_name(std::string_view name, const std::string& plain_vendor) {
+  const std::string loose = plain(name);
+  return loose.rfind(plain_vendor + ' ', 0) == 0 ? loose.substr(plain_vendor.size() + 1) : loose;
+}
+
 // Without what drivers change between versions, so that two spellings of a device are equal.
 inline Device loosely(const Device& device) {
-  Device loose{plain(device.vendor), plain(device.type),
-               plain(device.architecture.substr(0, device.architecture.find(':'))),
-               plain(device.name)};
+  std::string vendor = plain(device.vendor);
   for (const auto& [reported, name] : kVendorNames) {
-    if (loose.vendor == plain(reported)) loose.vendor = plain(name);
+    if (vendor.size() == reported.size() && vendor == plain(reported)) vendor = plain(name);
   }
-  if (loose.name.rfind(loose.vendor + ' ', 0) == 0) loose.name.erase(0, loose.vendor.size() + 1);
-  return loose;
+  return {vendor, plain(device.type),
+          plain(device.architecture.substr(0, device.architecture.find(':'))),
+          loose_name(device.name, vendor)};
 }
 
 // 90 for SM9.0, 1030 for gfx1030, 910 for gfx90a and 730 for Adreno 730. Without a number, 0.
@@ -82,17 +96,10 @@ inline std::optional<double> generations_apart(const std::string& a, const std::
   return std::abs(version(a) - version(b));
 }
 
-}  // namespace detail
-
-// The name that rows are filed under, from the driver's: "NVIDIA" for "NVIDIA Corporation".
-inline std::string short_vendor(std::string_view vendor) {
-  for (const auto& [reported, name] : detail::kVendorNames) {
-    if (vendor == reported) return std::string(name);
-  }
-  return std::string(vendor);
+inline bool is_device_fact(std::string_view name) {
+  return name == "device_vendor" || name == "device_type" || name == "device_generation" ||
+         name.rfind("has_extension ", 0) == 0;
 }
-
-namespace detail {
 
 // The value of a formula's variable that stands for a fact of the device. `extensions` has names
 // between blanks, or is null if they are not known. Nothing for a fact that is not known.
@@ -101,7 +108,7 @@ inline std::optional<std::int64_t> device_fact(const std::string& name, const De
   if (name == "device_vendor") return text_code(short_vendor(device.vendor));
   if (name == "device_type") return text_code(device.type);
   if (name == "device_generation") return generation_of(device.architecture);
-  if (name.rfind("has_extension ", 0) != 0 || extensions == nullptr) return std::nullopt;
+  if (extensions == nullptr) return std::nullopt;
   return (' ' + *extensions + ' ').find(name.substr(name.find(' ')) + ' ') != std::string::npos;
 }
 

@@ -1,121 +1,191 @@
-// The structure of generated tables, in C++17. See lookup.hpp.
+// A table, and the form in which a generated header lists it, in C++17. See lookup.hpp.
 #ifndef HONE_DATABASE_LOOKUP_TABLE_HPP
 #define HONE_DATABASE_LOOKUP_TABLE_HPP
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
+#include <map>
+#include <set>
 #include <string>
+#include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "lookup_device.hpp"
+#include "lookup_problem.hpp"
 #include "precision.hpp"
 
-// Generated tables leave out their Details where a program has included an older lookup first.
-#define HONE_DATABASE_HAS_DETAILS
-
 namespace hone::database {
+inline namespace v3 {
 
 enum class Level { kDevice, kArchitecture, kVendor, kGlobal };
 
-// One value per parameter name. A group without a default has none.
-using Default = Values;
-
-inline constexpr bool kPartial = true;  // marks a row whose tuning was stopped early
-inline constexpr bool kSlight = true;   // marks a row from a toy size or a few evaluations
-inline constexpr bool kNotText = false;
-
-// A value that is text, a fraction or a boolean. Among Values it is a code of 2^62 or more.
-struct Spelled {
-  std::string spelling;
-  bool is_text = true;
-
-  operator std::int64_t() const {
-    std::uint64_t hash = is_text ? 0xcbf29ce484222325 : 0;  // FNV-1a
-    for (const char c : spelling) hash = (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
-    return static_cast<std::int64_t>(hash >> 2 | std::uint64_t{1} << 62);
-  }
-};
-
-// Programs mix copies of the lookup from several releases, so these three must keep their layout.
-struct DeviceRow {
-  std::string name;
-  Values values;
-  bool partial = false;
-};
-
-struct ArchitectureGroup {
-  std::string name;  // empty for devices whose driver tells none
-  Values default_values;
-  std::vector<DeviceRow> devices;
-};
-
-struct VendorGroup {
-  std::string name;
-  std::string type;
-  Values default_values;
-  std::vector<ArchitectureGroup> architectures;
-};
-
-// What a row needs of the sizes and the device, as formulas such as "(== (% m MWG) 0)".
-struct Requirements {
-  // Name and formula of each size's default and of other constants, each after those that it uses.
-  std::vector<std::pair<std::string, std::string>> defaults = {};
-  std::vector<std::string> constraints = {};
-  std::string work_group = {};    // work-items
-  std::string local_memory = {};  // bytes
-};
-
-inline bool operator==(const Requirements& a, const Requirements& b) {
-  return a.defaults == b.defaults && a.constraints == b.constraints &&
-         a.work_group == b.work_group && a.local_memory == b.local_memory;
-}
-
-struct ProblemRow {
-  std::string sizes;  // "k=64 m=4096 n=16"
-  Values values;
-};
-
-// More about the row of a device or group. The fields that its level does not look at are empty.
-struct RowDetails {
-  Level level;
+// A device, or a group of devices. The fields that its level does not look at are empty. A global
+// key may have a type, and is then for all devices of that type.
+struct RowKey {
   Device device;
-  std::vector<ProblemRow> problems;
-  bool slight = false;
+  Level level = Level::kDevice;
+
+#ifdef __cpp_impl_three_way_comparison
+  auto operator<=>(const RowKey&) const = default;
+#endif
 };
 
-// For the unknown architectures that are nearest to this one, where its own default will not do.
-struct NeighbourDefault {
-  Device architecture;
+struct Row {
+  RowKey key;
   Values values;
-};
+  bool partial = false;    // its tuning was stopped early
+  std::size_t repeat = 0;  // blocks of the same name that hide it, in a header that others write
+  bool slight = false;     // it is from a toy size or a few evaluations
+  std::map<Sizes, Values> problems = {};  // rows by problem; `values` is the overall row
+  // The configurations that gave a wrong answer on this device, with the sizes where each passed.
+  std::map<Values, std::set<Sizes>> wrong = {};
+  std::vector<Values> shortlist = {};  // the rows to try after `values`
 
-struct Details {
-  Requirements requirements = {};
-  std::vector<RowDetails> rows = {};
-  std::vector<NeighbourDefault> neighbours = {};
-  std::vector<Values> spares =
-      {};  // for sizes and small devices that the global default cannot serve
-  std::vector<Spelled> spellings = {};
+#ifdef __cpp_impl_three_way_comparison
+  bool operator==(const Row&) const = default;
+#endif
 };
-
-// The namespace keeps the linker from taking this for the shorter Table of an older copy.
-inline namespace with_details {
 
 // One family in one precision.
 struct Table {
   std::string family;
-  Precision precision;
+  Precision precision = Precision::kSingle;
   std::string kernel_set;
-  std::vector<std::string> parameter_names;
-  Values default_values;
-  std::vector<VendorGroup> vendors;
-  Details details = {};
-};
+  std::vector<std::string> parameter_names;  // sorted
+  std::vector<Row> rows;                     // in the order of the file
+  Requirements requirements = {};
 
-}  // namespace with_details
+#ifdef __cpp_impl_three_way_comparison
+  bool operator==(const Table&) const = default;
+#endif
+};
 
 using Tables = std::vector<const Table*>;
 
+// A value in a header: a whole number, or a string such as "0.5", "true" or "float4". A text that
+// looks like another kind stands in single quotes.
+struct Cell {
+  template <typename Whole, std::enable_if_t<std::is_integral_v<Whole>, int> = 0>
+  constexpr Cell(Whole number) : whole(static_cast<std::int64_t>(number)) {}
+  constexpr Cell(const char* spelling) : text(spelling) {}
+
+  std::int64_t value() const {
+    if (text == nullptr) return whole;
+    const std::string_view all = text;
+    const bool is_quoted = all.size() > 1 && all.front() == '\'' && all.back() == '\'';
+    return is_quoted ? detail::text_code(all.substr(1, all.size() - 2)) : value_in(all);
+  }
+
+  std::int64_t whole = 0;
+  const char* text = nullptr;
+};
+
+struct Line {
+  std::string_view word;
+  std::string_view text;
+  std::initializer_list<Cell> values = {};
+  std::string_view marks = {};  // "partial", "slight" or both
+};
+
+// Constant data, which compiles many times faster than vectors and strings do.
+struct Listing {
+  std::string_view family;
+  Precision precision;
+  std::string_view kernel_set;
+  std::initializer_list<std::string_view> parameter_names;
+  std::initializer_list<Line> lines;
+};
+
+namespace detail {
+
+// From "k=64 m=4096".
+inline Sizes sizes_in(std::string_view text) {
+  Sizes sizes;
+  while (!text.empty()) {
+    const std::string_view pair = text.substr(0, text.find(' '));
+    const std::size_t sign = pair.find('=');
+    sizes[std::string(pair.substr(0, sign))] = whole_in(pair.substr(sign + 1)).value_or(0);
+    text.remove_prefix(std::min(pair.size() + 1, text.size()));
+  }
+  return sizes;
+}
+
+// Takes a header's lines in order. Each belongs to the vendor, architecture and row above it.
+struct LineReader {
+  std::vector<Row> rows;
+  Requirements::Lines requirements;
+  Device place;
+
+  // False if the line has no meaning here.
+  bool add(std::string_view word, std::string_view text, Values values, std::string_view marks) {
+    const auto has_mark = [&](const char* mark) {
+      return marks.find(mark) != std::string_view::npos;
+    };
+    const auto add_row = [&](Level level) {
+      if (values.empty()) return level != Level::kDevice;
+      rows.push_back(
+          {{place, level}, std::move(values), has_mark("partial"), 0, has_mark("slight")});
+      return true;
+    };
+    const std::size_t blank = std::min(text.rfind(' '), text.size());
+    if (word == "default") {
+      place = {"", std::string(text), "", ""};
+      return add_row(Level::kGlobal);
+    }
+    if (word == "vendor" && blank < text.size()) {
+      place = {std::string(text.substr(0, blank)), std::string(text.substr(blank + 1)), "", ""};
+      return add_row(Level::kVendor);
+    }
+    if (word == "architecture" || word == "device") {
+      place.name.clear();
+      (word == "device" ? place.name : place.architecture) = text;
+      return add_row(word == "device" ? Level::kDevice : Level::kArchitecture);
+    }
+    if (values.empty()) {
+      requirements.emplace_back(word, text);
+      return std::count(std::begin(Requirements::kWords), std::end(Requirements::kWords), word) > 0;
+    }
+    if (rows.empty()) return false;
+    if (word == "problem") return rows.back().problems.emplace(sizes_in(text), values).second;
+    if (word == "shortlist") rows.back().shortlist.push_back(values);
+    if (word == "wrong") rows.back().wrong[values];
+    if (word == "wrong except at") rows.back().wrong[values].insert(sizes_in(text));
+    return word == "shortlist" || word == "wrong" || word == "wrong except at";
+  }
+};
+
+}  // namespace detail
+
+// It is never destroyed, so that exit handlers may look up.
+inline const Table& lasting_table(const Listing& listing) {
+  detail::LineReader reader;
+  for (const Line& line : listing.lines) {
+    Values values;
+    for (const Cell& cell : line.values) values.push_back(cell.value());
+    if (!values.empty()) values.resize(listing.parameter_names.size());
+    reader.add(line.word, line.text, std::move(values), line.marks);
+  }
+  return *new Table{std::string(listing.family),
+                    listing.precision,
+                    std::string(listing.kernel_set),
+                    {listing.parameter_names.begin(), listing.parameter_names.end()},
+                    std::move(reader.rows),
+                    Requirements(std::move(reader.requirements))};
+}
+
+// Every table of an older tree starts with Default{...}, and so stops the compiler here.
+template <bool is_readable = false>
+struct Default {
+  static_assert(is_readable, "This tree is from an older Hone. Run `hone-db generate` on it.");
+};
+template <typename... Any>
+Default(Any...) -> Default<>;
+inline constexpr bool kPartial = true;  // such a table may name this even earlier
+
+}  // namespace v3
 }  // namespace hone::database
 
 #endif

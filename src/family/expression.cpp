@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "base/device.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
@@ -72,31 +71,6 @@ std::vector<std::size_t> Expression::variables_used() const {
   return {used.begin(), used.end()};
 }
 
-std::string Expression::prefix_form(const Scope& scope) const {
-  std::vector<std::string> forms;
-  for (const auto& [operation, term, operands] : formula_.nodes) {
-    std::string form = "(?";
-    for (const auto& known : database::detail::kOperators) {
-      if (known.operation == operation) form = fmt::format("({}", known.text);
-    }
-    for (const auto& known : database::detail::kFunctions) {
-      if (known.operation == operation) form = fmt::format("({}", known.text);
-    }
-    const std::size_t count = operation < Operation::kChoose    ? 0
-                              : operation == Operation::kChoose ? 3
-                              : operation < Operation::kAbs     ? 2
-                                                                : 1;
-    for (std::size_t i = 0; i < count; ++i) form += ' ' + forms[operands[i]];
-    form += ')';
-    if (operation == Operation::kVariable)
-      form = scope.variables.at(static_cast<std::size_t>(term.bits));
-    if (operation == Operation::kConstant)
-      form = term.kind == Value::Kind::kReal ? term.text() : std::to_string(term.bits);
-    forms.push_back(form);
-  }
-  return forms.back();
-}
-
 void Expression::fail(std::string_view cause) const {
   throw Error("{}: in \"{}\": {}", place_, printable(text_.substr(0, 100)), cause);
 }
@@ -114,11 +88,6 @@ std::set<std::string> names_in(std::string_view text) {
     names.insert(word + ' ' + std::string(quoted.substr(0, quoted.find('\''))));
   }
   return names;
-}
-
-bool is_device_fact(const std::string& name) {
-  const std::string extensions;
-  return database::detail::device_fact(name, {}, &extensions).has_value();
 }
 
 }  // namespace hone

@@ -38,7 +38,6 @@ class Expression {
   // Sorted indices into the scope's variables.
   std::vector<std::size_t> variables_used() const;
 
-  std::string prefix_form(const Scope& scope) const;
   const std::string& text() const { return text_; }
   std::size_t node_count() const { return formula_.nodes.size(); }
   [[noreturn]] void fail(std::string_view cause) const;
@@ -51,7 +50,5 @@ class Expression {
 
 // The words of a text, which need not be a formula, and the variable of each has_extension('...').
 std::set<std::string> names_in(std::string_view text);
-
-bool is_device_fact(const std::string& name);
 
 }  // namespace hone

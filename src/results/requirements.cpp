@@ -3,46 +3,40 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "base/text.hpp"
 
 namespace hone {
 namespace {
 
-// With the lookup's codes for texts in place of ours.
-std::string formula_of(const Expression& expression, const Family& family) {
-  std::vector<std::string> words = split(expression.prefix_form(family.scope), ' ');
-  for (std::string& word : words) {
-    const std::size_t end = std::min(word.find(')'), word.size());
-    if (const auto spelled = spelled_value(parse_integer(word.substr(0, end)).value_or(0))) {
-      word.replace(0, end, std::to_string(static_cast<std::int64_t>(*spelled)));
-    }
+std::string operand(const std::string& formula) {
+  const bool is_plain = is_identifier(formula) || parse_integer(formula);
+  return is_plain ? formula : '(' + formula + ')';
+}
+
+// Consumes one term of the prefix form.
+std::string take_as_infix(std::string_view& rest, std::size_t depth) {
+  const bool is_operation = rest.starts_with('(') && depth < database::detail::kMaxFormulaDepth;
+  if (is_operation) rest.remove_prefix(1);
+  std::string word(rest.substr(0, rest.find_first_of(" )")));
+  rest.remove_prefix(word.size());
+  if (!is_operation) {
+    constexpr std::int64_t kTextMark = std::int64_t{1} << 62;
+    const std::int64_t hash = std::max(parse_integer(word).value_or(0), kTextMark - 1) - kTextMark;
+    return hash < 0 ? word : '\'' + value_text(database::detail::kFirstText + hash / 4) + '\'';
   }
-  return join(words, " ");
-}
-
-void combine(std::string& formula, std::string_view operation, const std::string& other) {
-  formula = formula.empty() ? other : fmt::format("({} {} {})", operation, formula, other);
-}
-
-// The greatest of one formula for each launch, where a launch that is left out has 0.
-template <typename FormulaOf>
-std::string greatest(const Family& family, const KernelSet& set, const FormulaOf& of_launch) {
-  std::vector<std::string> seen;
-  std::string all;
-  for (const Launch& launch : set.procedure.launches) {
-    std::string formula = of_launch(launch);
-    if (formula.empty()) continue;
-    if (launch.when)
-      formula = fmt::format("(? {} {} 0)", formula_of(*launch.when, family), formula);
-    if (std::ranges::count(seen, formula) == 0) combine(all, "max", seen.emplace_back(formula));
+  std::vector<std::string> parts;
+  while (rest.starts_with(' ')) {
+    rest.remove_prefix(1);
+    const std::string part = take_as_infix(rest, depth + 1);
+    parts.push_back(is_identifier(word) ? part : operand(part));
   }
-  return all;
-}
-
-bool mentions_name(std::string formulas, const std::string& name) {
-  std::ranges::replace(formulas, ')', ' ');
-  return (' ' + formulas + ' ').find(' ' + name + ' ') != std::string::npos;
+  rest.remove_prefix(rest.empty() ? 0 : 1);
+  if (is_identifier(word)) return fmt::format("{}({})", word, join(parts, ", "));
+  if (word == "?" && parts.size() == 3) return parts[0] + " ? " + parts[1] + " : " + parts[2];
+  return join(parts, ' ' + word + ' ');
 }
 
 }  // namespace
@@ -50,76 +44,100 @@ bool mentions_name(std::string formulas, const std::string& name) {
 Requirements requirements_of(const Family& family, const std::string& kernel_set,
                              Precision precision) {
   const KernelSet& set = family.kernel_sets.at(kernel_set);
-  Requirements needs;
-  if (set.calls_library) return needs;
-  const std::vector<std::string> sizes = family.size_names();
-  for (const auto* constraints : {&family.constraints, &set.constraints}) {
-    for (const Constraint& constraint : *constraints) {
-      const std::string formula = formula_of(constraint.holds, family);
-      const auto is_read = [&](const std::string& size) { return mentions_name(formula, size); };
-      if (std::ranges::any_of(sizes, is_read)) needs.constraints.push_back(formula);
-    }
-  }
-  needs.work_group = greatest(family, set, [&](const Launch& launch) {
-    std::string items;
-    for (const Expression& size : launch.local) combine(items, "*", formula_of(size, family));
-    return items;
-  });
-  needs.local_memory = greatest(family, set, [&](const Launch& launch) {
-    std::string bytes;
-    for (const Argument& argument : launch.arguments) {
-      const auto* local = std::get_if<LocalArgument>(&argument);
-      if (local != nullptr) combine(bytes, "+", formula_of(local->bytes, family));
-    }
-    return bytes;
-  });
-  if (const std::string stated = formula_of(set.local_memory, family); stated != "0") {
-    combine(needs.local_memory, "max", stated);
-  }
-
-  std::string formulas =
-      join(needs.constraints, " ") + ' ' + needs.work_group + ' ' + needs.local_memory;
+  if (set.calls_library) return {};
+  Requirements::Lines lines;
+  const auto add = [&](const char* word, const std::string& text,
+                       const std::optional<Expression>& when = {}) {
+    const std::pair<std::string, std::string> line(
+        word, when ? fmt::format("{} ? {} : 0", operand(when->text()), text) : text);
+    if (!text.empty() && text != "0" && std::ranges::count(lines, line) == 0) lines.push_back(line);
+  };
+  for (const auto& lender : family.borrows) add("borrows from", lender.first);
+  for (const auto& [name, size] : family.sizes) add("size", fmt::format("{} = {}", name, size));
   for (const DerivedSize& size : family.derived_sizes)
-    formulas += ' ' + formula_of(size.value, family);
-  const NamedValues constants = {
-      {"element_bytes", static_cast<std::int64_t>(element_bytes(precision))},
-      {"is_complex", is_complex(precision) ? 1 : 0},
-      {"step", 0}};
-  for (const auto& [name, value] : constants) {
-    if (mentions_name(formulas, name)) needs.defaults.emplace_back(name, std::to_string(value));
+    add("size", size.name + " = " + size.value.text());
+  const auto first_definition = std::ssize(lines);
+
+  std::vector<std::string> asked = family.size_names();
+  asked.insert(asked.end(), family.device_facts.begin(), family.device_facts.end());
+  const auto is_asked = [&](std::size_t i) {
+    return std::ranges::count(asked, family.scope.variables[i]) > 0;
+  };
+  for (const auto* constraints : {&family.constraints, &set.constraints}) {
+    for (const Constraint& one : *constraints) {
+      if (std::ranges::any_of(one.holds.variables_used(), is_asked))
+        add("constraint", one.holds.text());
+    }
   }
-  for (const auto& [name, value] : family.sizes)
-    needs.defaults.emplace_back(name, std::to_string(value));
-  for (const DerivedSize& size : family.derived_sizes) {
-    needs.defaults.emplace_back(size.name, formula_of(size.value, family));
+  for (const Launch& launch : set.procedure.launches) {
+    std::vector<std::string> items;
+    std::vector<std::string> bytes;
+    for (const Expression& side : launch.local) {
+      items.push_back(launch.local.size() > 1 ? operand(side.text()) : side.text());
+    }
+    for (const Argument& argument : launch.arguments) {
+      if (const auto* local = std::get_if<LocalArgument>(&argument))
+        bytes.push_back(operand(local->bytes.text()));
+    }
+    add("work-group", join(items, " * "), launch.when);
+    add("local memory", join(bytes, " + "), launch.when);
   }
-  return needs;
+  add("local memory", set.local_memory.text());
+  add("local memory limit", set.local_memory_limit.text());
+
+  // Only the definitions that these use, directly or not.
+  std::map<std::string, std::string> unused = family.scope.definitions;
+  unused.insert({{"element_bytes", std::to_string(element_bytes(precision))},
+                 {"is_complex", is_complex(precision) ? "1" : "0"},
+                 {"step", "0"}});
+  const auto count = std::ssize(lines);
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    for (const std::string& name : names_in(lines[i].second)) {
+      if (const auto used = unused.extract(name)) add("definition", name + " = " + used.mapped());
+    }
+  }
+  std::sort(lines.begin() + count, lines.end());
+  std::rotate(lines.begin() + first_definition, lines.begin() + count, lines.end());
+  return Requirements(std::move(lines));
 }
 
 Json to_json(const Requirements& requirements) {
-  Json defaults = Json::list();
-  for (const auto& [name, formula] : requirements.defaults)
-    defaults.add(std::vector{name, formula});
-  return Json::object({{"defaults", defaults},
-                       {"constraints", requirements.constraints},
-                       {"work_group", requirements.work_group},
-                       {"local_memory", requirements.local_memory}});
+  Json lines = Json::list();
+  for (const auto& [word, text] : requirements.lines()) lines.add(std::vector{word, text});
+  return lines;
 }
 
 Requirements requirements_from(const JsonValue& json) {
-  Requirements needs{
-      {}, json["constraints"].texts(), json["work_group"].text(), json["local_memory"].text()};
-  for (const JsonValue& item : json["defaults"].items()) {
+  Requirements::Lines lines;
+  const std::vector<std::string> words(std::begin(Requirements::kWords),
+                                       std::end(Requirements::kWords));
+  for (const JsonValue& item : (json.is_list() ? json : json["defaults"]).items()) {
     const std::vector<std::string> pair = item.texts();
     if (pair.size() != 2) item.fail("expected a name and a formula");
-    needs.defaults.emplace_back(pair[0], pair[1]);
+    if (json.is_list() && std::ranges::count(words, pair[0]) == 0)
+      item.fail(unknown_name("word", pair[0], words));
+    lines.emplace_back(pair[0], pair[1]);
   }
-  return needs;
+  if (json.is_list()) return Requirements(std::move(lines));
+  return upgraded_requirements(lines, json["constraints"].texts(), json["work_group"].text(),
+                               json["local_memory"].text());
 }
 
-std::optional<database::Spelled> spelled_value(std::int64_t value) {
-  if (kind_of(value) == ValueKind::kWhole) return std::nullopt;
-  return database::Spelled{value_text(value), kind_of(value) == ValueKind::kText};
+Requirements upgraded_requirements(const Requirements::Lines& defaults,
+                                   const std::vector<std::string>& constraints,
+                                   const std::string& work_group, const std::string& local_memory) {
+  Requirements::Lines lines;
+  const auto add = [&](const char* word, std::string_view formula, const std::string& start = "") {
+    if (!formula.empty()) lines.emplace_back(word, start + take_as_infix(formula, 0));
+  };
+  for (const auto& [name, formula] : defaults) {
+    const bool is_size = name != "element_bytes" && name != "is_complex" && name != "step";
+    add(is_size ? "size" : "definition", formula, name + " = ");
+  }
+  for (const std::string& formula : constraints) add("constraint", formula);
+  add("work-group", work_group);
+  add("local memory", local_memory);
+  return Requirements(std::move(lines));
 }
 
 }  // namespace hone

@@ -60,7 +60,7 @@ void read_device(const JsonValue& json, Result& result) {
   result.details = {json.text_or("reported_name"),   json.text_or("reported_vendor"),
                     json.text_or("platform_vendor"), json.text_or("platform_version"),
                     json.text_or("driver_version"),  json["clock_mhz"].integer(),
-                    json["compute_units"].integer()};
+                    json["compute_units"].integer(), json.text_or("extensions")};
 }
 
 void read_outcome(const JsonValue& json, Result& result) {
@@ -164,7 +164,8 @@ std::string to_text(const Result& result) {
                                {"platform_version", result.details.platform_version},
                                {"driver_version", result.details.driver_version},
                                {"clock_mhz", result.details.clock_mhz},
-                               {"compute_units", result.details.compute_units}})},
+                               {"compute_units", result.details.compute_units},
+                               {"extensions", result.details.extensions}})},
       {"source_hash", result.source_hash},
       {"build_options", result.build_options},
       {"sizes", result.sizes},
@@ -243,13 +244,14 @@ Result result_from(const JsonValue& json) {
     result.search_finished = finished->boolean();
   result.timer = json.text_or("timer");
   result.library = json.text_or("library");
-  if (const auto stated = json.find("requirements"))
-    result.requirements = requirements_from(*stated);
   result.seconds = json["seconds"].real();
   for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
   for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());
   read_outcome(json, result);
   bring_up_to_date(result);
+  // Last, since those of older results name a text only by its hash.
+  if (const auto stated = json.find("requirements"))
+    result.requirements = requirements_from(*stated);
   return result;
 }
 

@@ -9,13 +9,6 @@
 #include "tables/run_files.hpp"
 
 namespace hone::runtime {
-namespace {
-
-NamedValues parameters_of(const database::Table& table, const database::Values& values) {
-  return name_values(table.parameter_names, configuration_of(table, values));
-}
-
-}  // namespace
 
 Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_set,
            Precision precision, const database::Tables& tables, const Options& options)
@@ -35,15 +28,14 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
     }
     given_ = family.configuration_from(*options.row);
   } else if (!options.results.empty()) {
-    add_own_results(
-        device,
-        table_ != nullptr ? flatten(*table_) : Table{family.name, precision, kernel_set, {}, {}},
-        options);
+    add_own_results(device,
+                    table_ != nullptr ? *table_ : Table{family.name, precision, kernel_set, {}, {}},
+                    options);
   }
   for (const auto& lender : family.borrows) {
     const database::Table* table = database::find_table(tables, lender.first, precision);
     if (const auto row = table != nullptr ? lookup(*table, device_, limits_) : std::nullopt) {
-      borrowed_.merge(parameters_of(*table, row->values));
+      borrowed_.merge(name_values(table->parameter_names, row->values));
     }
     if (const Family* builtin = find_builtin_family(lender.first)) {
       borrowed_.merge(name_values(builtin->parameter_names(), builtin->fallback()));
@@ -60,7 +52,7 @@ void Rows::add_own_results(cl_device_id device, Table table, const Options& opti
   Remarks remarks;
   from_results_ = add_results(table, options.results, remarks, {{&family_, 1}}, {.takes = takes});
   bad_results_ = std::move(remarks.warnings);
-  if (!table.rows.empty()) table_ = &with_results_.emplace(nest(table));
+  if (!table.rows.empty()) table_ = &with_results_.emplace(std::move(table));
 }
 
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {
@@ -76,9 +68,8 @@ std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t r
     request.sizes = sizes;
     if (table_ != nullptr) {
       for (const database::Choice& choice : choices(*table_, device_, request, rank + 1)) {
-        add(family_.configuration_from(parameters_of(*table_, choice.values)),
-            choice.level == Level::kDevice &&
-                    from_results_.contains(configuration_of(*table_, choice.values))
+        add(family_.configuration_from(name_values(table_->parameter_names, choice.values)),
+            choice.level == Level::kDevice && from_results_.contains(choice.values)
                 ? "results"
                 : name_of(choice.level));
       }

@@ -350,7 +350,7 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
     const Configuration columns = to_columns(values);
     if (!row.wrong.contains(columns) && !hazard_of(values, run())) right.push_back(columns);
   }
-  row.shortlist = std::move(right);
+  row.shortlist = rows_for_other_sizes(table, row, right);
   return row;
 }
 

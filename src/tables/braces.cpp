@@ -7,7 +7,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "base/values.hpp"
-#include "database/lookup_problem.hpp"
+#include "database/lookup_formula.hpp"
 
 namespace hone {
 namespace {
@@ -19,7 +19,9 @@ bool is_word_byte(char c) {
 
 class BraceParser {
  public:
-  BraceParser(std::string_view text, const std::string& origin) : text_(text), origin_(origin) {}
+  BraceParser(std::string_view text, const std::string& origin,
+              std::vector<std::string_view>& comments)
+      : text_(text), origin_(origin), comments_(comments) {}
 
   std::vector<Definition> definitions() {
     std::vector<Definition> found;
@@ -37,10 +39,8 @@ class BraceParser {
       }
       if (take('(') || take(')') || take('&') || take(',') || take('[') || take(']')) continue;
       if (take('=') || (is_entry && next_is('{'))) {
-        comments_.clear();
         BraceItem value = item(0);
-        found.push_back(
-            {name_space, std::string(last), std::move(value), comments_, statement, at_ + 1});
+        found.push_back({name_space, std::string(last), std::move(value), statement, at_ + 1});
         if (!take(';')) unexpected("';'");
       } else if (take('{')) {
         ++open;
@@ -205,10 +205,10 @@ class BraceParser {
 
   std::string_view text_;
   const std::string& origin_;
+  std::vector<std::string_view>& comments_;
   std::size_t at_ = 0;
   std::uint32_t line_ = 1;
   std::size_t count_ = 0;
-  std::vector<std::string> comments_;
 };
 
 std::optional<std::int64_t> literal_value(std::string text) {
@@ -237,8 +237,14 @@ std::optional<std::int64_t> constant_value(std::string_view text) {
       const auto a = constant_value(text.substr(0, is_shift ? i - 1 : i));
       const auto b = constant_value(text.substr(i + 1));
       if (!a || !b || (is_shift && (text[i - 1] != '<' || *b < 0 || *b > 60))) return std::nullopt;
-      return is_shift ? database::detail::operate("*", *a, std::int64_t{1} << *b)
-                      : database::detail::operate(text.substr(i, 1), *a, *b);
+      using enum database::detail::Operation;
+      const auto operation = text[i] == '+'   ? kAdd
+                             : text[i] == '-' ? kSubtract
+                             : text[i] == '/' ? kDivide
+                                              : kMultiply;
+      const auto value =
+          database::detail::operate(operation, {*a}, {is_shift ? std::int64_t{1} << *b : *b});
+      return value.is_known() ? std::optional(value.bits) : std::nullopt;
     }
   }
   if (text.starts_with('(') && text.ends_with(')'))
@@ -250,8 +256,9 @@ std::optional<std::int64_t> constant_value(std::string_view text) {
 
 }  // namespace
 
-std::vector<Definition> parse_definitions(std::string_view text, const std::string& origin) {
-  return BraceParser(text, origin).definitions();
+std::vector<Definition> parse_definitions(std::string_view text, const std::string& origin,
+                                          std::vector<std::string_view>& comments) {
+  return BraceParser(text, origin, comments).definitions();
 }
 
 const std::vector<BraceItem>& BraceReader::list(const BraceItem& item) const {

@@ -27,13 +27,13 @@ struct Definition {
   std::string name_space;  // the innermost, as written
   std::string name;
   BraceItem value;
-  std::vector<std::string> comments;  // within the value, with its lines for the pre-processor
   std::size_t begin = 0;  // the offsets of its first byte and of the one after its semicolon
   std::size_t end = 0;
 };
 
-// Errors name `origin` and the line.
-std::vector<Definition> parse_definitions(std::string_view text, const std::string& origin);
+// Errors name `origin` and the line. `comments` also gets what is there for the pre-processor.
+std::vector<Definition> parse_definitions(std::string_view text, const std::string& origin,
+                                          std::vector<std::string_view>& comments);
 
 // Takes items apart, throwing an Error with the file and line where one is not as asked.
 class BraceReader {

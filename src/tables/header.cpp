@@ -10,10 +10,33 @@ namespace hone {
 
 namespace fs = std::filesystem;
 
+std::vector<FoundRow> Header::find_rows(const Device& device, const Request& request,
+                                        std::size_t most) const {
+  std::vector<FoundRow> rows;
+  // Another project's lookup knows no sizes or limits. Where its row does not suit, ours goes on.
+  const Row* first = dialect->own_lookup != nullptr ? dialect->own_lookup(table, device) : nullptr;
+  if (dialect->own_lookup != nullptr && first == nullptr) return rows;
+  if (first != nullptr && RowTest(table, {device}, request, true).suits(first->values)) {
+    rows.push_back({{name_values(table.parameter_names, first->values), first->key.level}});
+  }
+  for (const database::Choice& one : choices(table, device, request, most)) {
+    if (rows.size() == most || (first != nullptr && one.values == first->values)) continue;
+    rows.push_back(
+        {{name_values(table.parameter_names, one.values), one.level}, one.tuned_for, one.slight});
+  }
+  return rows;
+}
+
+std::optional<FoundRow> Header::find_row(const Device& device, const Request& request) const {
+  const std::vector<FoundRow> rows = find_rows(device, request, 1);
+  return rows.empty() ? std::nullopt : std::optional(rows[0]);
+}
+
 std::vector<Header> parse_headers(std::string_view text, const std::string& origin,
                                   const Dialect& other) {
   const BraceReader reader(origin);
-  const std::vector<Definition> definitions = parse_definitions(text, origin);
+  std::vector<std::string_view> all_comments;
+  const std::vector<Definition> definitions = parse_definitions(text, origin, all_comments);
   std::vector<Header> headers;
   for (const Definition& definition : definitions) {
     const auto& fields = reader.list(definition.value, 3, 7, "a table");
@@ -25,7 +48,14 @@ std::vector<Header> parse_headers(std::string_view text, const std::string& orig
     header.name_space = definition.name_space;
     header.table_name = fields[0].text;
     header.variable = definition.name;
-    header.comments = definition.comments;
+    const std::string_view part =
+        is_ours ? text : text.substr(definition.begin, definition.end - definition.begin);
+    std::vector<std::string_view> comments = all_comments;
+    std::erase_if(comments, [&](std::string_view one) {
+      return one.data() < part.data() || one.data() >= part.data() + part.size();
+    });
+    dialect.drop_generated(comments);
+    header.comments = commented_lines(part, comments);
     if (!is_ours && definitions.size() == 1) {
       header.head = text.substr(0, definition.begin);
       header.tail = text.substr(definition.end);
@@ -57,7 +87,7 @@ void sort_parameters(const BraceReader& reader, const BraceItem& names, Table& t
   if (columns.empty()) reader.fail(names, "the table has no parameters");
   table.parameter_names.clear();
   for (const auto& column : columns) table.parameter_names.push_back(column.first);
-  table.change_values([&](const Configuration& values) {
+  change_values(table, [&](const Configuration& values) {
     Configuration sorted;
     sorted.reserve(columns.size());
     for (const auto& column : columns) sorted.push_back(values[column.second]);

@@ -8,6 +8,7 @@
 
 #include "base/files.hpp"
 #include "tables/braces.hpp"
+#include "tables/comments.hpp"
 #include "tables/table.hpp"
 
 namespace hone {
@@ -22,15 +23,12 @@ struct Dialect {
   bool is_exact;           // its lookup takes two spellings of a device for two devices
   std::size_t name_bytes;  // how much of a device's name a row holds
   Header (*read)(const BraceReader& reader, const BraceItem& table);
-  std::optional<FoundRow> (*find_row)(const Table& table, const DeviceIdentity& device,
-                                      const database::Request& request);
+  void (*drop_generated)(std::vector<std::string_view>& comments);  // leaves what people wrote
+  // The row that its own lookup gives, if any. Null where that lookup is ours.
+  const Row* (*own_lookup)(const Table& table, const Device& device);
 };
 
 extern const Dialect kHoneDialect;
-
-// As our headers spell each Level.
-inline constexpr std::string_view kLevelWords[] = {"Level::kDevice", "Level::kArchitecture",
-                                                   "Level::kVendor", "Level::kGlobal"};
 
 // A table, and what it takes to write it back as it was found.
 struct Header {
@@ -46,18 +44,23 @@ struct Header {
   std::vector<std::pair<RowKey, NamedValues>> filled_in;  // the values that old rows lacked
   std::string table_name;  // as written, as is the name of the C++ variable
   std::string variable;
-  std::vector<std::string> comments;  // within the table
 
-  std::optional<FoundRow> find_row(const DeviceIdentity& device,
-                                   const database::Request& request = {}) const {
-    return dialect->find_row(table, device, request);
-  }
+  std::vector<CommentedLine> comments;  // but for those in `head` and `tail`
+
+  // The lookup's choices, in the order to try them.
+  std::vector<FoundRow> find_rows(const Device& device, const Request& request,
+                                  std::size_t most) const;
+  std::optional<FoundRow> find_row(const Device& device, const Request& request = {}) const;
 };
 
 // Every table of a header. One that is not in our dialect is read as `other`. Errors name `origin`
 // and the line.
 std::vector<Header> parse_headers(std::string_view text, const std::string& origin,
                                   const Dialect& other = kHoneDialect);
+
+// For a header whose form holds no requirements: takes those and the default values of the built-in
+// family of that name and parameters, if there is one.
+void require_as_built_in(Table& table);
 
 // "Single", "ComplexDouble", ...
 std::string_view precision_word(Precision precision);

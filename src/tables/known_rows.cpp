@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 #include <mutex>
 #include <set>
 #include <tuple>
+
+#include "family/family_reader.hpp"
 
 namespace hone {
 namespace {
@@ -16,9 +19,7 @@ std::size_t shared_prefix(const std::string& a, const std::string& b) {
 // Greater for a row that is more likely to suit the device, which is spelt loosely.
 auto likeness(const RowKey& key, const DeviceIdentity& device) {
   const DeviceIdentity other = loose_identity(key.device);
-  const bool is_above = key.level != Level::kDevice && key_at(key.level, device).device == other;
-  return std::tuple(is_above, is_above ? -static_cast<int>(key.level) : 0,
-                    other.type == device.type, other.vendor == device.vendor,
+  return std::tuple(other.type == device.type, other.vendor == device.vendor,
                     other.architecture == device.architecture,
                     shared_prefix(other.architecture, device.architecture),
                     shared_prefix(other.name, device.name), other.architecture);
@@ -27,48 +28,59 @@ auto likeness(const RowKey& key, const DeviceIdentity& device) {
 }  // namespace
 
 struct KnownRows::Source {
-  std::function<std::optional<Header>(const std::string&, Precision)> read;
+  Reader read;
   std::map<std::pair<std::string, Precision>, std::optional<Header>> headers;
   std::mutex mutex;
-
-  const std::optional<Header>& get(const std::string& family, Precision precision) {
-    const std::lock_guard lock(mutex);
-    const auto known = headers.find({family, precision});
-    if (known != headers.end()) return known->second;
-    return headers.emplace(std::pair(family, precision), read(family, precision)).first->second;
-  }
 };
 
+KnownRows::KnownRows(Reader read) : source_(std::make_shared<Source>()) {
+  source_->read = std::move(read);
+}
+
 KnownRows KnownRows::of_tables(const database::Tables& tables) {
-  KnownRows rows;
-  rows.source_ = std::make_shared<Source>();
-  rows.source_->read = [tables](const std::string& family, Precision precision) {
+  return KnownRows([tables](const std::string& family, Precision precision) {
     std::optional<Header> header;
-    for (const database::Table* table : tables) {
-      if (table->family == family && table->precision == precision) {
-        header = Header();
-        header->table = flatten(*table);
-      }
-    }
+    if (const Table* table = find_table(tables, family, precision))
+      (header = Header())->table = *table;
     return header;
-  };
-  return rows;
+  });
 }
 
 KnownRows KnownRows::of_tree(const std::filesystem::path& folder, const Dialect& other) {
-  KnownRows rows;
-  rows.source_ = std::make_shared<Source>();
-  rows.source_->read = [folder, &other](const std::string& family, Precision precision) {
+  return KnownRows([folder, &other](const std::string& family, Precision precision) {
     return read_header(folder, family, precision, other);
-  };
-  return rows;
+  });
+}
+
+const Header* KnownRows::header_of(const std::string& family, Precision precision) const {
+  const std::lock_guard lock(source_->mutex);
+  const std::pair key(family, precision);
+  if (!source_->headers.contains(key))
+    source_->headers.emplace(key, source_->read(family, precision));
+  const std::optional<Header>& header = source_->headers.at(key);
+  return header ? &*header : nullptr;
+}
+
+Request KnownRows::with_borrowed(const Table& table, const Device& device,
+                                 const Request& request) const {
+  NamedValues fallbacks;
+  Request all = database::with_borrowed(table, device, request, [&](const std::string& lender) {
+    if (const Family* family = find_builtin_family(lender)) {
+      fallbacks.merge(name_values(family->parameter_names(), family->fallback()));
+    }
+    const Header* header = header_of(lender, table.precision);
+    return header != nullptr ? &header->table : nullptr;
+  });
+  all.borrowed.merge(fallbacks);
+  return all;
 }
 
 std::optional<KnownRow> KnownRows::find(const std::string& family, Precision precision,
                                         const DeviceIdentity& device,
                                         const NamedValues& sizes) const {
-  const std::optional<Header>& header = source_->get(family, precision);
-  const auto match = header ? header->find_row(device, {sizes}) : std::nullopt;
+  const Header* header = header_of(family, precision);
+  if (header == nullptr) return std::nullopt;
+  const auto match = header->find_row(device, with_borrowed(header->table, device, {sizes}));
   if (!match) return std::nullopt;
   return KnownRow{match->parameters, name_of(match->level)};
 }
@@ -76,25 +88,24 @@ std::optional<KnownRow> KnownRows::find(const std::string& family, Precision pre
 std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
                                                     const DeviceIdentity& device,
                                                     const NamedValues& sizes) const {
-  const std::optional<Header>& header = source_->get(family, precision);
-  if (!header) return {};
-  const DeviceIdentity loose = loose_identity(device);
-  std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
-  for (const Row& row : header->table.rows) ranked.emplace(likeness(row.key, loose), &row);
+  const Header* header = header_of(family, precision);
+  if (header == nullptr) return {};
+  const Table& table = header->table;
   std::set<Configuration> seen;
   std::vector<NamedValues> points;
   const auto add = [&](const Configuration& values) {
-    if (seen.insert(values).second)
-      points.push_back(name_values(header->table.parameter_names, values));
+    if (seen.insert(values).second) points.push_back(name_values(table.parameter_names, values));
   };
-  constexpr std::size_t kProblemsOfEach = 3;
+  for (const auto& choice : choices(table, device, with_borrowed(table, device, {sizes})))
+    add(choice.values);
+  const DeviceIdentity loose = loose_identity(device);
+  std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
+  for (const Row& row : table.rows) ranked.emplace(likeness(row.key, loose), &row);
   for (const auto& [rank, row] : ranked) {
-    std::multimap<double, const Configuration*> nearest;
-    for (const auto& [problem, values] : row->problems) {
-      nearest.emplace(database::detail::distance(problem, sizes), &values);
-    }
-    const std::size_t count = sizes.empty() ? 0 : std::min(nearest.size(), kProblemsOfEach);
-    for (std::size_t i = 0; i < count; ++i) add(*nearest.extract(nearest.begin()).mapped());
+    const auto nearest = std::ranges::min_element(row->problems, {}, [&](const auto& problem) {
+      return database::detail::distance(problem.first, sizes);
+    });
+    if (!sizes.empty() && nearest != row->problems.end()) add(nearest->second);
     add(row->values);
   }
   return points;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,6 +22,11 @@ struct KnownRow {
 // The rows of a database, read on first use. A family or precision may have none.
 class KnownRows {
  public:
+  using Reader = std::function<std::optional<Header>(const std::string& family, Precision)>;
+
+  KnownRows() = default;
+  explicit KnownRows(Reader read);
+
   // The tables of src/database. Inline, so that only its callers need to link Hone::database.
   static KnownRows builtin() { return of_tables(database::builtin_tables()); }
   static KnownRows of_tables(const database::Tables& tables);
@@ -28,17 +34,22 @@ class KnownRows {
   static KnownRows of_tree(const std::filesystem::path& folder,
                            const Dialect& other = kHoneDialect);
 
+  // The request with the parameters that the table borrows, as these rows give them to the device.
+  Request with_borrowed(const Table& table, const Device& device, const Request& request) const;
+
   // What the lookup of that database gives the device for these sizes, or without any.
   std::optional<KnownRow> find(const std::string& family, Precision precision,
                                const DeviceIdentity& device, const NamedValues& sizes = {}) const;
 
-  // Distinct rows worth trying on the device: the defaults above it, then other devices' rows,
-  // the most similar device first. With sizes, each one's rows for the nearest problems lead.
+  // Distinct rows worth trying on the device: the lookup's choices, and then the other rows, the
+  // most similar device's first. With sizes, each one's row for the nearest problem leads.
   std::vector<NamedValues> starting_points(const std::string& family, Precision precision,
                                            const DeviceIdentity& device,
                                            const NamedValues& sizes = {}) const;
 
  private:
+  const Header* header_of(const std::string& family, Precision precision) const;
+
   struct Source;
   std::shared_ptr<Source> source_;
 };

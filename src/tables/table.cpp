@@ -3,16 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/text.hpp"
 
 namespace hone {
 
-database::Device as_query(const DeviceIdentity& device) {
-  return {device.vendor, device.type, device.architecture, device.name};
-}
-
-RowKey key_at(Level level, DeviceIdentity device) {
+RowKey key_at(Level level, Device device) {
   if (level >= Level::kArchitecture) device.name.clear();
   if (level >= Level::kVendor) device.architecture.clear();
   if (level == Level::kGlobal) device = {};
@@ -21,170 +18,60 @@ RowKey key_at(Level level, DeviceIdentity device) {
 
 std::string describe(const RowKey& key) {
   const auto& [vendor, type, architecture, name] = key.device;
-  if (key.level == Level::kGlobal) return "global default";
+  if (key.level == Level::kGlobal) return printable(type.empty() ? "global" : type) + " default";
   if (key.level == Level::kDevice) {
     return printable(architecture.empty() ? name : fmt::format("{} ({})", name, architecture));
-  }
-  if (key.is_for_neighbours()) {
-    return printable(fmt::format("{} {} default near {}", vendor, type, architecture));
   }
   return printable(fmt::format("{} {} {}{}default", vendor, type, architecture,
                                architecture.empty() ? "" : " "));
 }
 
-namespace {
-
-// Exchanges our codes for those of the lookup, and lists their spellings in the table.
-database::Values nested_values(Configuration values, database::Table& table) {
-  for (std::int64_t& value : values) {
-    const std::optional<database::Spelled> spelled = spelled_value(value);
-    if (!spelled) continue;
-    value = *spelled;
-    if (database::detail::spelling_of(table, value) == nullptr) {
-      table.details.spellings.push_back(*spelled);
-    }
-  }
-  return values;
-}
-
-void nest_row(const Row& row, database::Table& nested) {
-  const DeviceIdentity& device = row.key.device;
-  database::Values values = nested_values(row.values, nested);
-  if (row.key.is_for_neighbours()) {
-    nested.details.neighbours.push_back({as_query(device), std::move(values)});
-    return;
-  }
-  if (row.slight || !row.problems.empty()) {
-    database::RowDetails details{row.key.level, as_query(device), {}, row.slight};
-    for (const auto& [sizes, its_values] : row.problems) {
-      details.problems.push_back({to_text(sizes), nested_values(its_values, nested)});
-    }
-    nested.details.rows.push_back(std::move(details));
-  }
-  if (row.key.level == Level::kGlobal) {
-    nested.default_values = std::move(values);
-    return;
-  }
-  auto& vendors = nested.vendors;
-  if (vendors.empty() || vendors.back().name != device.vendor ||
-      vendors.back().type != device.type) {
-    vendors.push_back({device.vendor, device.type, {}, {}});
-  }
-  if (row.key.level == Level::kVendor) {
-    vendors.back().default_values = std::move(values);
-    return;
-  }
-  auto& groups = vendors.back().architectures;
-  if (groups.empty() || groups.back().name != device.architecture) {
-    groups.push_back({device.architecture, {}, {}});
-  }
-  if (row.key.level == Level::kArchitecture) {
-    groups.back().default_values = std::move(values);
-  } else {
-    groups.back().devices.push_back({device.name, std::move(values), row.partial});
-  }
-}
-
-DeviceIdentity as_identity(const database::Device& device) {
-  return {device.vendor, device.type, device.architecture, device.name};
-}
-
-}  // namespace
-
-database::Table nest(const Table& table) {
-  std::vector<Row> rows = table.rows;
-  std::ranges::stable_sort(rows, {}, &Row::key);
-  database::Table nested{
-      table.family, table.precision,     table.kernel_set, table.parameter_names, {},
-      {},           {table.requirements}};
-  for (const Row& row : rows) nest_row(row, nested);
-  for (const Configuration& spare : table.spares) {
-    nested.details.spares.push_back(nested_values(spare, nested));
-  }
-  return nested;
-}
-
-Configuration configuration_of(const database::Table& table, database::Values values) {
-  for (std::int64_t& value : values) {
-    if (const database::Spelled* spelled = database::detail::spelling_of(table, value)) {
-      value = spelled->is_text ? text_value(spelled->spelling) : parse_value(spelled->spelling);
-    }
-  }
-  return values;
-}
-
-Table flatten(const database::Table& table) {
-  const database::Details& details = table.details;
-  Table flat{table.family, table.precision,     table.kernel_set, table.parameter_names,
-             {},           details.requirements};
-  std::map<RowKey, std::size_t> places;
-  const auto add = [&](Level level, const DeviceIdentity& device, const database::Values& values,
-                       bool partial = false) {
-    if (values.empty()) return;
-    places[{device, level}] = flat.rows.size();
-    flat.rows.push_back({{device, level}, configuration_of(table, values), partial});
-  };
-  add(Level::kGlobal, {}, table.default_values);
-  for (const database::VendorGroup& vendor : table.vendors) {
-    add(Level::kVendor, {vendor.name, vendor.type, "", ""}, vendor.default_values);
-    for (const database::ArchitectureGroup& group : vendor.architectures) {
-      add(Level::kArchitecture, {vendor.name, vendor.type, group.name, ""}, group.default_values);
-      for (const database::DeviceRow& row : group.devices) {
-        add(Level::kDevice, {vendor.name, vendor.type, group.name, row.name}, row.values,
-            row.partial);
-      }
-    }
-  }
-  for (const database::NeighbourDefault& neighbour : details.neighbours) {
-    add(Level::kVendor, as_identity(neighbour.architecture), neighbour.values);
-  }
-  for (const database::RowDetails& more : details.rows) {
-    const auto place = places.find({as_identity(more.device), more.level});
-    if (place == places.end()) continue;
-    Row& row = flat.rows[place->second];
-    row.slight = more.slight;
-    for (const database::ProblemRow& problem : more.problems) {
-      row.problems[database::detail::sizes_in(problem.sizes)] =
-          configuration_of(table, problem.values);
-    }
-  }
-  for (const database::Values& spare : details.spares) {
-    flat.spares.push_back(configuration_of(table, spare));
-  }
-  return flat;
-}
-
-void Table::change_values(const std::function<Configuration(const Configuration&)>& change) {
-  for (Row& row : rows) {
+void change_values(Table& table, const std::function<Configuration(const Configuration&)>& change) {
+  for (Row& row : table.rows) {
     row.values = change(row.values);
     for (auto& problem : row.problems) problem.second = change(problem.second);
+    for (Configuration& values : row.shortlist) values = change(values);
+    for (const auto& [values, passed] : std::exchange(row.wrong, {}))
+      row.wrong[change(values)] = passed;
   }
-  for (Configuration& spare : spares) spare = change(spare);
 }
 
-Resources Table::demand_of(const Configuration& values, const NamedValues& sizes) const {
-  using namespace database::detail;
-  database::Table one{family, precision, kernel_set, parameter_names, {}, {}};
-  const NamedValues variables =
-      with_parameters(one, nested_values(values, one), with_defaults(requirements, sizes));
-  return {evaluate(requirements.work_group, variables).value_or(0),
-          evaluate(requirements.local_memory, variables).value_or(0)};
+Request leaving_open(const Table& table, Request request, bool facts_too) {
+  for (const std::string& name : table.requirements.formulas().scope.variables) {
+    if (facts_too || !database::detail::is_device_fact(name))
+      request.borrowed.emplace(name, database::detail::kOpenValue);
+  }
+  return request;
 }
 
-std::vector<FoundRow> find_rows(const database::Table& table, const DeviceIdentity& device,
-                                const database::Request& request) {
-  std::vector<FoundRow> rows;
-  for (const database::Choice& choice : database::choices(table, as_query(device), request)) {
-    rows.push_back(
-        {{name_values(table.parameter_names, configuration_of(table, choice.values)), choice.level},
-         choice.tuned_for,
-         choice.slight});
+std::vector<Request> awkward_requests(const Table& table) {
+  std::vector<Request> requests(1);
+  for (const std::int64_t more : {64, 16, 8, 4, 2, 1}) {
+    NamedValues sizes;
+    for (const auto& [word, text] : table.requirements.lines()) {
+      // Flags and derived sizes are left as they are.
+      const std::vector<std::string> sides = split(text, '=');
+      const std::int64_t size = word == "size" ? parse_integer(trim(sides.back())).value_or(0) : 0;
+      if (size > 0 && sides.size() == 2) sizes.emplace(trim(sides[0]), size + more);
+    }
+    if (!sizes.empty()) requests.push_back({sizes});
+  }
+  return requests;
+}
+
+std::vector<Configuration> rows_for_other_sizes(const Table& table, const Row& row,
+                                                const std::vector<Configuration>& ranked) {
+  std::vector<Configuration> rows;
+  for (const Request& request : awkward_requests(table)) {
+    RowTest test(table, row.key, leaving_open(table, request), true);
+    const auto suits = [&](const Configuration& one) {
+      return !row.wrong.contains(one) && test.suits(one);
+    };
+    if (suits(row.values) || std::ranges::any_of(rows, suits)) continue;
+    if (const auto best = std::ranges::find_if(ranked, suits); best != ranked.end())
+      rows.push_back(*best);
   }
   return rows;
-}
-
-DeviceIdentity loose_identity(const DeviceIdentity& device) {
-  return as_identity(database::detail::loosely(as_query(device)));
 }
 
 std::optional<std::string> find_device_type(std::string_view text) {

@@ -7,23 +7,27 @@
 namespace hone {
 namespace {
 
-const database::Table kTable = {
-    "pad",
-    Precision::kSingle,
-    "hone",
-    {"A"},
-    {1},
-    {{"AMD", "GPU", {2}, {{"gfx90a", {3}, {{"MI210", {4}}}}}},
-     {"NVIDIA",
-      "GPU",
-      {5},
-      {{"", {}, {{"Prototype", {6}}}},
-       {"SM6.1", {7}, {{"GeForce GTX 1080", {8}}, {"NVIDIA TITAN", {9}}, {"TITAN", {10}}}}}},
-     {"QUALCOMM",
-      "GPU",
-      {11},
-      {{"Adreno 640", {12}, {{"Adreno(TM)", {13}}}},
-       {"Adreno 730", {14}, {{"Adreno(TM)", {15}}}}}}}};
+const database::Listing kListing = {"pad",
+                                    Precision::kSingle,
+                                    "hone",
+                                    {"A"},
+                                    {{"default", "", {1}},
+                                     {"vendor", "AMD GPU", {2}},
+                                     {"architecture", "gfx90a", {3}},
+                                     {"device", "MI210", {4}},
+                                     {"vendor", "NVIDIA GPU", {5}},
+                                     {"device", "Prototype", {6}},
+                                     {"architecture", "SM6.1", {7}},
+                                     {"device", "GeForce GTX 1080", {8}},
+                                     {"device", "NVIDIA TITAN", {9}},
+                                     {"device", "TITAN", {10}},
+                                     {"vendor", "QUALCOMM GPU", {11}},
+                                     {"shortlist", "", {16}},
+                                     {"architecture", "Adreno 640", {12}},
+                                     {"device", "Adreno(TM)", {13}},
+                                     {"architecture", "Adreno 730", {14}},
+                                     {"device", "Adreno(TM)", {15}}}};
+const Table& kTable = lasting_table(kListing);
 
 std::string answer(const database::Device& device) {
   const auto match = database::lookup(kTable, device);
@@ -67,15 +71,15 @@ TEST(Lookup, GivesNothingWithoutATable) {
   EXPECT_FALSE(KnownRows::of_tree("no/such/folder").find("pad", Precision::kSingle, {}));
 }
 
-TEST(KnownRows, StartWithTheDefaultsAboveThenTheNearestDevices) {
+TEST(KnownRows, StartWithTheChoicesThenTheNearestDevices) {
   std::vector<std::int64_t> order;
   for (const NamedValues& row : KnownRows::of_tables({&kTable}).starting_points(
            "pad", Precision::kSingle, {"QUALCOMM", "GPU", "Adreno 730", "Adreno(TM) Plus"})) {
     order.push_back(row.at("A"));
   }
-  ASSERT_EQ(order.size(), 15);
-  order.resize(5);
-  EXPECT_THAT(order, testing::ElementsAre(14, 11, 1, 15, 13));
+  ASSERT_EQ(order.size(), 16);
+  order.resize(6);
+  EXPECT_THAT(order, testing::ElementsAre(14, 11, 16, 1, 15, 13));
 }
 
 TEST(BuiltinTables, AreTheHeadersOfTheSourceTree) {
@@ -87,8 +91,7 @@ TEST(BuiltinTables, AreTheHeadersOfTheSourceTree) {
     }
   }
   std::vector<Table> compiled;
-  for (const database::Table* table : database::builtin_tables())
-    compiled.push_back(flatten(*table));
+  for (const database::Table* table : database::builtin_tables()) compiled.push_back(*table);
   EXPECT_TRUE(compiled == read);
 }
 

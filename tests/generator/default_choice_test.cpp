@@ -8,13 +8,31 @@
 namespace hone {
 namespace {
 
-std::optional<DefaultChoice> default_among(const std::vector<DeviceTimings>& devices,
-                                           const DefaultChooser::Excluded& excluded = {}) {
+struct Chosen {
+  Configuration values;
+  double slowdown = 1;
+  std::vector<Configuration> shortlist;
+};
+
+std::optional<Chosen> default_among(
+    const std::vector<DeviceTimings>& devices,
+    const DefaultChooser::Excluded& excluded = [](const Configuration&) { return false; }) {
   DefaultChooser chooser;
   Votes members;
   members.reserve(devices.size());
   for (const DeviceTimings& device : devices) members.push_back({chooser.add(device)});
-  return chooser.choose(members, excluded);
+  const auto values = chooser.choose(members, excluded);
+  if (!values) return std::nullopt;
+  return Chosen{*values, chooser.slowdown(members, *values),
+                chooser.shortlist(members, *values, 3, excluded)};
+}
+
+TEST(Shortlist, ServesTheWorstServedFirstAndThenDiffers) {
+  const DeviceTimings usual{{{{1, 1, 1}, 1}, {{1, 1, 2}, 1.02}, {{2, 2, 2}, 1.05}, {{1, 3, 1}, 3}},
+                            {}};
+  const DeviceTimings odd{{{{1, 1, 1}, 1.6}, {{1, 1, 2}, 2}, {{2, 2, 2}, 2}, {{1, 3, 1}, 1}}, {}};
+  EXPECT_EQ(default_among({usual, usual, odd})->shortlist,
+            (std::vector<Configuration>{{1, 1, 1}, {1, 3, 1}, {2, 2, 2}}));
 }
 
 TEST(DefaultChoice, MinimisesTheGeometricMeanWhateverEachDevicesSpeed) {
@@ -22,7 +40,6 @@ TEST(DefaultChoice, MinimisesTheGeometricMeanWhateverEachDevicesSpeed) {
       {{{{{1}, 100}, {{2}, 400}, {{3}, 220}}, {}}, {{{{1}, 4.5}, {{2}, 1}, {{3}, 2.2}}, {}}});
   EXPECT_EQ(choice->values, Configuration{2});
   EXPECT_NEAR(choice->slowdown, 2, 1e-5);
-  EXPECT_EQ(choice->measured_on, 2);
 }
 
 TEST(DefaultChoice, NeverTakesWhatFailedOrIsExcluded) {
@@ -50,7 +67,6 @@ TEST(DefaultChoice, EstimatesWhereDevicesShareNothing) {
   const auto choice = default_among(devices);
   EXPECT_NEAR(static_cast<double>(choice->values[0]), 9.5, 2);
   EXPECT_NEAR(choice->slowdown, std::exp(0.3), 0.1);
-  EXPECT_EQ(choice->measured_on, 1);
 }
 
 TEST(DefaultChoice, IgnoresTheOrderOfMembers) {
@@ -69,6 +85,7 @@ TEST(DefaultChoice, IgnoresTheOrderOfMembers) {
     random.shuffle(devices);
     const auto second = default_among(devices);
     EXPECT_EQ(first->values, second->values) << seed;
+    EXPECT_EQ(first->shortlist, second->shortlist) << seed;
     EXPECT_EQ(first->slowdown, second->slowdown) << seed;
   }
 }

@@ -54,14 +54,6 @@ TEST_F(Fork, KeepsItsOwnNameForAFamily) {
   EXPECT_THAT(files().at("kernels/newscale/newscale_64.hpp"), HasSubstr("NewScaleDouble"));
 }
 
-TEST_F(Fork, IsToldWhichCommentsGo) {
-  write_table("demo", "Demo", "{ kDeviceNameDefault, Params{ 8, 1 } }, // 16 hangs old GPUs");
-  add(ClblastFile{gpu("Card"), {{{2, 2}, 1}}});
-  const std::string said = generate();
-  EXPECT_THAT(said, HasSubstr("without the comment // 16 hangs old GPUs"));
-  EXPECT_THAT(said, Not(HasSubstr("// Default")));
-}
-
 TEST_F(Fork, OneOddHeaderBlocksNoOtherFamily) {
   write_table("odd", "Odd", "{ kDeviceNameDefault, Params{ kTile, 1 } }");
   const std::string odd = content_of(file_of("odd"));

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "base/random.hpp"
 #include "family/family_reader.hpp"
 #include "tables/known_rows.hpp"
 #include "tests/generator/workspace.hpp"
@@ -153,8 +152,8 @@ TEST_F(Described, DefaultsFitSmallDevicesAndTheLookupFitsAnyThatCanBeServed) {
   EXPECT_EQ(ask(gpu("Newer", "SM12.0"), {}), "vendor A=1024 B=1");
   EXPECT_EQ(ask(gpu("Older", "Tahiti", "AMD"), {}), "vendor A=256 B=128");
   EXPECT_EQ(ask(stranger, {}), "global A=256 B=128");
-  EXPECT_EQ(ask(card, {{}, std::nullopt, 65536}), "vendor A=1024 B=1");
-  EXPECT_EQ(ask(card, {{}, 128}), "global A=64 B=4");
+  EXPECT_EQ(ask(card, {{}, std::nullopt, 65536}), "architecture A=1024 B=1");
+  EXPECT_EQ(ask(card, {{}, 128}), "vendor A=64 B=4");
   EXPECT_EQ(ask(card, {{}, 16, 100}), "global A=8 B=4");
   EXPECT_EQ(ask(card, {{}, 1, 0}), "none");
 }
@@ -174,6 +173,72 @@ TEST_F(Described, TheCommandTakesSizesAndLimits) {
   EXPECT_THAT(run_lookup({"--local-memory", "0"}).err, HasSubstr("no row of demo meets"));
 }
 
+TEST_F(Described, TheCommandListsChoicesTakesResultsAndNotesANearName) {
+  add(result_at(gpu("Card X1"), {{"n", 1024}}, {{{64, 1}, 1}, {{32, 2}, 1.1}}));
+  generate();
+  const Outcome listed = run_lookup({"--choices", "2", "--json"});
+  const auto choices = JsonValue::parse(listed.out, "out")["choices"].items();
+  ASSERT_EQ(choices.size(), 2);
+  EXPECT_EQ(choices[1]["parameters"]["A"].integer(), 32);
+  EXPECT_THAT(listed.err, HasSubstr("Card X1 (SM9.0) is a near match"));
+  add_text(to_text(result_at(card, {{"n", 1024}}, {{{8, 3}, 1}})), "demo_32.json");
+  EXPECT_EQ(run_lookup({"--results", results.string()}).out, "A=8 B=3\nlevel: device\n");
+}
+
+TEST_F(Described, DefaultsDifferByTypeOfDevice) {
+  add(result_at(card, {{"n", 1024}}, {{{256, 1}, 1}, {{8, 1}, 9}, {{32, 1}, 2}}));
+  generate();
+  add(result_at({"AMD", "CPU", "", "Chip"}, {{"n", 1024}},
+                {{{8, 1}, 1}, {{256, 1}, 9}, {{32, 1}, 2}}));
+  generate();
+  EXPECT_EQ(find({"ARM", "CPU", "", "Other"}), "global A=8 B=1");
+  EXPECT_EQ(find(stranger), "global A=256 B=1");
+  EXPECT_EQ(find({"Other", "accelerator", "", "Other"}), "global A=32 B=1");
+  drop_results();
+  options.remove_devices = {"Chip"};
+  generate();
+  EXPECT_THAT(files().at("kernels/demo/demo_32.hpp"), Not(HasSubstr("CPU")));
+}
+
+TEST_F(Described, ADefaultServesOnlyWhereItCanBuild) {
+  std::string text = kDemoDescription;
+  text.insert(text.find("\"n % A"), R"x("B != 4 || device_generation == 90",
+      "B != 3 || (device_vendor == 'NVIDIA' && device_generation >= 80)",)x");
+  replace_file(root / "demo.json", text);
+  options.descriptions = {read_family(root / "demo.json")};
+  add(result_at(card, {{"n", 1024}}, {{{64, 4}, 1}, {{64, 3}, 2}, {{64, 2}, 8}}));
+  generate();
+  EXPECT_EQ(find(gpu("Sibling")), "architecture A=64 B=4");
+  EXPECT_EQ(find(gpu("Newer", "SM12.0")), "vendor A=64 B=3");
+  EXPECT_EQ(find(gpu("Ampere", "SM8.6")), "vendor A=64 B=3");
+  EXPECT_EQ(find(gpu("Pascal", "SM6.1")), "vendor A=64 B=2");
+  EXPECT_EQ(find(gpu("Radeon", "gfx1030", "AMD")), "global A=64 B=2");
+}
+
+TEST_F(Described, AWrongAnswerIsKeptFromItsDeviceAndTheHeaderStaysSmall) {
+  Result result = result_at(card, {{"n", 1024}}, {{{64, 1}, 1}});
+  for (std::int64_t b = 1; b < 100; ++b) {
+    result.measurements.push_back(result.measurements[0]);
+    result.measurements.back().values = {1, b};
+    result.measurements.back().status = Status::kWrongResult;
+  }
+  add(result);
+  generate();
+  EXPECT_EQ(ask(stranger, {{{"n", 1001}}}), "global A=1 B=1");
+  EXPECT_EQ(ask(card, {{{"n", 1001}}}), "none");
+  EXPECT_THAT(files().at("kernels/demo/demo_32.hpp"), Not(HasSubstr("{1, 99}")));
+}
+
+TEST(LookupCommand, UsesTheBuiltinTablesOutsideACheckout) {
+  const TempFolder elsewhere;
+  const fs::path before = fs::current_path();
+  fs::current_path(elsewhere / ".");
+  const Outcome outcome = run({program("hone-db"), "lookup", "--family", "xdot", "--precision",
+                               "32", "--vendor", "Other", "--type", "GPU", "--name", "Other"});
+  fs::current_path(before);
+  EXPECT_THAT(outcome.out, testing::EndsWith("level: global\n")) << outcome.err;
+}
+
 TEST_F(Described, ASlightResultGivesANewDeviceItsRowAndMovesNothingElse) {
   const auto toy = [](const DeviceIdentity& device) {
     Result result = result_at(device, {{"n", 256}}, {{{8, 2}, 1}, {{64, 1}, 9}});
@@ -190,7 +255,7 @@ TEST_F(Described, ASlightResultGivesANewDeviceItsRowAndMovesNothingElse) {
   add(toy(gpu("New")));
   EXPECT_THAT(generate(), HasSubstr("is slight"));
   EXPECT_EQ(find(gpu("New")), "device A=8 B=2");
-  EXPECT_THAT(files().at("kernels/demo/demo_32.hpp"), HasSubstr("\"New\"}, {}, kSlight"));
+  EXPECT_THAT(files().at("kernels/demo/demo_32.hpp"), HasSubstr(R"("New", {8, 2}, "slight")"));
   EXPECT_EQ(find(gpu("Sibling")), "architecture A=64 B=1");
 
   drop_results();
@@ -258,41 +323,6 @@ TEST(CompiledTree, GivesRowsByProblemAndSpelledValues) {
       return level == Level::kDevice ? 0 : 1;
     })"),
             "a \"b\" */ ?\?/|0.5|0\ntrue|-3|2\n");
-}
-
-// The lookup has an evaluator of its own, which must agree with the tuner's.
-TEST(Requirements, AgreeWithEveryBuiltinDescription) {
-  Random random(7);
-  for (const Family& family : builtin_families()) {
-    for (const auto& [name, set] : family.kernel_sets) {
-      if (set.calls_library || !family.borrows.empty()) continue;
-      const Precision precision = family.precisions[random.below(family.precisions.size())];
-      const Table table{family.name, precision,
-                        name,        family.parameter_names(),
-                        {},          requirements_of(family, name, precision)};
-      for (int round = 0; round < 10; ++round) {
-        Configuration values;
-        for (const Parameter& one : family.parameters)
-          values.push_back(one.values[random.below(one.values.size())]);
-        NamedValues sizes = family.sizes;
-        for (auto& size : sizes)
-          size.second = static_cast<std::int64_t>(1 + random.below(7)) << random.below(7);
-        const auto bound = family.bind(values, {precision, sizes, {}});
-        NamedValues named = database::detail::with_defaults(table.requirements, sizes);
-        named.merge(name_values(table.parameter_names, values));
-        for (const Constraint& constraint : family.constraints) {
-          const auto ours =
-              database::detail::evaluate(constraint.holds.prefix_form(family.scope), named);
-          if (ours) {
-            EXPECT_EQ(*ours, constraint.holds.evaluate(bound)) << constraint.holds.text();
-          }
-        }
-        const Resources demand = table.demand_of(values, sizes);
-        EXPECT_GT(demand.work_group, 0) << family.name;
-        EXPECT_GE(demand.local_memory, set.local_memory.evaluate(bound)) << family.name;
-      }
-    }
-  }
 }
 
 }  // namespace

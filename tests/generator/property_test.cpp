@@ -164,14 +164,13 @@ TEST(CompiledTree, StandsAloneInItsOwnNamespaceAndFindsEveryRow) {
   EXPECT_EQ(compile_and_run(tree, R"(#include <cstdio>
     #include "kernels/tables.hpp"
     int main() {
-      for (auto& vendor : app::tuning::demo_32().vendors)
-        for (auto& group : vendor.architectures)
-          for (auto& row : group.devices) {
-            for (char c : row.name) std::printf("%d ", static_cast<unsigned char>(c));
-            auto match = lookup(app::tuning::tables(), "demo", hone::database::Precision::kSingle,
-                                {vendor.name, vendor.type, group.name, row.name});
-            std::printf("%d\n", static_cast<int>(match->parameters.at("A")));
-          }
+      for (auto& row : app::tuning::demo_32().rows) {
+        if (row.key.level != hone::database::Level::kDevice) continue;
+        for (char c : row.key.device.name) std::printf("%d ", static_cast<unsigned char>(c));
+        auto match = lookup(app::tuning::tables(), "demo", hone::database::Precision::kSingle,
+                            row.key.device);
+        std::printf("%d\n", static_cast<int>(match->parameters.at("A")));
+      }
     })"),
             expected);
 }

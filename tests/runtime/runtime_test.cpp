@@ -65,9 +65,14 @@ class Runtime : public testing::Test {
   Kernel twice(const database::Values& own = {0, 1}, const database::Values& vendor = {},
                const database::Values& global = {}) {
     const database::Device id = identify(device_());
-    table_ = {"twice", Precision::kSingle,
-              "own",   {"BROKEN", "GROUP"},
-              global,  {{id.vendor, id.type, vendor, {{id.architecture, {}, {{id.name, own}}}}}}};
+    table_ = {"twice",
+              Precision::kSingle,
+              "own",
+              {"BROKEN", "GROUP"},
+              {{{id}, own},
+               {{{id.vendor, id.type, "", ""}, database::Level::kVendor}, vendor},
+               {{{}, database::Level::kGlobal}, global}}};
+    std::erase_if(table_.rows, [](const database::Row& row) { return row.values.empty(); });
     return {queue_(),
             {{&table_}, {{"twice/family.json", kDescription}, {"twice/twice.cl", kSource}}},
             "twice",
@@ -107,7 +112,7 @@ class Runtime : public testing::Test {
   cl::Device device_;
   cl::Context context_;
   cl::CommandQueue queue_;
-  database::Table table_{"", Precision::kSingle, "", {}, {}, {}};
+  database::Table table_;
   Options options_;
 };
 

@@ -29,9 +29,10 @@ Family FakeRun::family(const std::string& name, int values, const std::string& m
 
 void FakeRun::inherit(const Configuration& row) {
   device_.identity.architecture = "Z1";
-  table_ = {"toy",  Precision::kSingle,
-            "mine", {"A", "B"},
-            row,    {{"Acme", "GPU", row, {{"Z1", row, {}}}}}};
+  table_ = {"toy", Precision::kSingle, "mine", {"A", "B"}, {}};
+  for (const Level level : {Level::kGlobal, Level::kVendor, Level::kArchitecture}) {
+    table_.rows.push_back({key_at(level, {"Acme", "GPU", "Z1", ""}), row});
+  }
   provider_ = FakeProvider("mine", KnownRows::of_tables({&table_}));
 }
 

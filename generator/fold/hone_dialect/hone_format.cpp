@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -36,10 +37,25 @@ void check_namespace(const std::string& name_space) {
   }
 }
 
-// What the tables include, by file name.
-constexpr std::pair<const char*, const char*> kLookupSources[] = {
-#include "lookup_sources.inc"
-};
+// A broken driver may get hundreds wrong. Then the header names only those that can be served.
+void drop_unreachable_wrong_rows(Table& table, const Family* description) {
+  constexpr std::size_t kFew = 16;
+  const auto has_many = [](const Row& row) { return row.wrong.size() > kFew; };
+  if (std::ranges::none_of(table.rows, has_many) || description == nullptr ||
+      description->parameter_names() != table.parameter_names) {
+    return;
+  }
+  std::set<Configuration> served = {description->fallback()};
+  for (const Row& row : table.rows) {
+    served.insert(row.values);
+    served.insert(row.shortlist.begin(), row.shortlist.end());
+    for (const auto& problem : row.problems) served.insert(problem.second);
+  }
+  for (Row& row : table.rows) {
+    if (has_many(row))
+      std::erase_if(row.wrong, [&](const auto& one) { return !served.contains(one.first); });
+  }
+}
 
 class HoneFormat : public TreeFormat {
  public:
@@ -65,6 +81,7 @@ class HoneFormat : public TreeFormat {
     const std::string name_space =
         options.name_space.value_or(tree.name_space.empty() ? kDefaultNamespace : tree.name_space);
     std::vector<Table> tables;
+    std::vector<std::string> texts;
     std::vector<fs::path> emptied;
     for (const auto& [family, fold] : families) {
       for (const auto& [precision, table] : fold.tables) {
@@ -72,6 +89,8 @@ class HoneFormat : public TreeFormat {
         Table rows = table.surviving().table;
         std::ranges::copy(table.added(), std::back_inserter(rows.rows));
         if (table.has_devices() || (!has_changed && !rows.rows.empty())) {
+          drop_unreachable_wrong_rows(rows, fold.columns.description());
+          texts.push_back(with_comments(hone_header_text(rows, name_space), table.header.comments));
           tables.push_back(std::move(rows));
         } else if (has_changed) {
           emptied.push_back(header_path(tree.folder, family, precision));
@@ -81,9 +100,9 @@ class HoneFormat : public TreeFormat {
     const fs::path index = tree.folder / "kernels" / "tables.hpp";
     if (tables.empty() && !fs::exists(index)) return;
     plan_lookup_copies(tree, plan);
-    for (const Table& table : tables) {
-      plan_file(plan.files, header_path(tree.folder, table.family, table.precision),
-                hone_header_text(table, name_space));
+    for (std::size_t i = 0; i < tables.size(); ++i) {
+      plan_file(plan.files, header_path(tree.folder, tables[i].family, tables[i].precision),
+                texts[i]);
     }
     plan_file(plan.files, index, hone_index_text(tables, name_space));
     for (const fs::path& file : emptied) plan_file(plan.files, file, std::nullopt);
@@ -91,9 +110,10 @@ class HoneFormat : public TreeFormat {
 
  private:
   static void plan_lookup_copies(const Tree& tree, UpdatePlan& plan) {
-    for (const auto& [name, source] : kLookupSources) {
+    for (const auto& [name, source] : embedded_database()) {
+      if (!name.starts_with("lookup") && name != "precision.hpp") continue;
       const fs::path file = tree.folder / name;
-      const std::string text = std::string(kCopyBanner) + source;
+      const std::string text = fmt::format("{}{}", kCopyBanner, source);
       const std::string found = fs::exists(file) ? read_text(file, kMaxHeaderBytes) : text;
       if (found.starts_with(kCopyBanner)) {
         plan_file(plan.files, file, text);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 #include "tables/header.hpp"
@@ -33,135 +35,77 @@ std::string guarded(const std::string& name, const std::string& name_space,
       guard, includes, name_space, body);
 }
 
-std::string device_literal(const database::Device& device) {
-  return fmt::format("{{{}, {}, {}, {}}}", bytes_literal(device.vendor), bytes_literal(device.type),
-                     bytes_literal(device.architecture), bytes_literal(device.name));
+std::string cell_literal(std::int64_t value) {
+  const std::string text = value_text(value);
+  if (kind_of(value) == ValueKind::kWhole) return text;
+  return string_literal(database::Cell(text.c_str()).value() == value ? text : '\'' + text + '\'');
 }
 
-std::string spelled_literal(const database::Spelled& value) {
-  return fmt::format("Spelled{{{}{}}}", string_literal(value.spelling),
-                     value.is_text ? "" : ", kNotText");
+// Indented by what it belongs to.
+std::string line_literal(std::size_t depth, std::string_view word, const std::string& text,
+                         const Configuration& values = {}, const std::string& marks = "") {
+  std::vector<std::string> cells;
+  for (const std::int64_t value : values) cells.push_back(cell_literal(value));
+  return fmt::format("{}{{\"{}\", {}{}{}}},\n", std::string(4 + 2 * depth, ' '), word,
+                     bytes_literal(text), values.empty() ? "" : ", {" + join(cells, ", ") + '}',
+                     marks.empty() ? "" : ", " + string_literal(marks));
 }
 
-// "{a, b}" of what `text_of` makes of the items.
-template <typename Items, typename TextOf>
-std::string list_literal(const Items& items, const TextOf& text_of) {
-  std::vector<std::string> texts;
-  texts.reserve(items.size());
-  for (const auto& item : items) texts.push_back(text_of(item));
-  return '{' + join(texts, ", ") + '}';
+// `last` is the key of the row before it.
+std::string row_lines(const Row& row, const RowKey& last) {
+  const auto& [vendor, type, architecture, name] = row.key.device;
+  const Level level = row.key.level;
+  const bool has_vendor =
+      last.level != Level::kGlobal && last.device.vendor == vendor && last.device.type == type;
+  const bool has_architecture =
+      architecture.empty() || (has_vendor && last.device.architecture == architecture);
+  std::string text;
+  if (level < Level::kVendor && !has_vendor) text += line_literal(0, "vendor", vendor + ' ' + type);
+  if (level == Level::kDevice && !has_architecture)
+    text += line_literal(1, "architecture", architecture);
+  const std::string subjects[] = {name, architecture, vendor + ' ' + type, type};
+  const std::size_t depth = level >= Level::kVendor                            ? 0
+                            : level == Level::kDevice && !architecture.empty() ? 2
+                                                                               : 1;
+  const std::string marks =
+      std::string(row.partial ? "partial " : "") + (row.slight ? "slight" : "");
+  text += line_literal(depth, level == Level::kGlobal ? "default" : name_of(level),
+                       subjects[static_cast<int>(level)], row.values, std::string(trim(marks)));
+  for (const auto& values : row.shortlist) text += line_literal(depth + 1, "shortlist", "", values);
+  for (const auto& [sizes, values] : row.problems)
+    text += line_literal(depth + 1, "problem", to_text(sizes), values);
+  for (const auto& [values, passed] : row.wrong) {
+    if (passed.empty()) text += line_literal(depth + 1, "wrong", "", values);
+    for (const auto& sizes : passed)
+      text += line_literal(depth + 1, "wrong except at", to_text(sizes), values);
+  }
+  return text;
 }
-
-// The same with a line for each item, so that a change to one is a change of one line.
-template <typename Items, typename TextOf>
-std::string block_literal(const Items& items, std::size_t indent, const TextOf& text_of) {
-  if (items.empty()) return "{}";
-  std::string text = "{\n";
-  for (const auto& item : items) text += std::string(indent + 2, ' ') + text_of(item) + ",\n";
-  return text + std::string(indent, ' ') + '}';
-}
-
-class TableWriter {
- public:
-  explicit TableWriter(const Table& table) : table_(nest(table)) {}
-
-  std::string text() const {
-    std::string text = fmt::format(
-        "    \"{}\", Precision::k{}, \"{}\",\n    {},\n    Default{}, {{\n", table_.family,
-        precision_word(table_.precision), table_.kernel_set,
-        list_literal(table_.parameter_names, string_literal), values(table_.default_values));
-    for (const database::VendorGroup& vendor : table_.vendors) text += vendor_text(vendor);
-    const database::Details& more = table_.details;
-    if (more.requirements == Requirements() && more.rows.empty() && more.neighbours.empty() &&
-        more.spares.empty() && more.spellings.empty()) {
-      return text + "  }};\n";
-    }
-    return text + "  },\n#ifdef HONE_DATABASE_HAS_DETAILS\n" + details_text() + "#endif\n  };\n";
-  }
-
-  // The names that the text uses beside those of every table.
-  std::string using_lines() const {
-    std::vector<std::string> names;
-    const database::Details& more = table_.details;
-    if (!more.rows.empty()) names.emplace_back("Level");
-    if (std::ranges::any_of(more.rows, &database::RowDetails::slight))
-      names.emplace_back("kSlight");
-    if (!more.spellings.empty()) names.emplace_back("Spelled");
-    if (!std::ranges::all_of(more.spellings, &database::Spelled::is_text))
-      names.emplace_back("kNotText");
-    if (names.empty()) return "";
-    return fmt::format("#ifdef HONE_DATABASE_HAS_DETAILS\n  using ::hone::database::{};\n#endif\n",
-                       join(names, ", ::hone::database::"));
-  }
-
- private:
-  std::string values(const database::Values& all) const {
-    return list_literal(all, [&](std::int64_t value) {
-      const database::Spelled* spelled = database::detail::spelling_of(table_, value);
-      return spelled != nullptr ? spelled_literal(*spelled) : std::to_string(value);
-    });
-  }
-
-  std::string vendor_text(const database::VendorGroup& vendor) const {
-    std::string text = fmt::format("    {{{}, {}, Default{}, {{\n", bytes_literal(vendor.name),
-                                   bytes_literal(vendor.type), values(vendor.default_values));
-    for (const database::ArchitectureGroup& group : vendor.architectures) {
-      text += fmt::format("      {{{}, Default{}, {{\n", bytes_literal(group.name),
-                          values(group.default_values));
-      for (const database::DeviceRow& row : group.devices) {
-        text += fmt::format("        {{{}, {}{}}},\n", bytes_literal(row.name), values(row.values),
-                            row.partial ? ", kPartial" : "");
-      }
-      text += "      }},\n";
-    }
-    return text + "    }},\n";
-  }
-
-  std::string details_text() const {
-    const database::Details& more = table_.details;
-    const Requirements& needs = more.requirements;
-    const auto default_text = [](const auto& pair) {
-      return fmt::format("{{{}, {}}}", string_literal(pair.first), string_literal(pair.second));
-    };
-    const auto problem_text = [&](const database::ProblemRow& row) {
-      return fmt::format("{{{}, {}}}", string_literal(row.sizes), values(row.values));
-    };
-    const auto row_text = [&](const database::RowDetails& row) {
-      return fmt::format("{{{}, {}, {}{}}}", kLevelWords[static_cast<int>(row.level)],
-                         device_literal(row.device), block_literal(row.problems, 6, problem_text),
-                         row.slight ? ", kSlight" : "");
-    };
-    const auto neighbour_text = [&](const database::NeighbourDefault& row) {
-      return fmt::format("{{{}, {}}}", device_literal(row.architecture), values(row.values));
-    };
-    return fmt::format(
-        "  {{\n    {{\n      /* defaults */ {},\n      /* constraints */ {},\n"
-        "      /* work-group */ {},\n      /* local memory */ {},\n    }},\n"
-        "    /* rows by problem */ {},\n    /* neighbours */ {},\n    /* spares */ {},\n"
-        "    /* spellings */ {},\n  }},\n",
-        list_literal(needs.defaults, default_text),
-        block_literal(needs.constraints, 6, string_literal), string_literal(needs.work_group),
-        string_literal(needs.local_memory), block_literal(more.rows, 4, row_text),
-        block_literal(more.neighbours, 4, neighbour_text),
-        block_literal(more.spares, 4, [&](const database::Values& spare) { return values(spare); }),
-        list_literal(more.spellings, spelled_literal));
-  }
-
-  database::Table table_;
-};
 
 }  // namespace
 
 std::string hone_header_text(const Table& table, const std::string& name_space) {
-  const TableWriter writer(table);
-  const bool has_partial = std::ranges::any_of(table.rows, &Row::partial);
+  std::vector<Row> rows = table.rows;
+  std::ranges::stable_sort(rows, {}, [](const Row& row) {
+    const Device& device = row.key.device;
+    return std::tuple(row.key.level != Level::kGlobal,
+                      std::tie(device.vendor, device.type, device.architecture),
+                      -static_cast<int>(row.key.level), std::string_view(device.name));
+  });
+  std::string lines;
+  for (const auto& [word, text] : table.requirements.lines()) lines += line_literal(0, word, text);
+  RowKey last{{}, Level::kGlobal};
+  for (const Row& row : rows) lines += row_lines(row, std::exchange(last, row.key));
   // Static, so that two trees in one namespace never clash in a program.
   const std::string body = fmt::format(
       "static inline const ::hone::database::Table& {}() {{\n"
-      "  using ::hone::database::Default, ::hone::database::Precision{};\n{}"
-      "  static const ::hone::database::Table table = {{\n{}  return table;\n}}\n",
-      function_name(table), has_partial ? ", ::hone::database::kPartial" : "", writer.using_lines(),
-      writer.text());
+      "  using ::hone::database::Precision;\n"
+      "  static const ::hone::database::Listing listing = {{\n"
+      "    \"{}\", Precision::k{}, \"{}\",\n    {{\"{}\"}}, {{\n{}  }}}};\n"
+      "  static const auto& table(::hone::database::lasting_table(listing));\n  return "
+      "table;\n}}\n",
+      function_name(table), table.family, precision_word(table.precision), table.kernel_set,
+      join(table.parameter_names, "\", \""), lines);
   return guarded(function_name(table), name_space, "#include \"../../lookup.hpp\"\n", body);
 }
 
@@ -169,7 +113,7 @@ std::string hone_index_text(const std::vector<Table>& tables, const std::string&
   std::string includes = "#include \"../lookup.hpp\"\n";
   std::string body =
       "static inline const ::hone::database::Tables& tables() {\n"
-      "  static const ::hone::database::Tables all = {\n";
+      "  static const auto& all = *new ::hone::database::Tables{\n";
   for (const Table& table : tables) {
     includes += fmt::format("#include \"{}/{}.hpp\"\n", table.family, function_name(table));
     body += fmt::format("    &{}(),\n", function_name(table));

@@ -89,7 +89,7 @@
 namespace hone::database {
 
 static inline const ::hone::database::Tables& tables() {
-  static const ::hone::database::Tables all = {
+  static const auto& all = *new ::hone::database::Tables{
     &copy_16(),
     &copy_32(),
     &copy_64(),

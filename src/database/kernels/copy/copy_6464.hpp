@@ -7,40 +7,40 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& copy_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "copy", Precision::kComplexDouble, "hone",
-    {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"},
-    Default{16, 8, 1, 2}, {
-    {"NVIDIA", "GPU", Default{16, 8, 1, 2}, {
-      {"SM9.0", Default{16, 8, 1, 2}, {
-        {"NVIDIA H100 80GB HBM3", {8, 16, 1, 1}},
-        {"NVIDIA H200", {16, 8, 1, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {
-        "(&& (== (% m 8) 0) (== (% n 8) 0))",
-        "(== (% m (* COPY_DIMX COPY_VW)) 0)",
-        "(== (% n (* COPY_DIMY COPY_WPT)) 0)",
-      },
-      /* work-group */ "(* COPY_DIMX COPY_DIMY)",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {8, 8, 1, 8},
-      {8, 8, 1, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"}, {
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"constraint", "m % 8 == 0 && n % 8 == 0"},
+    {"constraint", "m % (COPY_DIMX * COPY_VW) == 0"},
+    {"constraint", "n % (COPY_DIMY * COPY_WPT) == 0"},
+    {"work-group", "COPY_DIMX * COPY_DIMY"},
+    {"default", "", {16, 8, 1, 2}},
+      {"shortlist", "", {8, 32, 2, 1}},
+      {"shortlist", "", {8, 16, 1, 4}},
+      {"shortlist", "", {16, 16, 1, 1}},
+      {"shortlist", "", {32, 8, 1, 1}},
+      {"shortlist", "", {8, 32, 1, 2}},
+      {"shortlist", "", {8, 8, 1, 8}},
+      {"shortlist", "", {16, 8, 2, 1}},
+      {"shortlist", "", {8, 8, 1, 1}},
+    {"vendor", "NVIDIA GPU", {16, 8, 1, 2}},
+      {"shortlist", "", {32, 16, 2, 1}},
+      {"shortlist", "", {32, 32, 1, 8}},
+      {"shortlist", "", {8, 16, 1, 4}},
+      {"shortlist", "", {16, 16, 1, 1}},
+      {"shortlist", "", {32, 8, 1, 1}},
+      {"shortlist", "", {32, 16, 1, 2}},
+      {"shortlist", "", {8, 32, 1, 2}},
+      {"shortlist", "", {8, 8, 1, 8}},
+      {"shortlist", "", {8, 8, 1, 1}},
+      {"architecture", "SM9.0", {16, 8, 1, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {8, 16, 1, 1}},
+        {"device", "NVIDIA H200", {16, 8, 1, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

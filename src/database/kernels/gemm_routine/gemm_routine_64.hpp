@@ -7,33 +7,55 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& gemm_routine_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "gemm_routine", Precision::kDouble, "hone",
-    {"XGEMM_MIN_INDIRECT_SIZE"},
-    Default{640}, {
-    {"NVIDIA", "GPU", Default{640}, {
-      {"SM9.0", Default{640}, {
-        {"NVIDIA H100 80GB HBM3", {640}},
-        {"NVIDIA H200", {640}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"k", "512"}, {"m", "512"}, {"n", "512"}},
-      /* constraints */ {},
-      /* work-group */ "(max (max (max (max (max (max (max (? (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE)) (* MDIMCD NDIMCD) 0) (? (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 GEMMK)) (* PADTRA_TILE PADTRA_TILE) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) GEMMK) (* PAD_DIMX PAD_DIMY) 0)) (? (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) (* PAD_DIMX PAD_DIMY) 0)) (? (&& (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))) (== 0 GEMMK)) (* MDIMC NDIMC) 0)) (? (&& (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))) GEMMK) (* MDIMC NDIMC) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) (== 0 GEMMK)) (* MDIMC NDIMC) 0)) (? (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== 0 (&& (&& (&& (== 0 (< (* (* m n) k) (* (* XGEMM_MIN_INDIRECT_SIZE XGEMM_MIN_INDIRECT_SIZE) XGEMM_MIN_INDIRECT_SIZE))) (== m (round_up m NWG))) (== n (round_up n MWG))) (== k (round_up k (* KWG KREG)))))) GEMMK) (* MDIMC NDIMC) 0))",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {},
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"XGEMM_MIN_INDIRECT_SIZE"}, {
+    {"borrows from", "copy"},
+    {"borrows from", "pad"},
+    {"borrows from", "padtranspose"},
+    {"borrows from", "transpose"},
+    {"borrows from", "xgemm"},
+    {"borrows from", "xgemm_direct"},
+    {"size", "k = 512"},
+    {"size", "m = 512"},
+    {"size", "n = 512"},
+    {"definition", "direct = m * n * k < side * side * side"},
+    {"definition", "in_place = !direct && m == tiled_m && n == tiled_n && k == tiled_k"},
+    {"definition", "padded = !direct && !in_place"},
+    {"definition", "side = XGEMM_MIN_INDIRECT_SIZE"},
+    {"definition", "tiled_k = round_up(k, KWG * KREG)"},
+    {"definition", "tiled_m = round_up(m, NWG)"},
+    {"definition", "tiled_n = round_up(n, MWG)"},
+    {"work-group", "direct ? MDIMCD * NDIMCD : 0"},
+    {"work-group", "(!direct && !GEMMK) ? PADTRA_TILE * PADTRA_TILE : 0"},
+    {"work-group", "(padded && GEMMK) ? PAD_DIMX * PAD_DIMY : 0"},
+    {"work-group", "padded ? PAD_DIMX * PAD_DIMY : 0"},
+    {"work-group", "(in_place && !GEMMK) ? MDIMC * NDIMC : 0"},
+    {"work-group", "(in_place && GEMMK) ? MDIMC * NDIMC : 0"},
+    {"work-group", "(padded && !GEMMK) ? MDIMC * NDIMC : 0"},
+    {"work-group", "(padded && GEMMK) ? MDIMC * NDIMC : 0"},
+    {"default", "", {640}},
+      {"shortlist", "", {704}},
+      {"shortlist", "", {768}},
+      {"shortlist", "", {576}},
+      {"shortlist", "", {832}},
+      {"shortlist", "", {512}},
+      {"shortlist", "", {896}},
+      {"shortlist", "", {448}},
+    {"vendor", "NVIDIA GPU", {640}},
+      {"shortlist", "", {704}},
+      {"shortlist", "", {768}},
+      {"shortlist", "", {576}},
+      {"shortlist", "", {832}},
+      {"shortlist", "", {512}},
+      {"shortlist", "", {896}},
+      {"shortlist", "", {448}},
+      {"architecture", "SM9.0", {640}},
+        {"device", "NVIDIA H100 80GB HBM3", {640}},
+        {"device", "NVIDIA H200", {640}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,36 +7,27 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& invert_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "invert", Precision::kDouble, "hone",
-    {"INTERNAL_BLOCK_SIZE", "LOCALPAD", "TMMWGSX", "TMMWGSY"},
-    Default{16, 0, 4, 4}, {
-    {"NVIDIA", "GPU", Default{16, 0, 4, 4}, {
-      {"SM9.0", Default{16, 0, 4, 4}, {
-        {"NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},
-        {"NVIDIA H200", {16, 0, 4, 4}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"k", "16"}, {"m", "64"}, {"n", "128"}},
-      /* constraints */ {
-        "(== k 16)",
-        "(== (% m 32) 0)",
-      },
-      /* work-group */ "(* TMMWGSX TMMWGSY)",
-      /* local memory */ "(* (* 16 (+ 16 LOCALPAD)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {},
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"INTERNAL_BLOCK_SIZE", "LOCALPAD", "TMMWGSX", "TMMWGSY"}, {
+    {"size", "k = 16"},
+    {"size", "m = 64"},
+    {"size", "n = 128"},
+    {"definition", "element_bytes = 8"},
+    {"constraint", "k == 16"},
+    {"constraint", "m % 32 == 0"},
+    {"work-group", "TMMWGSX * TMMWGSY"},
+    {"local memory", "16 * (16 + LOCALPAD) * max(element_bytes, 4)"},
+    {"default", "", {16, 0, 4, 4}},
+      {"shortlist", "", {16, 1, 4, 4}},
+    {"vendor", "NVIDIA GPU", {16, 0, 4, 4}},
+      {"shortlist", "", {16, 1, 4, 4}},
+      {"architecture", "SM9.0", {16, 0, 4, 4}},
+        {"device", "NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},
+        {"device", "NVIDIA H200", {16, 0, 4, 4}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,36 +7,38 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& pad_32() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "pad", Precision::kSingle, "hone",
-    {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"},
-    Default{16, 16, 4, 4}, {
-    {"NVIDIA", "GPU", Default{32, 32, 4, 2}, {
-      {"SM9.0", Default{32, 32, 4, 2}, {
-        {"NVIDIA H100 80GB HBM3", {8, 32, 4, 1}},
-        {"NVIDIA H200", {32, 32, 4, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {},
-      /* work-group */ "(* PAD_DIMX PAD_DIMY)",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {16, 8, 4, 4},
-      {8, 8, 4, 4},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"}, {
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"work-group", "PAD_DIMX * PAD_DIMY"},
+    {"default", "", {16, 16, 4, 4}},
+      {"shortlist", "", {32, 8, 1, 2}},
+      {"shortlist", "", {8, 32, 2, 1}},
+      {"shortlist", "", {16, 8, 4, 4}},
+      {"shortlist", "", {16, 8, 2, 4}},
+      {"shortlist", "", {8, 16, 4, 2}},
+      {"shortlist", "", {16, 8, 4, 2}},
+      {"shortlist", "", {16, 16, 2, 1}},
+      {"shortlist", "", {16, 16, 1, 2}},
+      {"shortlist", "", {8, 8, 4, 4}},
+    {"vendor", "NVIDIA GPU", {32, 32, 4, 2}},
+      {"shortlist", "", {16, 8, 4, 4}},
+      {"shortlist", "", {16, 8, 2, 4}},
+      {"shortlist", "", {16, 16, 4, 1}},
+      {"shortlist", "", {32, 16, 1, 4}},
+      {"shortlist", "", {8, 32, 2, 1}},
+      {"shortlist", "", {16, 32, 4, 4}},
+      {"shortlist", "", {32, 16, 2, 2}},
+      {"shortlist", "", {32, 32, 2, 4}},
+      {"shortlist", "", {8, 8, 4, 4}},
+      {"architecture", "SM9.0", {32, 32, 4, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {8, 32, 4, 1}},
+        {"device", "NVIDIA H200", {32, 32, 4, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,37 +7,38 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& padtranspose_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "padtranspose", Precision::kDouble, "hone",
-    {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"},
-    Default{1, 16, 2}, {
-    {"NVIDIA", "GPU", Default{1, 16, 2}, {
-      {"SM9.0", Default{1, 16, 2}, {
-        {"NVIDIA H100 80GB HBM3", {1, 16, 2}},
-        {"NVIDIA H200", {1, 16, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {},
-      /* work-group */ "(* PADTRA_TILE PADTRA_TILE)",
-      /* local memory */ "(* (* (* PADTRA_TILE PADTRA_WPT) (+ (* PADTRA_TILE PADTRA_WPT) PADTRA_PAD)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 8, 4},
-      {1, 8, 2},
-      {0, 8, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"}, {
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"definition", "element_bytes = 8"},
+    {"definition", "side = PADTRA_TILE * PADTRA_WPT"},
+    {"work-group", "PADTRA_TILE * PADTRA_TILE"},
+    {"local memory", "side * (side + PADTRA_PAD) * max(element_bytes, 4)"},
+    {"default", "", {1, 16, 2}},
+      {"shortlist", "", {0, 8, 8}},
+      {"shortlist", "", {1, 8, 4}},
+      {"shortlist", "", {1, 8, 2}},
+      {"shortlist", "", {0, 16, 1}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {0, 8, 2}},
+      {"shortlist", "", {0, 8, 4}},
+      {"shortlist", "", {0, 8, 1}},
+    {"vendor", "NVIDIA GPU", {1, 16, 2}},
+      {"shortlist", "", {0, 8, 8}},
+      {"shortlist", "", {1, 8, 4}},
+      {"shortlist", "", {1, 32, 1}},
+      {"shortlist", "", {1, 32, 2}},
+      {"shortlist", "", {1, 16, 4}},
+      {"shortlist", "", {1, 8, 2}},
+      {"shortlist", "", {0, 16, 1}},
+      {"architecture", "SM9.0", {1, 16, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 16, 2}},
+        {"device", "NVIDIA H200", {1, 16, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

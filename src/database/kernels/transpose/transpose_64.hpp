@@ -7,40 +7,46 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& transpose_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "transpose", Precision::kDouble, "hone",
-    {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"},
-    Default{16, 1, 0, 2}, {
-    {"NVIDIA", "GPU", Default{16, 1, 0, 2}, {
-      {"SM9.0", Default{16, 1, 0, 2}, {
-        {"NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
-        {"NVIDIA H200", {16, 1, 0, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {
-        "(&& (== m n) (== (% m 4) 0))",
-        "(== (% m (* TRA_DIM TRA_WPT)) 0)",
-      },
-      /* work-group */ "(* TRA_DIM TRA_DIM)",
-      /* local memory */ "(* (* (* (* TRA_WPT TRA_WPT) TRA_DIM) (+ TRA_DIM TRA_PAD)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {8, 1, 0, 2},
-      {4, 0, 0, 1},
-      {8, 0, 0, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"}, {
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"definition", "element_bytes = 8"},
+    {"definition", "tile_elements = TRA_WPT * TRA_WPT * TRA_DIM * (TRA_DIM + TRA_PAD)"},
+    {"constraint", "m == n && m % 4 == 0"},
+    {"constraint", "m % (TRA_DIM * TRA_WPT) == 0"},
+    {"work-group", "TRA_DIM * TRA_DIM"},
+    {"local memory", "tile_elements * max(element_bytes, 4)"},
+    {"default", "", {16, 1, 0, 2}},
+      {"shortlist", "", {8, 1, 0, 2}},
+      {"shortlist", "", {4, 0, 1, 4}},
+      {"shortlist", "", {8, 1, 1, 2}},
+      {"shortlist", "", {16, 0, 1, 2}},
+      {"shortlist", "", {4, 1, 0, 4}},
+      {"shortlist", "", {16, 1, 1, 1}},
+      {"shortlist", "", {4, 0, 0, 8}},
+      {"shortlist", "", {16, 1, 1, 2}},
+      {"shortlist", "", {4, 0, 1, 2}},
+      {"shortlist", "", {4, 0, 0, 1}},
+      {"shortlist", "", {8, 0, 0, 1}},
+    {"vendor", "NVIDIA GPU", {16, 1, 0, 2}},
+      {"shortlist", "", {8, 1, 0, 2}},
+      {"shortlist", "", {4, 0, 1, 4}},
+      {"shortlist", "", {32, 1, 1, 1}},
+      {"shortlist", "", {8, 1, 1, 2}},
+      {"shortlist", "", {16, 0, 1, 2}},
+      {"shortlist", "", {4, 1, 0, 4}},
+      {"shortlist", "", {4, 0, 0, 8}},
+      {"shortlist", "", {16, 1, 1, 2}},
+      {"shortlist", "", {4, 0, 1, 2}},
+      {"shortlist", "", {4, 0, 0, 1}},
+      {"architecture", "SM9.0", {16, 1, 0, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
+        {"device", "NVIDIA H200", {16, 1, 0, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

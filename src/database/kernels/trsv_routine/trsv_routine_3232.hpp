@@ -7,36 +7,30 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& trsv_routine_3232() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "trsv_routine", Precision::kComplexSingle, "hone",
-    {"TRSV_BLOCK_SIZE"},
-    Default{32}, {
-    {"NVIDIA", "GPU", Default{32}, {
-      {"SM9.0", Default{32}, {
-        {"NVIDIA H100 80GB HBM3", {32}},
-        {"NVIDIA H200", {32}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"step", "0"}, {"n", "1024"}},
-      /* constraints */ {},
-      /* work-group */ "(max TRSV_BLOCK_SIZE (? (< (+ (* step TRSV_BLOCK_SIZE) (min TRSV_BLOCK_SIZE (- n (* step TRSV_BLOCK_SIZE)))) n) WGS1 0))",
-      /* local memory */ "(* (* TRSV_BLOCK_SIZE (+ TRSV_BLOCK_SIZE 2)) element_bytes)",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {24},
-      {8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"TRSV_BLOCK_SIZE"}, {
+    {"borrows from", "xgemv"},
+    {"size", "n = 1024"},
+    {"definition", "element_bytes = 8"},
+    {"definition", "end = start + rows"},
+    {"definition", "rows = min(TRSV_BLOCK_SIZE, n - start)"},
+    {"definition", "start = step * TRSV_BLOCK_SIZE"},
+    {"definition", "step = 0"},
+    {"work-group", "TRSV_BLOCK_SIZE"},
+    {"work-group", "(end < n) ? WGS1 : 0"},
+    {"local memory", "TRSV_BLOCK_SIZE * (TRSV_BLOCK_SIZE + 2) * element_bytes"},
+    {"default", "", {32}},
+      {"shortlist", "", {24}},
+      {"shortlist", "", {8}},
+    {"vendor", "NVIDIA GPU", {32}},
+      {"shortlist", "", {24}},
+      {"architecture", "SM9.0", {32}},
+        {"device", "NVIDIA H100 80GB HBM3", {32}},
+        {"device", "NVIDIA H200", {32}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

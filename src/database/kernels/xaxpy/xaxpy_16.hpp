@@ -7,40 +7,39 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_16() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xaxpy", Precision::kHalf, "hone",
-    {"VW", "WGS", "WPT"},
-    Default{2, 256, 2}, {
-    {"NVIDIA", "GPU", Default{2, 256, 2}, {
-      {"SM9.0", Default{2, 256, 2}, {
-        {"NVIDIA H100 80GB HBM3", {1, 256, 4}},
-        {"NVIDIA H200", {2, 256, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"n", "4194304"}},
-      /* constraints */ {
-        "(== (% n 64) 0)",
-        "(== (% n (* (* WGS WPT) VW)) 0)",
-      },
-      /* work-group */ "WGS",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {4, 128, 2},
-      {2, 64, 8},
-      {1, 64, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW", "WGS", "WPT"}, {
+    {"size", "n = 4194304"},
+    {"constraint", "n % 64 == 0"},
+    {"constraint", "n % (WGS * WPT * VW) == 0"},
+    {"work-group", "WGS"},
+    {"default", "", {2, 256, 2}},
+      {"shortlist", "", {4, 128, 2}},
+      {"shortlist", "", {1, 128, 4}},
+      {"shortlist", "", {2, 64, 8}},
+      {"shortlist", "", {4, 64, 8}},
+      {"shortlist", "", {1, 256, 8}},
+      {"shortlist", "", {4, 256, 1}},
+      {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {2, 64, 4}},
+      {"shortlist", "", {1, 64, 1}},
+    {"vendor", "NVIDIA GPU", {2, 256, 2}},
+      {"shortlist", "", {1, 512, 4}},
+      {"shortlist", "", {4, 128, 2}},
+      {"shortlist", "", {2, 64, 8}},
+      {"shortlist", "", {4, 64, 8}},
+      {"shortlist", "", {2, 128, 4}},
+      {"shortlist", "", {2, 512, 8}},
+      {"shortlist", "", {1, 256, 8}},
+      {"shortlist", "", {2, 1024, 1}},
+      {"shortlist", "", {1, 64, 1}},
+      {"architecture", "SM9.0", {2, 256, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 256, 4}},
+        {"device", "NVIDIA H200", {2, 256, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,38 +7,37 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_32() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xaxpy", Precision::kSingle, "hone",
-    {"VW", "WGS", "WPT"},
-    Default{4, 64, 8}, {
-    {"NVIDIA", "GPU", Default{4, 64, 8}, {
-      {"SM9.0", Default{4, 64, 8}, {
-        {"NVIDIA H100 80GB HBM3", {4, 64, 8}},
-        {"NVIDIA H200", {4, 64, 8}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"n", "4194304"}},
-      /* constraints */ {
-        "(== (% n 64) 0)",
-        "(== (% n (* (* WGS WPT) VW)) 0)",
-      },
-      /* work-group */ "WGS",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 64, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW", "WGS", "WPT"}, {
+    {"size", "n = 4194304"},
+    {"constraint", "n % 64 == 0"},
+    {"constraint", "n % (WGS * WPT * VW) == 0"},
+    {"work-group", "WGS"},
+    {"default", "", {4, 64, 8}},
+      {"shortlist", "", {2, 128, 4}},
+      {"shortlist", "", {1, 256, 2}},
+      {"shortlist", "", {4, 128, 1}},
+      {"shortlist", "", {2, 256, 8}},
+      {"shortlist", "", {1, 128, 8}},
+      {"shortlist", "", {8, 64, 1}},
+      {"shortlist", "", {4, 256, 4}},
+      {"shortlist", "", {1, 64, 1}},
+    {"vendor", "NVIDIA GPU", {4, 64, 8}},
+      {"shortlist", "", {2, 1024, 2}},
+      {"shortlist", "", {1, 128, 4}},
+      {"shortlist", "", {8, 256, 1}},
+      {"shortlist", "", {4, 128, 1}},
+      {"shortlist", "", {1, 512, 8}},
+      {"shortlist", "", {2, 256, 8}},
+      {"shortlist", "", {4, 1024, 4}},
+      {"shortlist", "", {1, 64, 1}},
+      {"architecture", "SM9.0", {4, 64, 8}},
+        {"device", "NVIDIA H100 80GB HBM3", {4, 64, 8}},
+        {"device", "NVIDIA H200", {4, 64, 8}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,38 +7,37 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_3232() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xaxpy", Precision::kComplexSingle, "hone",
-    {"VW", "WGS", "WPT"},
-    Default{2, 64, 1}, {
-    {"NVIDIA", "GPU", Default{2, 64, 1}, {
-      {"SM9.0", Default{2, 64, 1}, {
-        {"NVIDIA H100 80GB HBM3", {1, 128, 1}},
-        {"NVIDIA H200", {2, 64, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"n", "4194304"}},
-      /* constraints */ {
-        "(== (% n 64) 0)",
-        "(== (% n (* (* WGS WPT) VW)) 0)",
-      },
-      /* work-group */ "WGS",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 64, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW", "WGS", "WPT"}, {
+    {"size", "n = 4194304"},
+    {"constraint", "n % 64 == 0"},
+    {"constraint", "n % (WGS * WPT * VW) == 0"},
+    {"work-group", "WGS"},
+    {"default", "", {2, 64, 1}},
+      {"shortlist", "", {1, 128, 2}},
+      {"shortlist", "", {4, 256, 4}},
+      {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {2, 256, 2}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {1, 64, 4}},
+      {"shortlist", "", {4, 128, 1}},
+      {"shortlist", "", {1, 64, 1}},
+    {"vendor", "NVIDIA GPU", {2, 64, 1}},
+      {"shortlist", "", {1, 128, 2}},
+      {"shortlist", "", {4, 256, 4}},
+      {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {2, 256, 2}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {1, 512, 4}},
+      {"shortlist", "", {1, 1024, 8}},
+      {"shortlist", "", {1, 64, 1}},
+      {"architecture", "SM9.0", {2, 64, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 128, 1}},
+        {"device", "NVIDIA H200", {2, 64, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

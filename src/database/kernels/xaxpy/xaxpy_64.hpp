@@ -7,39 +7,39 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xaxpy", Precision::kDouble, "hone",
-    {"VW", "WGS", "WPT"},
-    Default{2, 128, 2}, {
-    {"NVIDIA", "GPU", Default{2, 512, 1}, {
-      {"SM9.0", Default{2, 512, 1}, {
-        {"NVIDIA H100 80GB HBM3", {1, 128, 1}},
-        {"NVIDIA H200", {1, 128, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"n", "4194304"}},
-      /* constraints */ {
-        "(== (% n 64) 0)",
-        "(== (% n (* (* WGS WPT) VW)) 0)",
-      },
-      /* work-group */ "WGS",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {2, 64, 2},
-      {1, 64, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW", "WGS", "WPT"}, {
+    {"size", "n = 4194304"},
+    {"constraint", "n % 64 == 0"},
+    {"constraint", "n % (WGS * WPT * VW) == 0"},
+    {"work-group", "WGS"},
+    {"default", "", {2, 128, 2}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {2, 64, 2}},
+      {"shortlist", "", {4, 64, 8}},
+      {"shortlist", "", {2, 256, 8}},
+      {"shortlist", "", {1, 128, 8}},
+      {"shortlist", "", {2, 64, 1}},
+      {"shortlist", "", {1, 64, 4}},
+      {"shortlist", "", {4, 256, 2}},
+      {"shortlist", "", {1, 64, 1}},
+    {"vendor", "NVIDIA GPU", {2, 512, 1}},
+      {"shortlist", "", {2, 128, 2}},
+      {"shortlist", "", {1, 128, 2}},
+      {"shortlist", "", {2, 64, 2}},
+      {"shortlist", "", {4, 64, 8}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {1, 64, 4}},
+      {"shortlist", "", {1, 512, 8}},
+      {"shortlist", "", {1, 64, 1}},
+      {"architecture", "SM9.0", {2, 512, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 128, 1}},
+        {"device", "NVIDIA H200", {1, 128, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

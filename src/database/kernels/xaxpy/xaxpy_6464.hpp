@@ -7,36 +7,35 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xaxpy", Precision::kComplexDouble, "hone",
-    {"VW", "WGS", "WPT"},
-    Default{1, 64, 1}, {
-    {"NVIDIA", "GPU", Default{1, 64, 1}, {
-      {"SM9.0", Default{1, 64, 1}, {
-        {"NVIDIA H100 80GB HBM3", {1, 64, 1}},
-        {"NVIDIA H200", {1, 64, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"n", "4194304"}},
-      /* constraints */ {
-        "(== (% n 64) 0)",
-        "(== (% n (* (* WGS WPT) VW)) 0)",
-      },
-      /* work-group */ "WGS",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {},
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW", "WGS", "WPT"}, {
+    {"size", "n = 4194304"},
+    {"constraint", "n % 64 == 0"},
+    {"constraint", "n % (WGS * WPT * VW) == 0"},
+    {"work-group", "WGS"},
+    {"default", "", {1, 64, 1}},
+      {"shortlist", "", {2, 256, 8}},
+      {"shortlist", "", {1, 256, 2}},
+      {"shortlist", "", {1, 128, 4}},
+      {"shortlist", "", {2, 128, 1}},
+      {"shortlist", "", {2, 64, 4}},
+      {"shortlist", "", {4, 256, 1}},
+      {"shortlist", "", {1, 128, 1}},
+    {"vendor", "NVIDIA GPU", {1, 64, 1}},
+      {"shortlist", "", {2, 256, 8}},
+      {"shortlist", "", {1, 256, 2}},
+      {"shortlist", "", {1, 512, 4}},
+      {"shortlist", "", {2, 512, 1}},
+      {"shortlist", "", {1, 128, 8}},
+      {"shortlist", "", {2, 64, 4}},
+      {"shortlist", "", {2, 128, 2}},
+      {"architecture", "SM9.0", {1, 64, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 64, 1}},
+        {"device", "NVIDIA H200", {1, 64, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,39 +7,49 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xconvgemm_16() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xconvgemm", Precision::kHalf, "hone",
-    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
-    Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
-    {"NVIDIA", "GPU", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
-      {"SM9.0", Default{8, 32, 8, 32, 8, 1, 1, 1, 1, 32}, {
-        {"NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-        {"NVIDIA H200", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "2"}, {"batch_count", "16"}, {"channels", "32"}, {"height", "66"}, {"kernel_h", "3"}, {"kernel_w", "3"}, {"num_kernels", "32"}, {"width", "66"}},
-      /* constraints */ {
-        "(&& (> (+ (- height kernel_h) 1) 0) (> (+ (- width kernel_w) 1) 0))",
-      },
-      /* work-group */ "(* (* MDIMCD NDIMCD) 1)",
-      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {8, 16, 8, 16, 8, 1, 1, 1, 1, 16},
-      {1, 8, 8, 8, 8, 0, 1, 1, 1, 8},
-      {1, 8, 8, 8, 8, 0, 0, 1, 1, 16},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"}, {
+    {"size", "batch_count = 16"},
+    {"size", "channels = 32"},
+    {"size", "height = 66"},
+    {"size", "kernel_h = 3"},
+    {"size", "kernel_w = 3"},
+    {"size", "num_kernels = 32"},
+    {"size", "width = 66"},
+    {"definition", "element_bytes = 2"},
+    {"definition", "output_h = height - kernel_h + 1"},
+    {"definition", "output_w = width - kernel_w + 1"},
+    {"definition", "tile_elements = WGD * (2 * WGD + PADA + PADB)"},
+    {"constraint", "output_h > 0 && output_w > 0"},
+    {"work-group", "MDIMCD * NDIMCD * 1"},
+    {"local memory", "tile_elements * max(element_bytes, 4)"},
+    {"default", "", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+      {"shortlist", "", {8, 16, 16, 16, 8, 0, 1, 2, 2, 32}},
+      {"shortlist", "", {8, 8, 8, 8, 8, 0, 1, 4, 4, 32}},
+      {"shortlist", "", {1, 32, 8, 8, 16, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 16, 8, 32, 8, 0, 1, 2, 1, 32}},
+      {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 8, 8, 32, 8, 1, 1, 4, 1, 32}},
+      {"shortlist", "", {8, 16, 8, 8, 8, 1, 1, 2, 4, 32}},
+      {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {1, 8, 8, 8, 8, 0, 1, 1, 1, 8}},
+      {"shortlist", "", {1, 8, 8, 8, 8, 0, 0, 1, 1, 16}},
+    {"vendor", "NVIDIA GPU", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+      {"shortlist", "", {8, 16, 16, 16, 8, 0, 1, 2, 2, 32}},
+      {"shortlist", "", {8, 8, 8, 8, 8, 0, 1, 4, 4, 32}},
+      {"shortlist", "", {1, 32, 8, 8, 16, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 16, 8, 32, 8, 0, 1, 2, 1, 32}},
+      {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 8, 8, 32, 8, 1, 1, 4, 1, 32}},
+      {"shortlist", "", {8, 16, 8, 8, 8, 1, 1, 2, 4, 32}},
+      {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
+      {"architecture", "SM9.0", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+        {"device", "NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+        {"device", "NVIDIA H200", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

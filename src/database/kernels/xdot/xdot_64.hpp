@@ -7,37 +7,40 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xdot_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xdot", Precision::kDouble, "hone",
-    {"WGS1", "WGS2"},
-    Default{256, 256}, {
-    {"NVIDIA", "GPU", Default{256, 512}, {
-      {"SM9.0", Default{256, 512}, {
-        {"NVIDIA H100 80GB HBM3", {256, 512}},
-        {"NVIDIA H200", {256, 512}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"n", "2097152"}},
-      /* constraints */ {},
-      /* work-group */ "(max WGS1 WGS2)",
-      /* local memory */ "(* (max WGS1 WGS2) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {128, 128},
-      {64, 64},
-      {32, 32},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"WGS1", "WGS2"}, {
+    {"size", "n = 2097152"},
+    {"definition", "element_bytes = 8"},
+    {"work-group", "WGS1"},
+    {"work-group", "WGS2"},
+    {"local memory", "max(WGS1, WGS2) * max(element_bytes, 4)"},
+    {"default", "", {256, 256}},
+      {"shortlist", "", {128, 128}},
+      {"shortlist", "", {256, 128}},
+      {"shortlist", "", {128, 256}},
+      {"shortlist", "", {64, 256}},
+      {"shortlist", "", {256, 64}},
+      {"shortlist", "", {32, 256}},
+      {"shortlist", "", {256, 32}},
+      {"shortlist", "", {64, 64}},
+      {"shortlist", "", {32, 32}},
+    {"vendor", "NVIDIA GPU", {256, 512}},
+      {"shortlist", "", {512, 128}},
+      {"shortlist", "", {1024, 64}},
+      {"shortlist", "", {64, 1024}},
+      {"shortlist", "", {128, 256}},
+      {"shortlist", "", {256, 256}},
+      {"shortlist", "", {512, 256}},
+      {"shortlist", "", {1024, 128}},
+      {"shortlist", "", {128, 128}},
+      {"shortlist", "", {64, 64}},
+      {"architecture", "SM9.0", {256, 512}},
+        {"device", "NVIDIA H100 80GB HBM3", {256, 512}},
+        {"device", "NVIDIA H200", {256, 512}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

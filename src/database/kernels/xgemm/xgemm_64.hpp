@@ -7,43 +7,56 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemm_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemm", Precision::kDouble, "hone",
-    {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"},
-    Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
-    {"NVIDIA", "GPU", Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
-      {"SM9.0", Default{0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}, {
-        {"NVIDIA H100 80GB HBM3", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
-        {"NVIDIA H200", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"k", "1024"}, {"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {
-        "(&& (== (% m 8) 0) (== (% n 8) 0))",
-        "(== (% (? GEMMK n m) MWG) 0)",
-        "(== (% (? GEMMK m n) NWG) 0)",
-        "(== (% k (* KWG KREG)) 0)",
-      },
-      /* work-group */ "(* MDIMC NDIMC)",
-      /* local memory */ "(? (< (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) 49152) (* 2 (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4)) (* (* (* KWG (+ (* SA MWG) (* SB NWG))) (ceil_div element_bytes 4)) 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 1, 1, 1, 0, 2, 2},
-      {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 0, 1, 1, 0, 2, 2},
-      {1, 16, 1, 1, 2, 2, 8, 2, 2, 16, 0, 0, 0, 0, 4, 8},
-      {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"}, {
+    {"size", "k = 1024"},
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"definition", "across = GEMMK ? m : n"},
+    {"definition", "along = GEMMK ? n : m"},
+    {"definition", "element_bytes = 8"},
+    {"definition", "slab = KWG * (SA * MWG + SB * NWG)"},
+    {"definition", "slab_bytes = slab * words * 4"},
+    {"definition", "words = ceil_div(element_bytes, 4)"},
+    {"constraint", "m % 8 == 0 && n % 8 == 0"},
+    {"constraint", "along % MWG == 0"},
+    {"constraint", "across % NWG == 0"},
+    {"constraint", "k % (KWG * KREG) == 0"},
+    {"work-group", "MDIMC * NDIMC"},
+    {"local memory", "2 * slab_bytes < 49152 ? 2 * slab_bytes : slab_bytes"},
+    {"default", "", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 1, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 0, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 64, 16, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 8, 8}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 32, 16, 128, 1, 1, 1, 0, 1, 4}},
+      {"shortlist", "", {0, 1, 32, 32, 8, 8, 32, 32, 8, 64, 1, 1, 1, 0, 2, 1}},
+      {"shortlist", "", {0, 1, 16, 16, 8, 8, 64, 8, 16, 64, 1, 1, 1, 1, 2, 2}},
+      {"shortlist", "", {0, 1, 64, 32, 16, 16, 64, 32, 8, 64, 0, 1, 0, 1, 4, 2}},
+      {"shortlist", "", {0, 1, 16, 16, 32, 32, 128, 32, 8, 64, 1, 1, 1, 0, 4, 2}},
+      {"shortlist", "", {0, 1, 32, 32, 16, 16, 64, 8, 8, 64, 1, 0, 1, 0, 1, 4}},
+      {"shortlist", "", {1, 16, 1, 1, 4, 4, 16, 2, 2, 16, 0, 0, 0, 0, 4, 8}},
+      {"shortlist", "", {1, 1, 1, 1, 8, 8, 8, 4, 4, 8, 0, 0, 0, 0, 1, 1}},
+      {"shortlist", "", {1, 16, 1, 1, 2, 2, 8, 2, 2, 16, 0, 0, 0, 0, 4, 8}},
+      {"shortlist", "", {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1}},
+    {"vendor", "NVIDIA GPU", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 1, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 32, 8, 64, 0, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 64, 16, 8, 8, 64, 8, 8, 64, 0, 0, 0, 0, 8, 8}},
+      {"shortlist", "", {0, 1, 16, 16, 32, 8, 32, 32, 32, 256, 1, 1, 1, 1, 1, 1}},
+      {"shortlist", "", {0, 1, 8, 8, 16, 8, 64, 32, 16, 128, 1, 1, 0, 1, 4, 4}},
+      {"shortlist", "", {0, 1, 64, 32, 32, 32, 128, 32, 8, 64, 0, 1, 0, 0, 4, 1}},
+      {"shortlist", "", {0, 1, 16, 16, 8, 8, 64, 8, 16, 64, 1, 1, 1, 1, 2, 2}},
+      {"shortlist", "", {0, 1, 16, 16, 8, 16, 128, 32, 8, 32, 1, 1, 1, 0, 2, 1}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 8, 8, 64, 1, 1, 1, 0, 1, 8}},
+      {"shortlist", "", {1, 16, 1, 1, 4, 4, 16, 2, 2, 16, 0, 0, 0, 0, 4, 8}},
+      {"shortlist", "", {1, 1, 1, 1, 8, 8, 8, 4, 4, 8, 0, 0, 0, 0, 1, 1}},
+      {"architecture", "SM9.0", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
+        {"device", "NVIDIA H100 80GB HBM3", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
+        {"device", "NVIDIA H200", {0, 1, 8, 8, 16, 16, 128, 16, 8, 64, 1, 1, 1, 1, 2, 2}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,36 +7,41 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemm_direct_32() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemm_direct", Precision::kSingle, "hone",
-    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
-    Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
-    {"NVIDIA", "GPU", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
-      {"SM9.0", Default{8, 16, 8, 16, 16, 1, 1, 2, 2, 32}, {
-        {"NVIDIA H100 80GB HBM3", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
-        {"NVIDIA H200", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "4"}, {"k", "256"}, {"m", "256"}, {"n", "256"}},
-      /* constraints */ {},
-      /* work-group */ "(* MDIMCD NDIMCD)",
-      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {16, 16, 8, 16, 8, 1, 1, 1, 1, 16},
-      {8, 8, 8, 8, 8, 1, 1, 1, 1, 8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"}, {
+    {"size", "k = 256"},
+    {"size", "m = 256"},
+    {"size", "n = 256"},
+    {"definition", "element_bytes = 4"},
+    {"definition", "tile_elements = WGD * (2 * WGD + PADA + PADB)"},
+    {"work-group", "MDIMCD * NDIMCD"},
+    {"local memory", "tile_elements * max(element_bytes, 4)"},
+    {"default", "", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+      {"shortlist", "", {16, 32, 32, 8, 8, 1, 0, 1, 1, 32}},
+      {"shortlist", "", {2, 8, 8, 32, 32, 0, 1, 4, 1, 32}},
+      {"shortlist", "", {16, 16, 16, 32, 8, 1, 1, 2, 1, 32}},
+      {"shortlist", "", {16, 16, 8, 8, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {8, 32, 16, 8, 8, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {16, 32, 8, 16, 16, 1, 0, 1, 2, 32}},
+      {"shortlist", "", {8, 32, 8, 16, 8, 1, 1, 1, 1, 32}},
+      {"shortlist", "", {16, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {8, 8, 8, 8, 8, 1, 1, 1, 1, 8}},
+    {"vendor", "NVIDIA GPU", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+      {"shortlist", "", {16, 32, 32, 8, 8, 1, 0, 1, 1, 32}},
+      {"shortlist", "", {2, 8, 8, 32, 32, 0, 1, 4, 1, 32}},
+      {"shortlist", "", {16, 16, 16, 32, 8, 1, 1, 2, 1, 32}},
+      {"shortlist", "", {16, 16, 8, 8, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {8, 32, 16, 8, 8, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {16, 32, 8, 16, 16, 1, 0, 1, 2, 32}},
+      {"shortlist", "", {8, 32, 8, 16, 8, 1, 1, 1, 1, 32}},
+      {"shortlist", "", {16, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
+      {"architecture", "SM9.0", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+        {"device", "NVIDIA H100 80GB HBM3", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+        {"device", "NVIDIA H200", {8, 16, 8, 16, 16, 1, 1, 2, 2, 32}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,36 +7,41 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemm_direct_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemm_direct", Precision::kComplexDouble, "hone",
-    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"},
-    Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
-    {"NVIDIA", "GPU", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
-      {"SM9.0", Default{16, 16, 8, 16, 16, 0, 0, 1, 1, 16}, {
-        {"NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
-        {"NVIDIA H200", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "16"}, {"k", "256"}, {"m", "256"}, {"n", "256"}},
-      /* constraints */ {},
-      /* work-group */ "(* MDIMCD NDIMCD)",
-      /* local memory */ "(* (* WGD (+ (+ (* 2 WGD) PADA) PADB)) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {2, 16, 8, 16, 8, 0, 0, 1, 1, 16},
-      {2, 8, 8, 8, 8, 0, 0, 1, 1, 8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"}, {
+    {"size", "k = 256"},
+    {"size", "m = 256"},
+    {"size", "n = 256"},
+    {"definition", "element_bytes = 16"},
+    {"definition", "tile_elements = WGD * (2 * WGD + PADA + PADB)"},
+    {"work-group", "MDIMCD * NDIMCD"},
+    {"local memory", "tile_elements * max(element_bytes, 4)"},
+    {"default", "", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+      {"shortlist", "", {2, 16, 8, 16, 8, 0, 0, 1, 1, 16}},
+      {"shortlist", "", {8, 8, 8, 8, 8, 1, 1, 1, 1, 8}},
+      {"shortlist", "", {2, 8, 8, 16, 16, 1, 1, 2, 1, 16}},
+      {"shortlist", "", {8, 16, 8, 16, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {16, 32, 8, 32, 16, 0, 0, 1, 1, 32}},
+      {"shortlist", "", {2, 16, 8, 8, 16, 0, 1, 1, 1, 16}},
+      {"shortlist", "", {16, 8, 8, 8, 16, 1, 0, 2, 1, 16}},
+      {"shortlist", "", {16, 16, 8, 8, 8, 1, 0, 1, 2, 16}},
+      {"shortlist", "", {2, 8, 8, 8, 8, 0, 0, 1, 1, 8}},
+    {"vendor", "NVIDIA GPU", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+      {"shortlist", "", {2, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
+      {"shortlist", "", {16, 32, 8, 32, 32, 0, 1, 1, 1, 32}},
+      {"shortlist", "", {16, 8, 8, 16, 16, 1, 1, 2, 1, 16}},
+      {"shortlist", "", {16, 32, 8, 16, 16, 1, 0, 1, 2, 32}},
+      {"shortlist", "", {8, 16, 8, 8, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {2, 16, 8, 16, 8, 0, 0, 1, 1, 16}},
+      {"shortlist", "", {2, 8, 8, 8, 8, 0, 0, 1, 1, 8}},
+      {"shortlist", "", {2, 8, 8, 16, 16, 0, 1, 1, 1, 16}},
+      {"architecture", "SM9.0", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+        {"device", "NVIDIA H100 80GB HBM3", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+        {"device", "NVIDIA H200", {16, 16, 8, 16, 16, 0, 0, 1, 1, 16}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

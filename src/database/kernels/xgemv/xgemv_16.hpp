@@ -7,35 +7,34 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_16() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv", Precision::kHalf, "hone",
-    {"WGS1", "WPT1"},
-    Default{64, 1}, {
-    {"NVIDIA", "GPU", Default{64, 1}, {
-      {"SM9.0", Default{64, 1}, {
-        {"NVIDIA H100 80GB HBM3", {64, 1}},
-        {"NVIDIA H200", {64, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "2"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {},
-      /* work-group */ "WGS1",
-      /* local memory */ "(* WGS1 (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {32, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"WGS1", "WPT1"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 2"},
+    {"work-group", "WGS1"},
+    {"local memory", "WGS1 * max(element_bytes, 4)"},
+    {"default", "", {64, 1}},
+      {"shortlist", "", {128, 1}},
+      {"shortlist", "", {32, 1}},
+      {"shortlist", "", {256, 1}},
+      {"shortlist", "", {32, 2}},
+      {"shortlist", "", {64, 2}},
+      {"shortlist", "", {128, 2}},
+    {"vendor", "NVIDIA GPU", {64, 1}},
+      {"shortlist", "", {128, 1}},
+      {"shortlist", "", {32, 1}},
+      {"shortlist", "", {256, 1}},
+      {"shortlist", "", {32, 2}},
+      {"shortlist", "", {64, 2}},
+      {"shortlist", "", {128, 2}},
+      {"architecture", "SM9.0", {64, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {64, 1}},
+        {"device", "NVIDIA H200", {64, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

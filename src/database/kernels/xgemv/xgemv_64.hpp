@@ -7,33 +7,28 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_64() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv", Precision::kDouble, "hone",
-    {"WGS1", "WPT1"},
-    Default{32, 1}, {
-    {"NVIDIA", "GPU", Default{32, 1}, {
-      {"SM9.0", Default{32, 1}, {
-        {"NVIDIA H100 80GB HBM3", {32, 1}},
-        {"NVIDIA H200", {32, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {},
-      /* work-group */ "WGS1",
-      /* local memory */ "(* WGS1 (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {},
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"WGS1", "WPT1"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 8"},
+    {"work-group", "WGS1"},
+    {"local memory", "WGS1 * max(element_bytes, 4)"},
+    {"default", "", {32, 1}},
+      {"shortlist", "", {128, 1}},
+      {"shortlist", "", {64, 1}},
+      {"shortlist", "", {256, 1}},
+    {"vendor", "NVIDIA GPU", {32, 1}},
+      {"shortlist", "", {128, 1}},
+      {"shortlist", "", {64, 1}},
+      {"shortlist", "", {256, 1}},
+      {"architecture", "SM9.0", {32, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {32, 1}},
+        {"device", "NVIDIA H200", {32, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

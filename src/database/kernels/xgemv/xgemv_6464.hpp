@@ -7,36 +7,36 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv", Precision::kComplexDouble, "hone",
-    {"WGS1", "WPT1"},
-    Default{128, 1}, {
-    {"NVIDIA", "GPU", Default{128, 1}, {
-      {"SM9.0", Default{128, 1}, {
-        {"NVIDIA H100 80GB HBM3", {128, 1}},
-        {"NVIDIA H200", {128, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "16"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {},
-      /* work-group */ "WGS1",
-      /* local memory */ "(* WGS1 (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {64, 1},
-      {32, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"WGS1", "WPT1"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 16"},
+    {"work-group", "WGS1"},
+    {"local memory", "WGS1 * max(element_bytes, 4)"},
+    {"default", "", {128, 1}},
+      {"shortlist", "", {64, 1}},
+      {"shortlist", "", {256, 1}},
+      {"shortlist", "", {32, 1}},
+      {"shortlist", "", {128, 2}},
+      {"shortlist", "", {64, 2}},
+      {"shortlist", "", {32, 2}},
+      {"shortlist", "", {256, 2}},
+    {"vendor", "NVIDIA GPU", {128, 1}},
+      {"shortlist", "", {64, 1}},
+      {"shortlist", "", {256, 1}},
+      {"shortlist", "", {32, 1}},
+      {"shortlist", "", {128, 2}},
+      {"shortlist", "", {64, 2}},
+      {"shortlist", "", {32, 2}},
+      {"shortlist", "", {256, 2}},
+      {"architecture", "SM9.0", {128, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {128, 1}},
+        {"device", "NVIDIA H200", {128, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,40 +7,39 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_16() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv_fast", Precision::kHalf, "hone",
-    {"VW2", "WGS2", "WPT2"},
-    Default{1, 64, 1}, {
-    {"NVIDIA", "GPU", Default{1, 64, 1}, {
-      {"SM9.0", Default{1, 64, 1}, {
-        {"NVIDIA H100 80GB HBM3", {1, 64, 1}},
-        {"NVIDIA H200", {1, 64, 1}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "2"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {
-        "(&& (== (% m 16) 0) (== (% n 16) 0))",
-        "(== (% m (* WGS2 WPT2)) 0)",
-        "(== (% n WGS2) 0)",
-      },
-      /* work-group */ "WGS2",
-      /* local memory */ "(* WGS2 (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 16, 1},
-      {1, 32, 1},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW2", "WGS2", "WPT2"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 2"},
+    {"constraint", "m % 16 == 0 && n % 16 == 0"},
+    {"constraint", "m % (WGS2 * WPT2) == 0"},
+    {"constraint", "n % WGS2 == 0"},
+    {"work-group", "WGS2"},
+    {"local memory", "WGS2 * max(element_bytes, 4)"},
+    {"default", "", {1, 64, 1}},
+      {"shortlist", "", {1, 128, 1}},
+      {"shortlist", "", {2, 32, 2}},
+      {"shortlist", "", {1, 32, 1}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {2, 64, 2}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {1, 64, 2}},
+    {"vendor", "NVIDIA GPU", {1, 64, 1}},
+      {"shortlist", "", {1, 128, 1}},
+      {"shortlist", "", {2, 32, 2}},
+      {"shortlist", "", {1, 32, 1}},
+      {"shortlist", "", {1, 256, 1}},
+      {"shortlist", "", {2, 64, 2}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {1, 64, 2}},
+      {"architecture", "SM9.0", {1, 64, 1}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 64, 1}},
+        {"device", "NVIDIA H200", {1, 64, 1}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

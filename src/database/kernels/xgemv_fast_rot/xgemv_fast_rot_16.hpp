@@ -7,41 +7,43 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_16() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv_fast_rot", Precision::kHalf, "hone",
-    {"VW3", "WGS3", "WPT3"},
-    Default{4, 64, 64}, {
-    {"NVIDIA", "GPU", Default{4, 64, 64}, {
-      {"SM9.0", Default{4, 64, 64}, {
-        {"NVIDIA H100 80GB HBM3", {4, 64, 64}},
-        {"NVIDIA H200", {4, 64, 64}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "2"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {
-        "(== (% m 16) 0)",
-        "(== (% m WGS3) 0)",
-        "(== (% n WPT3) 0)",
-      },
-      /* work-group */ "WGS3",
-      /* local memory */ "(* (+ (* WGS3 (+ WPT3 1)) WPT3) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {2, 32, 32},
-      {1, 16, 1},
-      {1, 32, 8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW3", "WGS3", "WPT3"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 2"},
+    {"constraint", "m % 16 == 0"},
+    {"constraint", "m % WGS3 == 0"},
+    {"constraint", "n % WPT3 == 0"},
+    {"work-group", "WGS3"},
+    {"local memory", "(WGS3 * (WPT3 + 1) + WPT3) * max(element_bytes, 4)"},
+    {"default", "", {4, 64, 64}},
+      {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {1, 64, 64}},
+      {"shortlist", "", {8, 64, 64}},
+      {"shortlist", "", {2, 64, 32}},
+      {"shortlist", "", {1, 128, 32}},
+      {"shortlist", "", {1, 32, 32}},
+      {"shortlist", "", {2, 16, 16}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {1, 32, 8}},
+    {"vendor", "NVIDIA GPU", {4, 64, 64}},
+      {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {1, 128, 64}},
+      {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {1, 64, 64}},
+      {"shortlist", "", {8, 64, 64}},
+      {"shortlist", "", {2, 64, 32}},
+      {"shortlist", "", {2, 128, 64}},
+      {"shortlist", "", {2, 16, 16}},
+      {"architecture", "SM9.0", {4, 64, 64}},
+        {"device", "NVIDIA H100 80GB HBM3", {4, 64, 64}},
+        {"device", "NVIDIA H200", {4, 64, 64}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,41 +7,41 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_3232() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv_fast_rot", Precision::kComplexSingle, "hone",
-    {"VW3", "WGS3", "WPT3"},
-    Default{2, 32, 32}, {
-    {"NVIDIA", "GPU", Default{1, 64, 64}, {
-      {"SM9.0", Default{1, 64, 64}, {
-        {"NVIDIA H100 80GB HBM3", {1, 64, 64}},
-        {"NVIDIA H200", {1, 64, 64}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "8"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {
-        "(== (% m 16) 0)",
-        "(== (% m WGS3) 0)",
-        "(== (% n WPT3) 0)",
-      },
-      /* work-group */ "WGS3",
-      /* local memory */ "(* (+ (* WGS3 (+ WPT3 1)) WPT3) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 16, 16},
-      {1, 16, 1},
-      {1, 32, 8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW3", "WGS3", "WPT3"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 8"},
+    {"constraint", "m % 16 == 0"},
+    {"constraint", "m % WGS3 == 0"},
+    {"constraint", "n % WPT3 == 0"},
+    {"work-group", "WGS3"},
+    {"local memory", "(WGS3 * (WPT3 + 1) + WPT3) * max(element_bytes, 4)"},
+    {"default", "", {2, 32, 32}},
+      {"shortlist", "", {1, 16, 16}},
+      {"shortlist", "", {1, 64, 32}},
+      {"shortlist", "", {4, 32, 16}},
+      {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {2, 64, 32}},
+      {"shortlist", "", {1, 32, 32}},
+      {"shortlist", "", {8, 32, 32}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {1, 32, 8}},
+    {"vendor", "NVIDIA GPU", {1, 64, 64}},
+      {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {4, 64, 32}},
+      {"shortlist", "", {1, 16, 16}},
+      {"shortlist", "", {4, 32, 16}},
+      {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {1, 128, 32}},
+      {"architecture", "SM9.0", {1, 64, 64}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 64, 64}},
+        {"device", "NVIDIA H200", {1, 64, 64}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

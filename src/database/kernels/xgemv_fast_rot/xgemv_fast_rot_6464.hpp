@@ -7,41 +7,41 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xgemv_fast_rot", Precision::kComplexDouble, "hone",
-    {"VW3", "WGS3", "WPT3"},
-    Default{1, 32, 32}, {
-    {"NVIDIA", "GPU", Default{1, 32, 32}, {
-      {"SM9.0", Default{1, 32, 32}, {
-        {"NVIDIA H100 80GB HBM3", {1, 32, 32}},
-        {"NVIDIA H200", {1, 32, 32}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"element_bytes", "16"}, {"m", "2048"}, {"n", "2048"}},
-      /* constraints */ {
-        "(== (% m 16) 0)",
-        "(== (% m WGS3) 0)",
-        "(== (% n WPT3) 0)",
-      },
-      /* work-group */ "WGS3",
-      /* local memory */ "(* (+ (* WGS3 (+ WPT3 1)) WPT3) (max element_bytes 4))",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {1, 16, 16},
-      {1, 16, 1},
-      {1, 32, 8},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"VW3", "WGS3", "WPT3"}, {
+    {"size", "m = 2048"},
+    {"size", "n = 2048"},
+    {"definition", "element_bytes = 16"},
+    {"constraint", "m % 16 == 0"},
+    {"constraint", "m % WGS3 == 0"},
+    {"constraint", "n % WPT3 == 0"},
+    {"work-group", "WGS3"},
+    {"local memory", "(WGS3 * (WPT3 + 1) + WPT3) * max(element_bytes, 4)"},
+    {"default", "", {1, 32, 32}},
+      {"shortlist", "", {1, 16, 16}},
+      {"shortlist", "", {2, 16, 16}},
+      {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {1, 64, 16}},
+      {"shortlist", "", {4, 32, 16}},
+      {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {4, 16, 16}},
+      {"shortlist", "", {1, 16, 1}},
+      {"shortlist", "", {1, 32, 8}},
+    {"vendor", "NVIDIA GPU", {1, 32, 32}},
+      {"shortlist", "", {1, 16, 16}},
+      {"shortlist", "", {2, 16, 16}},
+      {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {1, 64, 16}},
+      {"shortlist", "", {1, 64, 32}},
+      {"shortlist", "", {4, 32, 16}},
+      {"shortlist", "", {4, 32, 32}},
+      {"architecture", "SM9.0", {1, 32, 32}},
+        {"device", "NVIDIA H100 80GB HBM3", {1, 32, 32}},
+        {"device", "NVIDIA H200", {1, 32, 32}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 

@@ -7,36 +7,36 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xger_6464() {
-  using ::hone::database::Default, ::hone::database::Precision;
-  static const ::hone::database::Table table = {
+  using ::hone::database::Precision;
+  static const ::hone::database::Listing listing = {
     "xger", Precision::kComplexDouble, "hone",
-    {"WGS1", "WGS2", "WPT"},
-    Default{256, 1, 2}, {
-    {"NVIDIA", "GPU", Default{16, 32, 4}, {
-      {"SM9.0", Default{16, 32, 4}, {
-        {"NVIDIA H100 80GB HBM3", {16, 2, 4}},
-        {"NVIDIA H200", {16, 32, 4}},
-      }},
-    }},
-  },
-#ifdef HONE_DATABASE_HAS_DETAILS
-  {
-    {
-      /* defaults */ {{"m", "1024"}, {"n", "1024"}},
-      /* constraints */ {},
-      /* work-group */ "(* WGS1 WGS2)",
-      /* local memory */ "",
-    },
-    /* rows by problem */ {},
-    /* neighbours */ {},
-    /* spares */ {
-      {16, 2, 4},
-      {4, 1, 4},
-    },
-    /* spellings */ {},
-  },
-#endif
-  };
+    {"WGS1", "WGS2", "WPT"}, {
+    {"size", "m = 1024"},
+    {"size", "n = 1024"},
+    {"work-group", "WGS1 * WGS2"},
+    {"default", "", {256, 1, 2}},
+      {"shortlist", "", {16, 2, 4}},
+      {"shortlist", "", {32, 4, 1}},
+      {"shortlist", "", {128, 2, 1}},
+      {"shortlist", "", {16, 8, 1}},
+      {"shortlist", "", {16, 16, 2}},
+      {"shortlist", "", {64, 1, 4}},
+      {"shortlist", "", {8, 8, 4}},
+      {"shortlist", "", {4, 1, 4}},
+    {"vendor", "NVIDIA GPU", {16, 32, 4}},
+      {"shortlist", "", {16, 2, 4}},
+      {"shortlist", "", {32, 4, 1}},
+      {"shortlist", "", {256, 2, 2}},
+      {"shortlist", "", {16, 8, 1}},
+      {"shortlist", "", {16, 16, 2}},
+      {"shortlist", "", {64, 1, 4}},
+      {"shortlist", "", {64, 2, 1}},
+      {"shortlist", "", {32, 16, 4}},
+      {"architecture", "SM9.0", {16, 32, 4}},
+        {"device", "NVIDIA H100 80GB HBM3", {16, 2, 4}},
+        {"device", "NVIDIA H200", {16, 32, 4}},
+  }};
+  static const auto& table(::hone::database::lasting_table(listing));
   return table;
 }
 
