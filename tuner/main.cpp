@@ -231,7 +231,9 @@ void add_record_and_run(CLI::App& app, Arguments& arguments) {
   ApplicationOptions& options = arguments.application;
   CLI::App& record = add_wrapper(app, "record", "Run a program, and note its calls of CLBlast",
                                  arguments, record_application);
-  add_path(record, "--out", "FILE", "The problems file to write (default: calls.csv)", options.out);
+  add_path(record, "--out", "FILE", "The problems file to add to (default: calls.csv)",
+           options.out);
+  record.add_flag("--fresh", options.fresh, "Start the problems file anew");
   CLI::App& run =
       add_wrapper(app, "run", "Run a program, and serve its products where that is faster",
                   arguments, run_application);

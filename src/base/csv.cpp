@@ -43,9 +43,6 @@ CsvReader::CsvReader(std::string_view text, std::string origin, std::size_t max_
   separator_ = separator_of(*header);
   names_ = cells_of(*header);
   while (names_.size() > 1 && names_.back().empty()) names_.pop_back();
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    if (names_[i].empty()) fail(fmt::format("column {} has no name", i + 1));
-  }
 }
 
 std::optional<std::vector<std::string>> CsvReader::next() {
@@ -62,6 +59,14 @@ std::optional<std::vector<std::string>> CsvReader::next() {
 std::optional<double> CsvReader::number(std::string cell) const {
   if (separator_ != ',') std::ranges::replace(cell, ',', '.');
   return parse_real(cell);
+}
+
+std::string CsvReader::line_of(std::vector<std::string> cells) const {
+  for (std::string& cell : cells) {
+    if (cell.find_first_of(std::string{separator_, '"'}) == std::string::npos) continue;
+    cell = '"' + join(split(cell, '"'), "\"\"") + '"';
+  }
+  return join(cells, std::string(1, separator_)) + '\n';
 }
 
 void CsvReader::fail(std::string_view cause) const {

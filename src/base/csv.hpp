@@ -23,6 +23,9 @@ class CsvReader {
   // A cell as a number. Where commas do not separate cells, they are decimal commas.
   std::optional<double> number(std::string cell) const;
 
+  // A row as this table would have it.
+  std::string line_of(std::vector<std::string> cells) const;
+
   std::size_t line() const { return line_; }
   // Throws an Error with the file and the line last read.
   [[noreturn]] void fail(std::string_view cause) const;

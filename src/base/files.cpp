@@ -60,19 +60,26 @@ void make_folders(const fs::path& folder) {
   if (error) throw Error("cannot make the folder {}: {}", folder.string(), error.message());
 }
 
-StagedFile::StagedFile(fs::path path, std::string_view content)
-    : path_(std::move(path)), staged_(path_) {
+StagedFile::StagedFile(fs::path path, std::string_view content) : path_(std::move(path)) {
+  constexpr int kMostLinks = 40;
+  std::error_code error;
+  for (int links = 0; fs::is_symlink(path_, error); ++links) {
+    if (links == kMostLinks) throw Error("cannot write {}: its links form a loop", path_.string());
+    path_ = path_.parent_path() / fs::read_symlink(path_, error);
+  }
+  const fs::file_status old = fs::status(path_, error);
+  if (fs::is_other(old)) throw Error("cannot write {}: it is not a file", path_.string());
   // A fixed name, so that the next run clears away what a killed one left.
-  staged_ += ".new";
+  staged_ = fs::path(path_) += ".hone-staged";
   make_folders(path_.parent_path());
+  fs::remove(staged_, error);
   try {
     os::File file(staged_);
-    file.truncate(0);
+    if (fs::is_regular_file(old)) fs::permissions(staged_, old.permissions(), error);
     file.append(content);
     file.sync();
   } catch (const Error&) {
-    std::error_code ignored;
-    fs::remove(staged_, ignored);
+    fs::remove(staged_, error);
     throw;
   }
 }
@@ -87,7 +94,14 @@ StagedFile::~StagedFile() {
 
 void StagedFile::commit() {
   std::error_code error;
-  fs::rename(staged_, path_, error);
+  if (fs::is_regular_file(path_, error) && fs::hard_link_count(path_, error) > 1) {
+    // Renaming would part the file from its other names. If copying fails, the staged file stays.
+    const fs::path staged = std::exchange(staged_, {});
+    if (fs::copy_file(staged, path_, fs::copy_options::overwrite_existing, error))
+      fs::remove(staged, error);
+  } else {
+    fs::rename(staged_, path_, error);
+  }
   if (error) throw Error("cannot write {}: {}", path_.string(), error.message());
   staged_.clear();
 }

@@ -22,7 +22,8 @@ std::string as_text(std::string bytes, const std::string& origin);
 void make_folders(const std::filesystem::path& folder);
 
 // A file's next content, already on disk beside it. Stage several, then commit them, so that a
-// full disk changes none. Dropped without a commit, it leaves nothing behind.
+// full disk changes none. Dropped without a commit, it leaves nothing behind. The file keeps its
+// permissions, and a link to it stays a link.
 class StagedFile {
  public:
   StagedFile(std::filesystem::path path, std::string_view content);

@@ -11,44 +11,73 @@
 namespace hone {
 namespace {
 
-class ProblemList {
- public:
-  void add(const WeightedProblem& problem) {
+std::vector<WeightedProblem> with_repeats_added_up(const std::vector<WeightedProblem>& problems) {
+  std::vector<WeightedProblem> distinct;
+  std::map<std::pair<NamedValues, std::optional<Precision>>, std::size_t> places;
+  for (const WeightedProblem& problem : problems) {
     const auto [place, is_new] =
-        places_.try_emplace({problem.sizes, problem.precision}, problems_.size());
-    if (is_new) {
-      problems_.push_back(problem);
-    } else {
-      problems_[place->second].calls += problem.calls;
-    }
+        places.try_emplace({problem.sizes, problem.precision}, distinct.size());
+    if (is_new) distinct.push_back({problem.sizes, 0, problem.precision});
+    distinct[place->second].calls += problem.calls;
   }
+  return distinct;
+}
 
-  const std::vector<WeightedProblem>& problems() const { return problems_; }
+// Equal for transpose_a, "Transpose A" and transA.
+std::string plain_name(const std::string& name) {
+  std::string plain = lower_case(name);
+  std::erase_if(plain, [](char c) { return c == '_' || c == '-' || c == ' '; });
+  return plain.starts_with("transpose") ? "trans" + plain.substr(9) : plain;
+}
 
- private:
-  std::vector<WeightedProblem> problems_;
-  std::map<std::pair<NamedValues, std::optional<Precision>>, std::size_t> places_;
-};
+// Which of the missing columns an unknown one may be meant as.
+std::optional<std::string> meaning_of(const std::string& name,
+                                      const std::vector<std::string>& missing) {
+  const std::string plain = plain_name(name);
+  for (const std::string& column : missing) {
+    if (column.size() > 3 && plain.find(plain_name(column)) != std::string::npos) return column;
+  }
+  // Short names are all near each other.
+  auto nearest = nearest_name(name, missing);
+  return nearest && (name.size() > 4 || plain[0] == plain_name(*nearest)[0]) ? nearest
+                                                                             : std::nullopt;
+}
 
-// The columns' names as the family spells them.
+// The columns' names as the family spells them, and empty for those that are passed over.
 std::vector<std::string> problem_columns(const CsvReader& csv, const Family& family) {
   std::vector<std::string> known = family.size_names();
   known.insert(known.end(), {"precision", "calls"});
   std::vector<std::string> columns;
   for (const std::string& name : csv.names()) {
     auto found = std::ranges::find(known, name);
-    if (found == known.end()) found = std::ranges::find(known, lower_case(name), lower_case);
-    if (found == known.end()) csv.fail(unknown_name("column", name, known));
-    if (std::ranges::count(columns, *found) > 0) {
+    if (found == known.end()) found = std::ranges::find(known, plain_name(name), plain_name);
+    if (found != known.end() && std::ranges::count(columns, *found) > 0) {
       csv.fail(fmt::format("two columns are named '{}'", *found));
     }
-    columns.push_back(*found);
+    columns.push_back(found != known.end() ? *found : "");
   }
+  std::vector<std::string> missing = known;
+  for (const std::string& column : columns) std::erase(missing, column);
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    if (const auto meant =
+            columns[i].empty() ? meaning_of(csv.names()[i], missing) : std::nullopt) {
+      csv.fail(fmt::format("unknown column '{}'; did you mean '{}'?", shown_cell(csv.names()[i]),
+                           *meant));
+    }
+  }
+  if (std::ranges::all_of(columns, &std::string::empty))
+    csv.fail(unknown_name("column", csv.names()[0], known));
   return columns;
 }
 
 std::int64_t whole_cell(const CsvReader& csv, const std::string& column, const std::string& cell) {
-  if (lower_case(cell) == "true" || lower_case(cell) == "false") return lower_case(cell) == "true";
+  const std::string word = lower_case(cell);
+  if (word == "true" || word == "false") return word == "true";
+  // As BLAS writes no transposition, the transpose and the conjugate transpose.
+  if (const std::size_t letter = std::string_view("ntc").find(word);
+      word.size() == 1 && letter < 3 && plain_name(column).starts_with("trans")) {
+    return static_cast<std::int64_t>(letter);
+  }
   // "1.000" is one in some countries and a thousand in others.
   if (cell.size() > 4 && cell.size() < 8 && cell.find_first_of(".,") == cell.size() - 4 &&
       cell[0] != '0') {
@@ -67,7 +96,7 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
   const std::vector<std::string> sizes = family.size_names();
   WeightedProblem problem;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i].empty()) continue;
+    if (cells[i].empty() || columns[i].empty()) continue;
     if (std::ranges::count(sizes, columns[i]) > 0) {
       problem.sizes[columns[i]] = whole_cell(csv, columns[i], cells[i]);
     } else if (columns[i] == "calls") {
@@ -94,31 +123,74 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
 }  // namespace
 
 std::vector<WeightedProblem> parse_problems(std::string_view text, const std::string& origin,
-                                            const Family& family) {
+                                            const Family& family, Remarks* remarks) {
   CsvReader csv(text, origin, kMaxProblemRows);
   const std::vector<std::string> columns = problem_columns(csv, family);
-  ProblemList list;
+  for (std::size_t i = 0; i < columns.size() && remarks != nullptr; ++i) {
+    if (!columns[i].empty()) continue;
+    remarks->note("{}: column {}, '{}', is no size of {} and is passed over", origin, i + 1,
+                  shown_cell(csv.names()[i]), family.name);
+  }
+  std::vector<WeightedProblem> problems;
   while (const auto cells = csv.next()) {
     const WeightedProblem problem = problem_from(csv, columns, *cells, family);
-    if (problem.calls > 0) list.add(problem);
+    if (problem.calls > 0) problems.push_back(problem);
   }
-  if (list.problems().empty()) throw Error("{}: there are no problems below the names", origin);
-  return list.problems();
+  if (problems.empty()) throw Error("{}: there are no problems below the names", origin);
+  return with_repeats_added_up(problems);
 }
 
-std::vector<WeightedProblem> read_problems(const std::filesystem::path& file,
-                                           const Family& family) {
-  return parse_problems(read_text(file, kMaxProblemsBytes), file.string(), family);
+std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, const Family& family,
+                                           Remarks* remarks) {
+  return parse_problems(read_text(file, kMaxProblemsBytes), file.string(), family, remarks);
+}
+
+std::string merged_problems(std::string_view text, std::string_view more, const std::string& origin,
+                            const Family& family) {
+  CsvReader old(text, origin, kMaxProblemRows);
+  CsvReader added(more, origin, kMaxProblemRows);
+  std::vector<std::string> columns = problem_columns(old, family);
+  std::vector<std::vector<std::string>> rows = {old.names()};
+  // Adds the column if it is missing.
+  const auto place_of = [&](const std::string& name) {
+    if (std::ranges::count(columns, name) == 0) rows[0].push_back(columns.emplace_back(name));
+    return static_cast<std::size_t>(std::ranges::find(columns, name) - columns.begin());
+  };
+  for (const std::string& name : added.names()) place_of(name);
+  const std::size_t calls = place_of("calls");
+
+  std::map<std::pair<NamedValues, std::optional<Precision>>, std::size_t> places;
+  const auto add = [&](const CsvReader& csv, const std::vector<std::string>& row) {
+    const WeightedProblem problem = problem_from(csv, columns, row, family);
+    const NamedValues sizes =
+        family.all_sizes({problem.precision.value_or(Precision::kSingle), problem.sizes, {}});
+    const auto [place, is_new] = places.try_emplace({sizes, problem.precision}, rows.size());
+    if (is_new || &csv == &old) return rows.push_back(row);
+    std::string& sum = rows[place->second][calls];
+    sum = fmt::format("{}", old.number(sum).value_or(1) + problem.calls);
+  };
+  while (auto row = old.next()) {
+    row->resize(columns.size());
+    add(old, *row);
+  }
+  while (const auto cells = added.next()) {
+    std::vector<std::string> row(columns.size());
+    for (std::size_t i = 0; i < cells->size(); ++i) row[place_of(added.names()[i])] = (*cells)[i];
+    add(added, row);
+  }
+  std::string merged;
+  for (const std::vector<std::string>& row : rows) merged += old.line_of(row);
+  return merged;
 }
 
 std::vector<WeightedProblem> problems_in(const std::vector<WeightedProblem>& problems,
                                          Precision precision) {
-  ProblemList list;
+  std::vector<WeightedProblem> chosen;
   for (const WeightedProblem& problem : problems) {
-    if (problem.precision.value_or(precision) != precision) continue;
-    list.add({problem.sizes, problem.calls, precision});
+    if (problem.precision.value_or(precision) == precision)
+      chosen.push_back({problem.sizes, problem.calls, precision});
   }
-  return list.problems();
+  return with_repeats_added_up(chosen);
 }
 
 }  // namespace hone

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/files.hpp"
+#include "base/remarks.hpp"
 #include "family/family.hpp"
 
 namespace hone {
@@ -15,10 +16,16 @@ inline constexpr std::size_t kMaxProblemRows = 200'000;
 
 // CSV with a column for each size that it sets, and perhaps `precision` and `calls`. An empty cell
 // leaves the default. Repeated problems become one, in the place of the first, with their calls
-// added up. Errors name `origin` and the line.
+// added up. Other columns are passed over, with a note. Errors name `origin` and the line.
 std::vector<WeightedProblem> parse_problems(std::string_view text, const std::string& origin,
-                                            const Family& family);
-std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, const Family& family);
+                                            const Family& family, Remarks* remarks = nullptr);
+std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, const Family& family,
+                                           Remarks* remarks = nullptr);
+
+// The list `text` with the problems of the list `more` added. It keeps its rows and columns, and a
+// problem that it has already gets the further calls.
+std::string merged_problems(std::string_view text, std::string_view more, const std::string& origin,
+                            const Family& family);
 
 // Those that are for this precision or for all, with repeats added up.
 std::vector<WeightedProblem> problems_in(const std::vector<WeightedProblem>& problems,

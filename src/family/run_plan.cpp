@@ -50,7 +50,7 @@ ValueBytes plan_scalar(const TypedScalar& scalar, Variables variables) {
 }
 
 PlannedLaunch plan_launch(const Family& family, const Launch& launch, Variables variables) {
-  PlannedLaunch planned{launch.kernel, {}, {}, {}};
+  PlannedLaunch planned{launch.kernel, {}, {}, {}, &launch};
   planned.arguments.reserve(launch.arguments.size());
   for (const Argument& argument : launch.arguments) {
     planned.arguments.push_back(plan_argument(family, argument, variables));
@@ -126,7 +126,6 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
     for (const Launch& launch : procedure.launches) {
       if (launch.when && launch.when->evaluate(variables) == 0) continue;
       plan.push_back(plan_launch(family, launch, variables));
-      plan.back().index = static_cast<std::size_t>(&launch - procedure.launches.data());
       plan.back().local_memory_limit = limit;
     }
   }

@@ -35,7 +35,7 @@ struct PlannedLaunch {
   std::vector<PlannedArgument> arguments;
   std::vector<std::size_t> global;
   std::vector<std::size_t> local;
-  std::size_t index = 0;                // among the procedure's launches
+  const Launch* source = nullptr;
   std::int64_t local_memory_limit = 0;  // as the kernel set states it
 };
 using RunPlan = std::vector<PlannedLaunch>;

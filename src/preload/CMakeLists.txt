@@ -25,6 +25,9 @@ target_compile_definitions(hone-preload PRIVATE CL_TARGET_OPENCL_VERSION=120
                                                 HONE_SERVER_FILE="libhone-serve.so")
 target_compile_options(hone-preload PRIVATE -fno-exceptions -fno-rtti -fno-sanitize=all)
 target_link_options(hone-preload PRIVATE -fno-sanitize=all)
+target_link_libraries(hone-preload PRIVATE ${CMAKE_DL_LIBS})
+# Its dlsym must end in a jump, in any kind of build.
+set_source_files_properties(front/libraries.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")
 
 file(RELATIVE_PATH folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR}/hone)
 target_compile_definitions(hone_preload INTERFACE HONE_PRELOAD_FILE="libhone-preload.so"

@@ -16,6 +16,7 @@ struct Tally {
   std::array<std::int64_t, 3> leading{};  // lda, ldb and ldc of the first call
   std::uint64_t calls = 0;
   std::uint64_t served = 0;
+  Outcome otherwise = Outcome::kNotTimed;  // of the last call that was not served
 };
 
 // A hash table in memory that `hone` shares with every process of the application. It starts as
@@ -23,7 +24,7 @@ struct Tally {
 class CallLog {
  public:
   static constexpr std::size_t kCapacity = std::size_t{1} << 17;
-  static constexpr std::uint64_t kMark = 0x31'67'6f'6c'65'6e'6f'68;  // "honelog1"
+  static constexpr std::uint64_t kMark = 0x32'67'6f'6c'65'6e'6f'68;  // "honelog2"
 
   std::uint64_t mark;
   std::atomic<std::uint64_t> calls;
@@ -33,7 +34,7 @@ class CallLog {
 
   // A call that finds no room is counted in `calls` alone.
   void count(const char* routine, const Shape& shape, const std::array<std::int64_t, 3>& leading,
-             bool is_served) {
+             Outcome outcome) {
     constexpr std::size_t kMostProbes = 64;
     ++calls;
     const std::uint64_t key = key_of(routine, shape);
@@ -48,7 +49,8 @@ class CallLog {
         continue;
       }
       ++slot.calls;
-      if (is_served) ++slot.served;
+      if (outcome == Outcome::kServed) ++slot.served;
+      if (outcome != Outcome::kServed) slot.otherwise = outcome;
       return;
     }
   }
@@ -57,8 +59,8 @@ class CallLog {
   void for_each(Visit visit) const {
     for (const Slot& slot : slots_) {
       if (!slot.is_filled || slot.calls == 0) continue;
-      visit(
-          Tally{slot.first.routine, slot.first.shape, slot.first.leading, slot.calls, slot.served});
+      visit(Tally{slot.first.routine, slot.first.shape, slot.first.leading, slot.calls, slot.served,
+                  slot.otherwise});
     }
   }
 
@@ -66,6 +68,7 @@ class CallLog {
   struct Slot {
     std::atomic<std::uint64_t> key;
     std::atomic<bool> is_filled;
+    std::atomic<Outcome> otherwise;
     std::atomic<std::uint64_t> calls;
     std::atomic<std::uint64_t> served;
     Tally first;

@@ -49,8 +49,12 @@ struct Product {
   bool has_lists = false;
   cl_command_queue queue = nullptr;
   cl_event* event = nullptr;
-  cl_mem temporary = nullptr;  // the caller's scratch buffer for the library, if it gave one
+  cl_mem temporary = nullptr;       // the caller's scratch buffer for the library, if it gave one
+  std::size_t temporary_bytes = 0;  // that the library would ask of it
 };
+
+// Whether a product was served, or else why not.
+enum class Outcome : std::uint8_t { kNotTimed, kNotFaster, kNotPossible, kServed };
 
 // CLBlastOverrideParameters
 using OverrideFunction = int(cl_device_id, const char*, int, std::size_t, const char**,
@@ -63,11 +67,8 @@ class Server {
   virtual void apply_winners(cl_device_id device) noexcept = 0;
   virtual void apply_winners(cl_command_queue queue) noexcept = 0;
 
-  virtual bool wants(const Product& product) noexcept = 0;
-  // The call's status, or nothing if it is left to the library after all. `temporary_bytes` is what
-  // the library would ask of the caller's scratch buffer.
-  virtual std::optional<int> serve(const Product& product,
-                                   std::size_t temporary_bytes) noexcept = 0;
+  // Sets the call's status if it serves the product.
+  virtual Outcome serve(const Product& product, int& status) noexcept = 0;
 
   // Lets go of all queues, contexts and programs.
   virtual void release() noexcept = 0;
@@ -78,8 +79,9 @@ class Server {
 
 class CallLog;
 
-// The module's one export. The log may be null.
-using StartServer = Server*(const char* results, CallLog* log, OverrideFunction* apply);
+// The module's one export. `library` is CLBlast's file. The log and `apply` may be null.
+using StartServer = Server*(const char* results, const char* library, CallLog* log,
+                            OverrideFunction* apply);
 inline constexpr const char* kStartServerName = "hone_start_server";
 
 }  // namespace hone::preload

@@ -2,7 +2,7 @@
 
 #include <CL/cl_half.h>
 
-#include "runtime/driver.hpp"
+#include "runtime/extent.hpp"
 
 namespace hone::preload {
 namespace {
@@ -56,6 +56,12 @@ std::vector<runtime::Argument> arguments_for(const Product& product, std::size_t
 
 void run_one_by_one(const runtime::Kernel& gemm, const Product& product) {
   const auto batch = static_cast<std::size_t>(product.shape.batch);
+  // The library reads all of a and b before it writes c, and the runtime sees one product at a
+  // time.
+  for (cl_mem input : {product.a.buffer, product.b.buffer}) {
+    if (runtime::whole_buffer(input) == runtime::whole_buffer(product.c.buffer))
+      runtime::refuse("c may overlap an input");
+  }
   // Once one has run, the call can no longer be left to the library.
   for (std::size_t i = 0; i < batch; ++i) gemm.prepare(arguments_for(product, i, 1));
   runtime::Owned<cl_event> last;

@@ -17,25 +17,19 @@ bool is_offset(const DerivedSize& size) {
   return trim(size.value.text()) == "0";
 }
 
-Call::Call(const Family& described, const KernelSet& set, Precision element_precision)
+Call::Call(const Family& described, Precision element_precision)
     : family(described), precision(element_precision) {
   const auto add = [&](const std::string& name, Kind kind, auto& values) {
     places_.push_back({name, kind, values.size()});
     values.emplace_back();
   };
-  for (const std::string& name : family.size_names()) add(name, Kind::kSize, sizes_);
+  // Scalars come first, since each launch looks them up.
   for (const auto& scalar : family.scalars) add(scalar.first, Kind::kScalar, scalars_);
   for (const auto& scalar : family.typed_scalars) add(scalar.first, Kind::kScalar, scalars_);
+  for (const std::string& name : family.size_names()) add(name, Kind::kSize, sizes_);
   for (const BufferSpec& buffer : family.buffers) add(buffer.name, Kind::kBuffer, buffers);
   for (const DerivedSize& size : family.derived_sizes) {
     if (is_offset(size)) offsets_.emplace_back(place_of(size.name).index, size.variable);
-  }
-  for (const Launch& launch : set.procedure.launches) {
-    std::vector<const Place*>& scalars = launch_scalars_.emplace_back();
-    for (const hone::Argument& argument : launch.arguments) {
-      const auto* scalar = std::get_if<ScalarArgument>(&argument);
-      scalars.push_back(scalar != nullptr ? &place_of(scalar->name) : nullptr);
-    }
   }
 }
 
@@ -120,17 +114,19 @@ bool Call::put_offsets_in(std::vector<std::int64_t>& variables) const {
   return has_changed;
 }
 
-const std::string* Call::scalar_for(std::size_t launch, std::size_t argument) const {
-  const Place* place = launch_scalars_[launch][argument];
-  return place == nullptr || scalars_[place->index].empty() ? nullptr : &scalars_[place->index];
+const std::string* Call::scalar_for(const hone::Argument& argument) const {
+  const auto* named = std::get_if<ScalarArgument>(&argument);
+  const std::string* given = named != nullptr ? &scalars_[place_of(named->name).index] : nullptr;
+  return given != nullptr && !given->empty() ? given : nullptr;
 }
 
-void Call::require_scalars_of(std::size_t launch) const {
-  for (const Place* place : launch_scalars_[launch]) {
+void Call::require_scalars_of(const Launch& launch) const {
+  for (const hone::Argument& argument : launch.arguments) {
     // The value of one without a type, such as alpha, is only what the family is tested with.
-    if (place != nullptr && place->index < family.scalars.size() &&
-        scalars_[place->index].empty()) {
-      refuse("the scalar " + place->name + " is missing");
+    const auto* named = std::get_if<ScalarArgument>(&argument);
+    if (named != nullptr && scalar_for(argument) == nullptr &&
+        family.scalars.contains(named->name)) {
+      refuse("the scalar " + named->name + " is missing");
     }
   }
 }

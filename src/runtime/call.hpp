@@ -19,7 +19,7 @@ bool is_offset(const DerivedSize& size);
 class Call {
  public:
   // The family must outlive it.
-  Call(const Family& described, const KernelSet& set, Precision element_precision);
+  Call(const Family& described, Precision element_precision);
 
   // Replaces the last call's, without allocating.
   void read(std::span<const Argument> arguments);
@@ -32,8 +32,8 @@ class Call {
   bool put_offsets_in(std::vector<std::int64_t>& variables) const;
 
   // What the call gives for an argument of a launch, if that is a named scalar.
-  const std::string* scalar_for(std::size_t launch, std::size_t argument) const;
-  void require_scalars_of(std::size_t launch) const;
+  const std::string* scalar_for(const hone::Argument& argument) const;
+  void require_scalars_of(const Launch& launch) const;
 
   const Family& family;
   const Precision precision;
@@ -53,7 +53,6 @@ class Call {
 
   std::vector<Place> places_;
   std::vector<const Place*> last_order_;                      // of the last call's arguments
-  std::vector<std::vector<const Place*>> launch_scalars_;     // by launch and argument, or null
   std::vector<std::pair<std::size_t, std::size_t>> offsets_;  // indices of a size and its variable
   std::vector<std::int64_t> sizes_;                           // as in Family::size_names
   std::vector<std::int64_t> shape_;

@@ -49,6 +49,10 @@ std::int64_t query_number(cl_device_id device, cl_device_info what) {
   return static_cast<std::int64_t>(std::min<std::uint64_t>(value, INT64_MAX / 4));
 }
 
+inline std::size_t size_of(cl_mem buffer) {
+  return query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_SIZE, buffer);
+}
+
 // By CLBlast's rules, so that one identity finds a device's row in both databases.
 DeviceIdentity identity_of(cl_device_id device);
 

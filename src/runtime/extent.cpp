@@ -7,6 +7,30 @@
 namespace hone::runtime {
 namespace {
 
+std::size_t image_bytes(cl_mem image) {
+  std::size_t bytes = 1;
+  for (const cl_uint what : std::initializer_list<cl_uint>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH,
+                                                           CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
+    bytes *= std::max<std::size_t>(query_value<std::size_t>(clGetImageInfo, what, image), 1);
+  }
+  return bytes;
+}
+
+void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_context context) {
+  if (buffer == nullptr) {
+    if (needed == 0 || (spec.role == BufferSpec::Role::kScratch && spec.image.empty())) return;
+    refuse("the buffer " + spec.name + " is missing");
+  }
+  if (query_value<cl_context>(clGetMemObjectInfo, CL_MEM_CONTEXT, buffer) != context) {
+    refuse(spec.name + " is not a buffer of the queue's context");
+  }
+  const std::size_t bytes = spec.image.empty() ? size_of(buffer) : image_bytes(buffer);
+  if (bytes < needed) {
+    refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes,
+                       needed));
+  }
+}
+
 std::size_t in_bytes(const Expression& elements, const BufferSpec& spec, const Plan& plan,
                      const Call& call) {
   return static_cast<std::size_t>(elements.evaluate(plan.variables)) *
@@ -14,11 +38,10 @@ std::size_t in_bytes(const Expression& elements, const BufferSpec& spec, const P
 }
 
 bool share_a_byte(const Plan& plan, const Call& call, std::size_t one, std::size_t other) {
-  const auto origin = [&](std::size_t index) {
-    return query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_OFFSET, call.buffers[index]);
-  };
-  const std::size_t one_origin = origin(one);
-  const std::size_t other_origin = origin(other);
+  const auto one_origin =
+      query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_OFFSET, call.buffers[one]);
+  const auto other_origin =
+      query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_OFFSET, call.buffers[other]);
   const auto is_before = [&](std::size_t end, std::size_t index, std::size_t start) {
     const BufferSpec& spec = call.family.buffers[index];
     return end <= start + in_bytes(spec.offset, spec, plan, call);
@@ -67,19 +90,18 @@ cl_mem whole_buffer(cl_mem buffer) {
   return parent != nullptr ? parent : buffer;
 }
 
-void check_overlap(const Plan& plan, const Call& call) {
+void check_call(const Plan& plan, const Call& call, cl_context context) {
+  for (const Step& step : plan.steps) call.require_scalars_of(*step.launch.source);
   const std::vector<BufferSpec>& specs = call.family.buffers;
-  const auto has_layout = [&](std::size_t i) {
-    return !specs[i].sides.empty() && call.buffers[i] != nullptr;
-  };
-  for (const auto& output : plan.buffer_bytes) {
-    const std::size_t one = output.first;
-    if (specs[one].role != BufferSpec::Role::kOutput || !has_layout(one)) continue;
+  for (const auto& [index, bytes] : plan.buffer_bytes)
+    check_buffer(specs[index], call.buffers[index], bytes, context);
+  for (const auto& [one, bytes] : plan.buffer_bytes) {
+    if (specs[one].role != BufferSpec::Role::kOutput || specs[one].sides.empty() || bytes == 0)
+      continue;
     auto* const whole = whole_buffer(call.buffers[one]);
-    for (const auto& [other, bytes] : plan.buffer_bytes) {
-      if (other == one || !has_layout(other) || whole_buffer(call.buffers[other]) != whole)
-        continue;
-      if (share_a_byte(plan, call, one, other)) {
+    for (const auto& [other, other_bytes] : plan.buffer_bytes) {
+      if (other != one && !specs[other].sides.empty() &&
+          whole_buffer(call.buffers[other]) == whole && share_a_byte(plan, call, one, other)) {
         refuse(fmt::format("the output {} overlaps {}", specs[one].name, specs[other].name));
       }
     }

@@ -16,7 +16,8 @@ std::vector<ByteRange> ranges_used(const Plan& plan, const Call& call, std::size
 // The buffer that a sub-buffer is part of, or else itself.
 cl_mem whole_buffer(cl_mem buffer);
 
-// Refuses a call whose output shares a byte with another buffer, where both have a layout.
-void check_overlap(const Plan& plan, const Call& call);
+// Refuses a call that lacks what the plan takes, or whose buffers are too small for it, or whose
+// output shares a byte with another buffer where both have a layout.
+void check_call(const Plan& plan, const Call& call, cl_context context);
 
 }  // namespace hone::runtime

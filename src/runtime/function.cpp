@@ -66,10 +66,12 @@ cl_int Function::set_value(cl_uint index, std::string_view bytes) {
 }
 
 cl_int Function::enqueue(cl_command_queue queue, const PlannedLaunch& launch, cl_uint wait_count,
-                         const cl_event* waits, cl_event* event) const {
-  return clEnqueueNDRangeKernel(
+                         const cl_event* waits, cl_event* event) {
+  const cl_int status = clEnqueueNDRangeKernel(
       queue, kernel(), static_cast<cl_uint>(launch.global.size()), nullptr, launch.global.data(),
       launch.local.empty() ? nullptr : launch.local.data(), wait_count, waits, event);
+  if (status == CL_SUCCESS) groups_.insert(launch.local);
+  return status;
 }
 
 }  // namespace hone::runtime

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -29,13 +30,16 @@ class Function {
   cl_int set(cl_uint index, const PlannedArgument& argument, std::span<const cl_mem> buffers);
   cl_int set_value(cl_uint index, std::string_view bytes);
   cl_int enqueue(cl_command_queue queue, const PlannedLaunch& launch, cl_uint wait_count,
-                 const cl_event* waits, cl_event* event) const;
+                 const cl_event* waits, cl_event* event);
+  // Whether the driver has accepted that work-group size.
+  bool has_launched(const std::vector<std::size_t>& local) const { return groups_.contains(local); }
 
  private:
   Owned<cl_kernel> kernel_;
   Precision precision_;
   std::uint64_t own_local_bytes_ = 0;
   std::vector<std::string> values_;  // as last set, so that only those that differ are set again
+  std::set<std::vector<std::size_t>> groups_;
   std::map<Sampler, Owned<cl_sampler>> samplers_;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <mutex>
 #include <tuple>
@@ -87,7 +88,7 @@ class Kernel::State {
                  assemble_source(family_, own_kernel_set(family_), precision, {source_reader(own)}),
                  options.cache_folder ? std::filesystem::path(*options.cache_folder)
                                       : default_cache_folder()),
-        call_(family_, family_.kernel_sets.at(own_kernel_set(family_)), precision) {
+        call_(family_, precision) {
     clRetainCommandQueue(queue);
     retained_.reset(queue);
   }
@@ -112,7 +113,8 @@ class Kernel::State {
       } catch (const Error& error) {
         if (!error.is_refusal() || is_callers_fault(error.status())) throw;
         std::vector<std::string> passed_over = decision.row->passed_over;
-        pass_over(decision.row->text, error, passed_over, decision);
+        passed_over.resize(passed_over.size() - rows_.bad_results().size());
+        passed_over.push_back(decision.row->text + ": " + error.what());
         decide(decision, std::move(passed_over), error.status());
         check_call(decision.plan, call_, queue_.context);
       }
@@ -124,9 +126,8 @@ class Kernel::State {
   struct Decision {
     const Row* row = nullptr;  // null until there is a plan
     Plan plan;
-    // A row that lacked memory is tried again after 1, 2, 4 and so on calls.
-    std::size_t calls_between_tries = 1;
-    std::optional<std::size_t> calls_until_try;
+    bool lacked_memory = false;  // for a better row
+    std::size_t calls_lacking = 0;
   };
 
   Decision& checked_decision(std::span<const Argument> arguments) {
@@ -134,24 +135,15 @@ class Kernel::State {
     call_.read(arguments);
     if (planner_.make_room() || decisions_.size() > kMostDecisions) decisions_.clear();
     Decision& decision = decisions_[call_.shape()];
-    const bool is_due = decision.calls_until_try && --*decision.calls_until_try == 0;
+    // The better row is tried again after 1, 2, 4 and so on calls, and then after every 256.
+    decision.calls_lacking = decision.lacked_memory ? decision.calls_lacking + 1 : 0;
+    const bool is_due = decision.lacked_memory && std::popcount(decision.calls_lacking % 256) <= 1;
     if (decision.row == nullptr || is_due || !planner_.move(decision.plan, call_)) {
-      decision.row = nullptr;
-      decision.calls_until_try.reset();
+      decision = {nullptr, {}, false, decision.calls_lacking};
       decide(decision, {}, CL_INVALID_VALUE);
     }
     check_call(decision.plan, call_, queue_.context);
     return decision;
-  }
-
-  static void pass_over(const std::string& row, const Error& error,
-                        std::vector<std::string>& passed_over, Decision& decision) {
-    constexpr std::size_t kMostCallsBetweenTries = 256;
-    passed_over.push_back(row + ": " + error.what());
-    if (!is_lack_of_memory(error.status()) || decision.calls_until_try) return;
-    decision.calls_until_try = decision.calls_between_tries;
-    decision.calls_between_tries =
-        std::min(2 * decision.calls_between_tries, kMostCallsBetweenTries);
   }
 
   // Plans the first row that can be planned for the call, after those that have been passed over.
@@ -159,12 +151,13 @@ class Kernel::State {
     const Problem problem{call_.precision, call_.named_sizes(), rows_.borrowed(), device_};
     planner_.check_sizes(problem);
     while (const auto candidate = rows_.candidate(problem.sizes, passed_over.size())) {
+      decision.lacked_memory |= is_lack_of_memory(status);
       try {
         decision.plan = with_own_errors([&] { return planner_.plan(candidate->values, problem); });
         decision.row = &row_for(*candidate, passed_over);
         return;
       } catch (const Error& error) {
-        pass_over(row_for(*candidate, {}).text, error, passed_over, decision);
+        passed_over.push_back(row_for(*candidate, {}).text + ": " + error.what());
         status = error.status();
       }
     }
@@ -180,6 +173,7 @@ class Kernel::State {
     if (is_new) {
       const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
       row->second = {parameters, to_text(parameters), candidate.origin, passed_over};
+      for (const std::string& file : rows_.bad_results()) row->second.passed_over.push_back(file);
     }
     return row->second;
   }

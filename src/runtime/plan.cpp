@@ -34,7 +34,7 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
   for (const Launch& launch : set_.procedure.launches) find_uses_of_offsets(launch);
   std::erase_if(conditions_, [&](const Expression* used) { return !uses_offsets(*used); });
   for (const BufferSpec& buffer : family.buffers)
-    moving_buffers_.push_back(uses_offsets(buffer.elements));
+    has_offset_.push_back(uses_offsets(buffer.elements));
 }
 
 bool Planner::uses_offsets(const Expression& expression) const {
@@ -48,7 +48,6 @@ void Planner::find_uses_of_offsets(const Launch& launch) {
   if (launch.when) conditions_.push_back(&*launch.when);
   for (const Expression& size : launch.global) conditions_.push_back(&size);
   for (const Expression& size : launch.local) conditions_.push_back(&size);
-  std::vector<std::size_t>& moving = moving_arguments_.emplace_back();
   for (std::size_t i = 0; i < launch.arguments.size(); ++i) {
     const hone::Argument& argument = launch.arguments[i];
     if (const auto* local = std::get_if<LocalArgument>(&argument))
@@ -60,7 +59,7 @@ void Planner::find_uses_of_offsets(const Launch& launch) {
         for (const Expression& value : field.values) moves |= uses_offsets(value);
       }
     }
-    if (moves) moving.push_back(i);
+    if (moves) arguments_with_offsets_[&launch].push_back(i);
   }
 }
 
@@ -104,12 +103,11 @@ Plan Planner::plan(const Configuration& row, const Problem& problem) {
                 CL_OUT_OF_RESOURCES);
   }
   BuiltProgram& program = program_for(row, problem);
-  bool follows_output = false;
   for (PlannedLaunch& launch : launches) {
-    TriedFunction& function = program.functions
-                                  .try_emplace(launch.kernel, program.handle.get(), launch.kernel,
-                                               queue_.device, problem.precision)
-                                  .first->second;
+    Function& function = program.functions
+                             .try_emplace(launch.kernel, program.handle.get(), launch.kernel,
+                                          queue_.device, problem.precision)
+                             .first->second;
     if (const auto why = function.why_over(local_bytes_, launch))
       throw Error(*why, CL_OUT_OF_RESOURCES);
     bool takes_output = false;
@@ -121,8 +119,6 @@ Plan Planner::plan(const Configuration& row, const Problem& problem) {
       const auto [bytes, is_new] = plan.buffer_bytes.try_emplace(buffer->index);
       if (is_new) bytes->second = bytes_of(spec, problem.precision, plan.variables);
     }
-    if (follows_output && !function.groups_launched.contains(launch.local)) plan.is_safe = false;
-    follows_output |= takes_output;
     plan.steps.push_back({std::move(launch), &function, takes_output});
   }
   return plan;
@@ -138,13 +134,13 @@ bool Planner::move(Plan& plan, const Call& call) try {
       return false;
   }
   for (Step& step : plan.steps) {
-    const Launch& launch = set_.procedure.launches[step.launch.index];
-    for (const std::size_t i : moving_arguments_[step.launch.index]) {
+    const Launch& launch = *step.launch.source;
+    for (const std::size_t i : arguments_with_offsets_[&launch]) {
       step.launch.arguments[i] = plan_argument(family_, launch.arguments[i], plan.variables);
     }
   }
   for (auto& [index, bytes] : plan.buffer_bytes) {
-    if (moving_buffers_[index])
+    if (has_offset_[index])
       bytes = bytes_of(family_.buffers[index], call.precision, plan.variables);
   }
   return true;

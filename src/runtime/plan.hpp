@@ -3,7 +3,6 @@
 #include <filesystem>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -14,15 +13,9 @@
 
 namespace hone::runtime {
 
-// With the work-group sizes that the driver has accepted for it.
-struct TriedFunction : Function {
-  using Function::Function;
-  std::set<std::vector<std::size_t>> groups_launched;
-};
-
 struct Step {
   PlannedLaunch launch;
-  TriedFunction* function = nullptr;
+  Function* function = nullptr;
   bool takes_output = false;
 };
 
@@ -31,8 +24,6 @@ struct Plan {
   std::vector<Step> steps;
   std::vector<std::int64_t> variables;              // of Family::bind
   std::map<std::size_t, std::size_t> buffer_bytes;  // of the buffers that the steps take
-  // False while the driver might refuse a step after another has changed an output.
-  bool is_safe = true;
 };
 
 // Makes plans, and keeps the programs that they run.
@@ -60,7 +51,7 @@ class Planner {
   struct BuiltProgram {
     SharedProgram handle;
     std::optional<Error> failure;
-    std::map<std::string, TriedFunction> functions;
+    std::map<std::string, Function> functions;
   };
 
   bool uses_offsets(const Expression& expression) const;
@@ -79,10 +70,10 @@ class Planner {
   std::vector<const Constraint*> row_constraints_;
   std::map<NamedValues, BuiltProgram> programs_;  // by their defines
 
-  // What depends on offsets.
-  std::vector<const Expression*> conditions_;  // a plan holds while these keep their values
-  std::vector<std::vector<std::size_t>> moving_arguments_;  // by launch
-  std::vector<bool> moving_buffers_;
+  // A plan holds at other offsets while these keep their values.
+  std::vector<const Expression*> conditions_;
+  std::map<const Launch*, std::vector<std::size_t>> arguments_with_offsets_;
+  std::vector<bool> has_offset_;  // by buffer
   std::vector<std::int64_t> old_variables_;
 };
 

@@ -1,52 +1,48 @@
 #include "runtime/submission.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace hone::runtime {
 namespace {
 
-std::size_t image_bytes(cl_mem image) {
-  std::size_t bytes = 1;
-  for (const cl_uint what : std::initializer_list<cl_uint>{CL_IMAGE_ELEMENT_SIZE, CL_IMAGE_WIDTH,
-                                                           CL_IMAGE_HEIGHT, CL_IMAGE_DEPTH}) {
-    bytes *= std::max<std::size_t>(query_value<std::size_t>(clGetImageInfo, what, image), 1);
-  }
-  return bytes;
+Owned<cl_mem> make_buffer(cl_context context, std::size_t bytes) {
+  cl_int status = CL_SUCCESS;
+  Owned<cl_mem> buffer(clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status));
+  require_success(status, "clCreateBuffer");
+  return buffer;
 }
 
-void check_buffer(const BufferSpec& spec, cl_mem buffer, std::size_t needed, cl_context context) {
-  if (buffer == nullptr) {
-    if (needed == 0 || (spec.role == BufferSpec::Role::kScratch && spec.image.empty())) return;
-    refuse("the buffer " + spec.name + " is missing");
-  }
-  if (query_value<cl_context>(clGetMemObjectInfo, CL_MEM_CONTEXT, buffer) != context) {
-    refuse(spec.name + " is not a buffer of the queue's context");
-  }
-  const auto bytes = spec.image.empty()
-                         ? query_value<std::size_t>(clGetMemObjectInfo, CL_MEM_SIZE, buffer)
-                         : image_bytes(buffer);
-  if (bytes < needed) {
-    refuse(fmt::format("the buffer {} has {} bytes, and these sizes need {}", spec.name, bytes,
-                       needed));
-  }
+Scratch& take_scratch(ScratchPool& pool, const QueueInfo& queue) {
+  constexpr std::size_t kMostKept = 8;
+  const auto unused = std::ranges::find_if(pool, [&](const Scratch& kept) {
+    // A new queue can have a released one's handle only when all of that one's work is over.
+    if (kept.queue.is_in_order) return kept.queue.queue == queue.queue;
+    return !kept.last_use || query_value<cl_int>(clGetEventInfo, CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                 kept.last_use.get()) == CL_COMPLETE;
+  });
+  pool.splice(pool.begin(), pool, unused != pool.end() ? unused : pool.emplace(pool.end()));
+  if (pool.size() > kMostKept) pool.pop_back();
+  pool.front().queue = queue;
+  pool.front().last_use.reset();
+  return pool.front();
+}
+
+// Whether the driver might refuse a step after another has changed an output.
+bool needs_backup(const Plan& plan) {
+  const auto writer = std::ranges::find_if(plan.steps, &Step::takes_output);
+  return writer != plan.steps.end() &&
+         std::any_of(writer + 1, plan.steps.end(), [](const Step& step) {
+           return !step.function->has_launched(step.launch.local);
+         });
 }
 
 }  // namespace
 
-void check_call(const Plan& plan, const Call& call, cl_context context) {
-  for (const Step& step : plan.steps) call.require_scalars_of(step.launch.index);
-  for (const auto& [index, bytes] : plan.buffer_bytes) {
-    check_buffer(call.family.buffers[index], call.buffers[index], bytes, context);
-  }
-  check_overlap(plan, call);
-}
-
 Submission::~Submission() {
   if (!last_) return;
   if (!queue_.is_in_order) {
-    if (scratch_ != nullptr) scratch_->hold_until(last_.get());
+    if (scratch_ != nullptr && clRetainEvent(last_.get()) == CL_SUCCESS)
+      scratch_->last_use.reset(last_.get());
     // The caller gets no event, so this keeps its next commands behind what was enqueued.
     if (!is_whole_) clEnqueueBarrierWithWaitList(queue_.queue, 0, nullptr, nullptr);
   }
@@ -67,18 +63,25 @@ void Submission::add(const char* name, bool is_last, Command command) {
 }
 
 void Submission::copy(const Backup& backup, bool restores) {
-  cl_mem saved = backup.copy.get();
   std::size_t at = 0;
-  for (const ByteRange& range : backup.ranges) {
-    const std::size_t bytes = range.second - range.first;
-    add("clEnqueueCopyBuffer", false, [&](auto... events) {
-      return restores ? clEnqueueCopyBuffer(queue_.queue, saved, backup.output, at, range.first,
-                                            bytes, events...)
-                      : clEnqueueCopyBuffer(queue_.queue, backup.output, saved, range.first, at,
-                                            bytes, events...);
+  for (const auto& [start, end] : backup.ranges) {
+    std::pair from(backup.output, start);
+    std::pair to(backup.copy.get(), at);
+    if (restores) std::swap(from, to);
+    add("clEnqueueCopyBuffer", false, [&, bytes = end - start](auto... events) {
+      return clEnqueueCopyBuffer(queue_.queue, from.first, to.first, from.second, to.second, bytes,
+                                 events...);
     });
-    at += bytes;
+    at += end - start;
   }
+}
+
+cl_mem Submission::scratch_buffer(std::size_t index, std::size_t bytes) {
+  if (scratch_ == nullptr) scratch_ = &take_scratch(pool_, queue_);
+  Owned<cl_mem>& buffer = scratch_->buffers[index];
+  // OpenCL keeps a released buffer until the launches that use it are over.
+  if (!buffer || size_of(buffer.get()) < bytes) buffer = make_buffer(queue_.context, bytes);
+  return buffer.get();
 }
 
 void Submission::provide_scratch(const Plan& plan) {
@@ -86,10 +89,7 @@ void Submission::provide_scratch(const Plan& plan) {
     const BufferSpec& spec = call_.family.buffers[index];
     if (spec.role != BufferSpec::Role::kScratch || !spec.image.empty() || bytes == 0) continue;
     cl_mem& buffer = buffers_[index];
-    if (call_.buffers[index] == nullptr) {
-      if (scratch_ == nullptr) scratch_ = &pool_.take(queue_);
-      buffer = scratch_->reserve(index, bytes);
-    }
+    if (call_.buffers[index] == nullptr) buffer = scratch_buffer(index, bytes);
     if (spec.fill.kind != Fill::Kind::kZero) continue;
     add("clEnqueueFillBuffer", false, [&, size = bytes](auto... events) {
       const char zero = 0;
@@ -114,25 +114,24 @@ std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
   return backups;
 }
 
-void Submission::set_arguments(const Step& step) const {
+void Submission::launch(const Step& step, bool is_last) {
   for (cl_uint i = 0; i < step.launch.arguments.size(); ++i) {
-    const std::string* given = call_.scalar_for(step.launch.index, i);
+    const std::string* given = call_.scalar_for(step.launch.source->arguments[i]);
     require_success(given != nullptr ? step.function->set_value(i, *given)
                                      : step.function->set(i, step.launch.arguments[i], buffers_),
                     "clSetKernelArg");
   }
+  add("clEnqueueNDRangeKernel", is_last,
+      [&](auto... events) { return step.function->enqueue(queue_.queue, step.launch, events...); });
 }
 
-void Submission::enqueue(Plan& plan) {
+void Submission::enqueue(const Plan& plan) {
   provide_scratch(plan);
-  const std::vector<Backup> backups = plan.is_safe ? std::vector<Backup>() : back_up(plan);
+  const std::vector<Backup> backups = needs_backup(plan) ? back_up(plan) : std::vector<Backup>();
   bool has_written = false;
   try {
     for (const Step& step : plan.steps) {
-      set_arguments(step);
-      add("clEnqueueNDRangeKernel", &step == &plan.steps.back(), [&](auto... events) {
-        return step.function->enqueue(queue_.queue, step.launch, events...);
-      });
+      launch(step, &step == &plan.steps.back());
       has_written |= step.takes_output;
     }
   } catch (const Error& error) {
@@ -145,9 +144,6 @@ void Submission::enqueue(Plan& plan) {
     throw Error(error.what(), error.status(), !backups.empty());
   }
   is_whole_ = true;
-  if (plan.is_safe) return;
-  for (const Step& step : plan.steps) step.function->groups_launched.insert(step.launch.local);
-  plan.is_safe = true;
 }
 
 }  // namespace hone::runtime

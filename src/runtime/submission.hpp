@@ -1,12 +1,19 @@
 #pragma once
 
+#include <list>
+
 #include "runtime/extent.hpp"
-#include "runtime/scratch.hpp"
 
 namespace hone::runtime {
 
-// Refuses a call that lacks what the plan takes, or whose buffers are too small or overlap.
-void check_call(const Plan& plan, const Call& call, cl_context context);
+// The scratch buffers of one call, and then of the calls that are sure to come after it. No call
+// waits for another's, since that one may be waiting for the application.
+struct Scratch {
+  QueueInfo queue;
+  Owned<cl_event> last_use;  // on an out-of-order queue
+  std::map<std::size_t, Owned<cl_mem>> buffers;
+};
+using ScratchPool = std::list<Scratch>;  // the last used first
 
 // The commands of one call, each after the one before it, on any kind of queue.
 class Submission {
@@ -18,7 +25,7 @@ class Submission {
   ~Submission();
 
   // After an Error that is a refusal, the outputs will be as before, and another plan may follow.
-  void enqueue(Plan& plan);
+  void enqueue(const Plan& plan);
 
  private:
   struct Backup {
@@ -31,9 +38,10 @@ class Submission {
   template <typename Command>
   void add(const char* name, bool is_last, Command command);
   void copy(const Backup& backup, bool restores);
+  cl_mem scratch_buffer(std::size_t index, std::size_t bytes);
   void provide_scratch(const Plan& plan);
   std::vector<Backup> back_up(const Plan& plan);
-  void set_arguments(const Step& step) const;
+  void launch(const Step& step, bool is_last);
 
   const QueueInfo& queue_;
   const Order& order_;

@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include <algorithm>
 #include <csignal>
 
@@ -5,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/os/process.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "family/kernel_source.hpp"
 #include "results/result.hpp"
@@ -32,15 +35,16 @@ Words application(const std::string& calls) {
 class Preload : public testing::Test {
  protected:
   Outcome start(const Words& command) const {
-    // A sanitizer's library insists on being loaded first, and the application frees nothing.
-    return run(command, {{"ASAN_OPTIONS", "verify_asan_link_order=0:detect_leaks=0"},
+    // The application frees nothing.
+    return run(command, {{"ASAN_OPTIONS", "detect_leaks=0"},
                          {"TMPDIR", folder_.path().string()},
                          {"CLBLAST_BUILD_OPTIONS", "-cl-opt-disable "},
                          {"HONE_CACHE_DIR", ""}});
   }
 
-  Outcome record(const Words& command) const {
-    return start(joined({program("hone"), "record", "--out", calls_.string(), "--"}, command));
+  Outcome record(const Words& command, const Words& flags = {}) const {
+    const Words hone = {program("hone"), "record", "--out", calls_.string()};
+    return start(joined(joined(hone, flags), joined({"--"}, command)));
   }
 
   Outcome serve(const Words& flags, const Words& command) const {
@@ -62,6 +66,9 @@ class Preload : public testing::Test {
     result.finished = "2026-01-31T12:00:00Z";
     result.device = {device["vendor"].text(), device["type"].text(), device["architecture"].text(),
                      device["name"].text()};
+    result.details.driver_version = device["driver"].text();
+    result.library = library_fingerprint(CLBLAST_LIBRARY);
+    if (kernel_set == kClblastSet) result.verified = {"AXPY"};
     result.source_hash = read_kernel_source(family, kBuiltinSet).hash;
     result.sizes = family.sizes;
     result.parameter_names = family.parameter_names();
@@ -139,6 +146,93 @@ TEST_F(Preload, PassesOnSignals) {
   EXPECT_EQ(outcome.status, 5);
 }
 
+TEST_F(Preload, ASignalToTheProcessGroupArrivesOnce) {
+  const Outcome outcome = start({"setsid", "--wait", program("hone"), "record", "--out",
+                                 calls_.string(), "--", program("preload_host"), "signals"});
+  EXPECT_EQ(outcome.out, "1") << outcome.err;
+}
+
+TEST_F(Preload, RecordingAddsToAListAsItsOwnerKeepsIt) {
+  const fs::path kept = folder_ / "kept.csv";
+  replace_file(kept,
+               "Layer;M;N;K;transB;precision;calls\n\"in; first\";5;3;4;N;32;2\nout;9;9;9;T;;\n");
+  fs::create_symlink("kept.csv", calls_);
+  replace_file(folder_ / "calls.csv.new", "a draft");
+  EXPECT_THAT(record(application("plain strided")).err, HasSubstr("Added 2 shapes"));
+  EXPECT_EQ(content_of(kept),
+            "Layer;M;N;K;transB;precision;calls;batch;transpose_a\n\"in; first\";5;3;4;N;32;3;;\n"
+            "out;9;9;9;T;;;;\n;5;3;4;0;32;1;3;0\n");
+
+  const std::string alone =
+      "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,1\n";
+  replace_file(calls_, "m,n\n1,oops\n");
+  EXPECT_THAT(record(application("plain")).err, HasSubstr("calls.csv:2: n is 'oops'"));
+  EXPECT_EQ(content_of(kept), "m,n\n1,oops\n");
+  EXPECT_EQ(content_of(folder_ / "calls-2.csv"), alone);
+
+  fs::create_hard_link(kept, folder_ / "other name");
+  record(application("plain"), {"--fresh"});
+  EXPECT_EQ(content_of(folder_ / "other name"), alone);
+  EXPECT_TRUE(fs::is_symlink(calls_));
+  EXPECT_EQ(content_of(folder_ / "calls.csv.new"), "a draft");
+}
+
+TEST_F(Preload, EachCallerReachesItsOwnCopyOfTheLibrary) {
+  const std::string first = program("libpreload_user1.so");
+  const std::string second = program("libpreload_user2.so");
+  const Outcome outcome = record({program("preload_host"), "each", second, first, second, first});
+  EXPECT_EQ(outcome.out, "2 1 2 1 ");
+  EXPECT_THAT(outcome.err, ContainsRegex("swap +4"));
+}
+
+TEST_F(Preload, SeesBindingsWhoseLibraryCallsNothingThroughTheLoader) {
+  const std::string first = program("libpreload_copy1.so");
+  const Outcome outcome =
+      record({program("preload_host"), "bind", first, program("libpreload_copy2.so"), first});
+  EXPECT_EQ(outcome.out, "1 2 1 ");
+  EXPECT_THAT(outcome.err, ContainsRegex("swap +2"));
+}
+
+TEST_F(Preload, SeesAProgramThatBecomesAnotherUser) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can become another user";
+  const Outcome outcome =
+      record({program("preload_host"), "nobody", program("libpreload_copy1.so")});
+  EXPECT_EQ(outcome.out, "1 1 ");
+  EXPECT_THAT(outcome.err, ContainsRegex("swap +2"));
+}
+
+TEST_F(Preload, RunsAProgramWithTheAddressSanitizer) {
+  if (!fs::exists(program("preload_sanitized"))) GTEST_SKIP() << "the compiler has no sanitizer";
+  const Outcome outcome =
+      record({program("preload_sanitized"), "bind", program("libpreload_copy1.so")});
+  EXPECT_EQ(outcome.out, "1 ");
+  EXPECT_THAT(outcome.err, ContainsRegex("swap +1"));
+}
+
+TEST_F(Preload, ServesEachKindOfProductInEveryPrecision) {
+  const Outcome outcome = serve({"--serve-all", "--report"}, {program("preload_precisions")});
+  EXPECT_EQ(outcome.out, "H0 S0 D0 C0 Z0 ");
+  EXPECT_THAT(outcome.err, StartsWith("hone: served 20 of 20 calls"));
+  for (const char* row : {"TN +16 ", "TN +32 ", "TN +64 ", "CN +3232 ", "CN +6464 "}) {
+    EXPECT_THAT(outcome.err, ContainsRegex(row));
+  }
+}
+
+TEST_F(Preload, AProductInPlaceGoesToTheLibrary) {
+  const Words calls = application("in-place same-buffer");
+  const Outcome outcome = serve({"--serve-all", "--report"}, calls);
+  EXPECT_EQ(outcome.out, start(calls).out);
+  EXPECT_THAT(outcome.err, StartsWith("hone: served 1 of 2 calls"));
+}
+
+TEST_F(Preload, SaysWhyItServedLittle) {
+  store(gemm_result());
+  EXPECT_THAT(serve({}, application("plain row-major row-major")).err,
+              AllOf(StartsWith("hone: served 33% of the products' work"), HasSubstr("not tuned"),
+                    HasSubstr("hone record -- " + program("preload_application") + " plain")));
+  EXPECT_THAT(serve({}, application("other-size")).err, HasSubstr("not clearly faster"));
+}
+
 TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
   store(gemm_result());
   const Words calls = application(
@@ -206,9 +300,9 @@ TEST_F(Preload, ABadResultCostsOneWarning) {
 
 TEST_F(Preload, AppliesThisDevicesWinnersBeneathTheApplicationsOwn) {
   Result result = result_of("xaxpy", kClblastSet);
-  result.winner = result.measurements[0].values = {1, 17, 1};
+  result.winner = result.measurements[0].values = {1, 2048, 1};
   store(result);
-  EXPECT_EQ(serve({}, application("print-row")).out, "WGS=17\n");
+  EXPECT_EQ(serve({}, application("print-row")).out, "WGS=2048\n");
   EXPECT_EQ(serve({}, application("set-row print-row")).out, "WGS=3\n");
 
   fs::remove_all(results_);
@@ -219,13 +313,13 @@ TEST_F(Preload, AppliesThisDevicesWinnersBeneathTheApplicationsOwn) {
 
 TEST_F(Preload, WorksWithoutTheWrapper) {
   Result result = result_of("xaxpy", kClblastSet);
-  result.winner = result.measurements[0].values = {1, 17, 1};
+  result.winner = result.measurements[0].values = {1, 2048, 1};
   store(result);
   const std::string variables = serve({"--print-environment"}, {}).out;
   EXPECT_EQ(start({"sh", "-c", "set -a\n" + variables + "\"$0\" print-row",
                    program("preload_application")})
                 .out,
-            "WGS=17\n");
+            "WGS=2048\n");
 }
 
 TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
@@ -235,7 +329,8 @@ TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
     std::ranges::sort(names);
     return names;
   };
-  const Words own = exports_of(program("libhone-preload.so"));
+  Words own = exports_of(program("libhone-preload.so"));
+  std::erase(own, "dlsym");
   EXPECT_GT(own.size(), 400U);
   EXPECT_TRUE(std::ranges::includes(exports_of(CLBLAST_LIBRARY), own));
   EXPECT_THAT(run({"ldd", program("libhone-preload.so")}).out,

@@ -1,3 +1,16 @@
-hone_test_suite(hone_runtime ONE_PROCESS)
-target_compile_definitions(runtime_tests PRIVATE CL_HPP_TARGET_OPENCL_VERSION=120
-                           CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS)
+set(bindings CL_HPP_TARGET_OPENCL_VERSION=120 CL_HPP_MINIMUM_OPENCL_VERSION=110
+             CL_HPP_ENABLE_EXCEPTIONS)
+hone_test_suite(hone_runtime ONE_PROCESS EXCLUDE application/)
+target_compile_definitions(runtime_tests PRIVATE ${bindings})
+
+if(NOT TARGET faulty_driver)
+  hone_skip_suite("they need the faulty driver" application)
+  return()
+endif()
+add_executable(runtime_application application/application.cpp)
+target_compile_definitions(runtime_application PRIVATE ${bindings})
+target_link_libraries(runtime_application PRIVATE hone_runtime)
+hone_warnings(runtime_application)
+target_sources(runtime_tests PRIVATE application/application_test.cpp)
+target_link_libraries(runtime_tests PRIVATE faulty_driver ${CMAKE_DL_LIBS})
+add_dependencies(runtime_tests runtime_application)

@@ -1,11 +1,13 @@
 #include "runtime/runtime.hpp"
 
+#include <fmt/format.h>
 #include <CL/opencl.hpp>
 
 #include <fstream>
 #include <thread>
 
 #include "base/files.hpp"
+#include "base/random.hpp"
 #include "results/result.hpp"
 #include "runtime/driver.hpp"
 #include "tests/support/support.hpp"
@@ -234,6 +236,129 @@ TEST_F(Runtime, ThreadsAndQueuesShareAKernel) {
   }
 }
 
+// A family of one source, with no table.
+constexpr const char* kOwnFamily =
+    R"({{"name": "own", "sources": ["k.cl"], "precisions": [32], {}}})";
+
+class OwnFamily : public Runtime {
+ protected:
+  Kernel own(const std::string& keys, const char* source, const database::Values& row = {0}) {
+    const std::string description = fmt::format(fmt::runtime(kOwnFamily), keys);
+    table_ = {"own", Precision::kSingle, "own", {"P"}, {{{{}, database::Level::kGlobal}, row}}};
+    return {queue_(),
+            {{&table_}, {{"own/family.json", description}, {"own/k.cl", source}}},
+            "own",
+            Precision::kSingle,
+            options_};
+  }
+};
+
+TEST_F(OwnFamily, OffsetsReachArgumentsDefinesConstraintsAndLengths) {
+  const Kernel kernel = own(R"("parameters": {"P": [0, 1]}, "sizes": {"n": 2, "at": "0"},
+    "defines": {"FAR": "at > 20"}, "constraints": ["P == 0 || at % 4 == 0", "at != 9"],
+    "buffers": {"y": {"elements": "at + 1", "role": "output"}},
+    "launches": [{"kernel": "k", "global": [1], "arguments": ["y", "at", {"type": "long", "value": "2 * at"}]}])",
+                            "kernel void k(global float* y, int at, long twice) { y[at] = twice + "
+                            "100 * FAR + 1000 * P; }",
+                            {1});
+  const cl::Buffer y = filled(32, -1);
+  const auto run_at = [&](int at) { kernel.run({{"n", 2}, {"at", at}, {"y", y()}}); };
+  Numbers expected(32);
+  for (int at = 0; at < 32; ++at) {
+    if (at != 9) run_at(at);
+    expected[static_cast<std::size_t>(at)] =
+        static_cast<float>(at == 9 ? -1 : 2 * at + (at > 20 ? 100 : 0) + (at % 4 == 0 ? 1000 : 0));
+  }
+  EXPECT_THAT(refusal_of([&] { run_at(33); }), HasSubstr("these sizes need 136"));
+  EXPECT_THAT(refusal_of([&] { run_at(9); }), HasSubstr("requires at != 9"));
+  EXPECT_EQ(read(y), expected);
+}
+
+TEST_F(OwnFamily, ARowWhoseLocalArgumentDoesNotFitIsPassedOver) {
+  const Kernel kernel =
+      own(R"("parameters": {"P": [0, 1]}, "sizes": {"n": 2},
+    "buffers": {"y": {"elements": 1, "role": "output"}},
+    "launches": [{"kernel": "k", "global": [1], "arguments": ["y", {"local_bytes": "P ? n : 4"}]}])",
+          "kernel void k(global float* y, local float* near) { *y = *near = P; }", {1});
+  const cl::Buffer y = filled(1, -1);
+  EXPECT_EQ(kernel.run({{"n", 64}, {"y", y()}}).text, "P=1");
+  EXPECT_EQ(kernel.run({{"n", 1 << 30}, {"y", y()}}).text, "P=0");
+  EXPECT_THAT(read(y), ElementsAre(0));
+}
+
+TEST_F(OwnFamily, UndoingALaunchRestoresOnlyTheLayout) {
+  options_.row = {{"P", 0}};
+  // What the first kernel writes beside the layout stands for the work of another queue.
+  const Kernel kernel =
+      own(R"("parameters": {"P": [0]}, "sizes": {"n": 2, "at": "0"},
+    "buffers": {"y": {"layout": {"offset": "at", "sides": [2, 2, 2], "strides": [3, 6]}, "role": "output"}},
+    "launches": [{"kernel": "spoil", "global": [14], "arguments": ["y"]},
+                 {"kernel": "refused", "global": [2], "local": [2], "arguments": ["y"]}])",
+          "kernel void spoil(global float* y) { y[get_global_id(0)] = 7; }\n"
+          "kernel __attribute__((reqd_work_group_size(1, 1, 1))) void refused(global float* y) {}");
+  const cl::Buffer y = filled(14, 1);
+  EXPECT_THAT(refusal_of([&] {
+                kernel.run({{"n", 2}, {"at", 2}, {"y", y()}});
+              }),
+              HasSubstr("CL_INVALID_WORK_GROUP_SIZE"));
+  EXPECT_THAT(read(y), ElementsAre(7, 7, 1, 1, 7, 1, 1, 7, 1, 1, 7, 1, 1, 7));
+}
+
+TEST_F(OwnFamily, AnOutputMayShareABufferWithAnInputButNoElement) {
+  const Kernel kernel = own(R"("parameters": {"P": [0]},
+    "sizes": {"rows": 2, "columns": 2, "x_step": 2, "y_step": 2, "x_at": "0", "y_at": "0"},
+    "buffers": {"x": {"layout": {"offset": "x_at", "sides": ["rows", "columns"], "strides": ["x_step"]}},
+                "y": {"layout": {"offset": "y_at", "sides": ["rows", "columns"], "strides": ["y_step"]}, "role": "output"}},
+    "launches": [{"kernel": "k", "global": [1], "arguments": ["x", "y"]}])",
+                            "kernel void k(global float* x, global float* y) {}");
+  const std::size_t origin = device_.getInfo<CL_DEVICE_MEM_BASE_ADDR_ALIGN>() / 8 / sizeof(float);
+  cl::Buffer whole = filled(origin + 64, 0);
+  const cl_buffer_region region{origin * sizeof(float), 64 * sizeof(float)};
+  const cl::Buffer part =
+      whole.createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+  Random random(1);
+  for (int round = 0; round < 500; ++round) {
+    const auto draw = [&](std::size_t most) { return 1 + random.below(most); };
+    const std::size_t rows = draw(3), columns = draw(4), x_step = draw(8), y_step = draw(8),
+                      x_at = draw(20), y_at = draw(20);
+    bool is_shared = false;
+    for (std::size_t i = 0; i < rows * columns; ++i) {
+      for (std::size_t j = 0; j < rows * columns; ++j) {
+        is_shared |= x_at + i / rows * x_step + i % rows == y_at + j / rows * y_step + j % rows;
+      }
+    }
+    const bool in_part = round % 2 == 0;
+    ASSERT_EQ(refusal_of([&] {
+                kernel.prepare({{"rows", rows},
+                                {"columns", columns},
+                                {"x_step", x_step},
+                                {"y_step", y_step},
+                                {"x", whole()},
+                                {"x_at", origin + x_at},
+                                {"y", in_part ? part() : whole()},
+                                {"y_at", in_part ? y_at : origin + y_at}});
+              }),
+              is_shared ? "the output y overlaps x" : "no error")
+        << round;
+  }
+}
+
+TEST_F(Runtime, TheDiskCacheDropsItsOldestProgramsAndNothingElse) {
+  const test::TempFolder folder;
+  const std::vector<std::string> names = {"0000000000000001.program", "0000000000000002.program",
+                                          "mine.program"};
+  int hours = 0;
+  for (const std::string& name : names) {
+    replace_file(folder / name, "");
+    fs::resize_file(folder / name, 200 * kMebibyte);
+    fs::last_write_time(folder / name,
+                        fs::last_write_time(folder / name) - std::chrono::hours(++hours));
+  }
+  options_.cache_folder = folder.path().string();
+  run_right(twice());
+  for (const std::string& name : names) EXPECT_EQ(fs::exists(folder / name), name != names[1]);
+}
+
 TEST_F(Runtime, TheDiskCacheIsUsedAndSurvivesDamage) {
   const test::TempFolder folder;
   const auto run_afresh = [&] {
@@ -282,16 +407,18 @@ TEST_F(Runtime, TakesRowsByProblemFromThisDevicesResults) {
   result.measurements = {measured};
   replace_file(folder / result_path(result), to_text(result));
   options_.results = folder.path().string();
-  EXPECT_EQ(run_right(twice(), 10).text, "BROKEN=0 GROUP=1");
-  EXPECT_EQ(run_right(twice(), 900).text, "BROKEN=0 GROUP=2");
-  EXPECT_EQ(run_right(twice(), 901).origin, "results");
+  EXPECT_EQ(run_right(twice({}, {0, 1}), 10).text, "BROKEN=0 GROUP=1");
+  EXPECT_EQ(run_right(twice({}, {0, 1}), 900).text, "BROKEN=0 GROUP=2");
+  EXPECT_EQ(run_right(twice({}, {0, 1}), 901).origin, "results");
 
   const fs::path file = folder / result_path(result);
   result.device.name = "Another device";
   replace_file(file, to_text(result));
-  EXPECT_EQ(run_right(twice(), 900).origin, "device");
+  EXPECT_EQ(run_right(twice({}, {0, 1}), 900).origin, "vendor");
   replace_file(file, "{");
-  EXPECT_EQ(run_right(twice(), 900).origin, "device");
+  EXPECT_EQ(run_right(twice({}, {0, 1}), 900).origin, "vendor");
+  EXPECT_THAT(run_right(twice({}, {0, 1}), 900).passed_over,
+              ElementsAre(HasSubstr("twice_32.json")));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "base/device.hpp"
@@ -40,8 +41,18 @@ struct DeviceInfo {
   bool computes_in(Precision precision) const;
 };
 
-Json to_json(const DeviceIdentity& identity);
-DeviceIdentity identity_from(const JsonValue& json);
+// For the messages to workers, where one list of a type's fields serves for writing and reading.
+template <typename Field>
+void read_field(const JsonValue& json, Field& field) {
+  if constexpr (std::is_same_v<Field, std::string>) {
+    field = json.text();
+  } else if constexpr (std::is_same_v<Field, bool>) {
+    field = json.boolean();
+  } else {
+    field = static_cast<Field>(json.integer());
+  }
+}
+
 Json to_json(const DeviceInfo& device);
 DeviceInfo device_info_from(const JsonValue& json);
 

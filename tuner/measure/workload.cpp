@@ -10,16 +10,22 @@
 namespace hone {
 namespace {
 
-// The texts that a worker gets as they are.
-constexpr std::pair<const char*, std::string Workload::*> kTexts[] = {
-    {"kernel_set", &Workload::kernel_set},
-    {"preamble", &Workload::preamble},
-    {"body", &Workload::body},
-    {"reference_source", &Workload::reference_source},
-    {"setup_source", &Workload::setup_source},
-    {"build_options", &Workload::build_options},
-    {"library", &Workload::library},
-    {"scratch", &Workload::scratch}};
+void visit_workload(auto& workload, auto visit) {
+  visit("kernel_set", workload.kernel_set);
+  visit("seed", workload.seed);
+  visit("least_samples", workload.least_samples);
+  visit("preamble", workload.preamble);
+  visit("body", workload.body);
+  visit("reference_source", workload.reference_source);
+  visit("setup_source", workload.setup_source);
+  visit("build_options", workload.build_options);
+  visit("library", workload.library);
+  visit("scratch", workload.scratch);
+  visit("vendor", workload.device.identity.vendor);
+  visit("type", workload.device.identity.type);
+  visit("architecture", workload.device.identity.architecture);
+  visit("extensions", workload.device.extensions);
+}
 
 std::string data_hashes(const Family& family) {
   std::string hashes;
@@ -97,12 +103,8 @@ Json to_json(const Workload& workload) {
   Json json = Json::object({{"description", workload.family.text},
                             {"file", workload.family.file.string()},
                             {"precision", number_of(workload.precision)},
-                            {"borrowed", workload.borrowed},
-                            {"device", to_json(workload.device.identity)},
-                            {"extensions", workload.device.extensions},
-                            {"seed", workload.seed},
-                            {"least_samples", workload.least_samples}});
-  for (const auto& [key, text] : kTexts) json.set(key, workload.*text);
+                            {"borrowed", workload.borrowed}});
+  visit_workload(workload, [&](const char* key, const auto& field) { json.set(key, field); });
   return json;
 }
 
@@ -112,12 +114,9 @@ Workload workload_from(const JsonValue& json) {
   const std::string origin =
       file.empty() ? "the description" : std::filesystem::path(file).filename().string();
   workload.family = parse_family(json["description"].text(), origin, file);
-  workload.precision = static_cast<Precision>(json["precision"].integer());
+  read_field(json["precision"], workload.precision);
   workload.borrowed = json["borrowed"].named_values();
-  workload.device = {identity_from(json["device"]), json["extensions"].text()};
-  workload.seed = json["seed"].integer();
-  workload.least_samples = json["least_samples"].integer();
-  for (const auto& [key, text] : kTexts) workload.*text = json[key].text();
+  visit_workload(workload, [&](const char* key, auto& field) { read_field(json[key], field); });
   return workload;
 }
 

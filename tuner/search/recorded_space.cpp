@@ -75,6 +75,7 @@ RecordedHeader header_of(const std::vector<std::string>& cells, const CsvReader&
   }
   RecordedHeader header;
   for (std::size_t place = 0; place < cells.size(); ++place) {
+    if (cells[place].empty()) lines.fail(fmt::format("column {} has no name", place + 1));
     if (is_time(cells[place])) {
       header.time_place = place;
     } else if (!header.parameters.try_emplace(cells[place], place).second) {

@@ -5,7 +5,7 @@
 #include "preload/front/front.hpp"
 
 // Macros that define a routine's C++ template and C functions from the types of its parameters, in
-// which T is the element type. Each calls handler<itself>("stem", its arguments).
+// which T is the element type. Each calls handler<itself>(its Site, its arguments).
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names
 
@@ -41,25 +41,28 @@
   each(iH, cl_half, cl_half, __VA_ARGS__) each(iS, float, float, __VA_ARGS__) \
       each(iD, double, double, __VA_ARGS__) HONE_COMPLEX_AS(iC, iZ, each, __VA_ARGS__)
 
-#define HONE_C_FUNCTION(prefix, CType, CppType, handler, stem, ...)                              \
-  namespace clblast::c_##prefix##stem {                                                          \
-    using T = CType;                                                                             \
-    extern "C" StatusCode CLBlast##prefix##stem(HONE_PARAMETERS(__VA_ARGS__)) {                  \
-      return hone::preload::handler<&CLBlast##prefix##stem>(#stem, HONE_ARGUMENTS(__VA_ARGS__)); \
-    }                                                                                            \
+#define HONE_SITE(routine) (hone::preload::Site{routine, __builtin_return_address(0)})
+
+#define HONE_C_FUNCTION(prefix, CType, CppType, handler, stem, ...)                       \
+  namespace clblast::c_##prefix##stem {                                                   \
+    using T = CType;                                                                      \
+    extern "C" StatusCode CLBlast##prefix##stem(HONE_PARAMETERS(__VA_ARGS__)) {           \
+      return hone::preload::handler<&CLBlast##prefix##stem>(HONE_SITE(#stem),             \
+                                                            HONE_ARGUMENTS(__VA_ARGS__)); \
+    }                                                                                     \
   }
 
 #define HONE_INSTANCE(prefix, CType, CppType, Name) template Name##Type<CppType> Name<CppType>;
 
-#define HONE_TEMPLATE(precisions, handler, Name, stem, ...)                      \
-  namespace clblast {                                                            \
-  template <typename T>                                                          \
-  StatusCode Name(HONE_PARAMETERS(__VA_ARGS__)) {                                \
-    return hone::preload::handler<&Name<T>>(#stem, HONE_ARGUMENTS(__VA_ARGS__)); \
-  }                                                                              \
-  template <typename T>                                                          \
-  using Name##Type = StatusCode(__VA_ARGS__);                                    \
-  precisions(HONE_INSTANCE, Name)                                                \
+#define HONE_TEMPLATE(precisions, handler, Name, stem, ...)                                 \
+  namespace clblast {                                                                       \
+  template <typename T>                                                                     \
+  StatusCode Name(HONE_PARAMETERS(__VA_ARGS__)) {                                           \
+    return hone::preload::handler<&Name<T>>(HONE_SITE(#stem), HONE_ARGUMENTS(__VA_ARGS__)); \
+  }                                                                                         \
+  template <typename T>                                                                     \
+  using Name##Type = StatusCode(__VA_ARGS__);                                               \
+  precisions(HONE_INSTANCE, Name)                                                           \
   }
 
 #define HONE_ENTRY_POINTS(precisions, handler, Name, stem, ...) \

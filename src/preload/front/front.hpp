@@ -20,37 +20,58 @@ enum class Precision;
 
 namespace hone::preload {
 
-// The library's function of the same name as one of ours. Null if the process has none.
-void* find_original(void* own);
+// One call of an entry point, from the code at `caller`.
+struct Site {
+  const char* routine;
+  void* caller;
+};
 
-// Calls the library's function that `Own` stands in front of.
-template <auto* Own, typename... Arguments>
-clblast::StatusCode call_original(Arguments&&... arguments) {
-  static constinit std::atomic<void*> original = nullptr;
-  if (original == nullptr) original = find_original(reinterpret_cast<void*>(Own));
-  const auto function = reinterpret_cast<decltype(Own)>(original.load());
-  return function == nullptr ? clblast::StatusCode::kNotImplemented : function(arguments...);
-}
-
-// One call of an entry point. The library's C functions call its C++ ones, which may be ours again,
-// and within such an inner call there is neither a log nor a server.
+// A call on its way to the library. The library's C functions call its C++ ones, which may be ours
+// again, and within such an inner call there is neither a log nor a server.
 class Entry {
  public:
-  Entry();
+  // `known` keeps the library's function, if that is the same for all callers.
+  Entry(void* own, void* caller, std::atomic<void*>& known);
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;
   ~Entry();
 
-  // What the library computes, and how much scratch memory it needs, depend on the winners.
-  void apply_winners(cl_device_id device) const {
-    if (server != nullptr && device != nullptr) server->apply_winners(device);
-  }
-  void apply_winners(cl_command_queue* queue) const {
-    if (server != nullptr && queue != nullptr && *queue != nullptr) server->apply_winners(*queue);
-  }
-
+  void* original = nullptr;  // null if the process has no CLBlast
   CallLog* log = nullptr;
   Server* server = nullptr;
 };
+
+// `Own` is our function that stands in front of the library's.
+template <auto* Own>
+class EntryOf : public Entry {
+ public:
+  // What the library computes, and how much scratch memory it needs, depend on the winners. So they
+  // go in first, for the queue or device among the arguments.
+  template <typename... Arguments>
+  explicit EntryOf(const Site& site, const Arguments&... arguments)
+      : Entry(reinterpret_cast<void*>(Own), site.caller, known) {
+    if (server != nullptr) (apply_winners(arguments), ...);
+  }
+
+  template <typename... Arguments>
+  clblast::StatusCode call_library(Arguments&... arguments) const {
+    if (original == nullptr) return clblast::StatusCode::kNotImplemented;
+    return reinterpret_cast<decltype(Own)>(original)(arguments...);
+  }
+
+ private:
+  void apply_winners(const auto&) const {}
+  void apply_winners(cl_device_id device) const { server->apply_winners(device); }
+  void apply_winners(cl_command_queue* queue) const {
+    if (queue != nullptr && *queue != nullptr) server->apply_winners(*queue);
+  }
+
+  static constinit inline std::atomic<void*> known = nullptr;
+};
+
+template <auto* Own, typename... Arguments>
+clblast::StatusCode pass(const Site& site, Arguments&... arguments) {
+  return EntryOf<Own>(site, arguments...).call_library(arguments...);
+}
 
 }  // namespace hone::preload

@@ -1,30 +1,16 @@
 // CLBlast's matrix products: each is brought into column-major form, offered to the server, and
 // counted.
 #include <climits>
-#include <tuple>
 #include <type_traits>
 #include <utility>
 
 #include "preload/front/entry_points.hpp"
 
-namespace hone::preload {
-namespace {
-
-template <auto* Own, typename... Arguments>
-clblast::StatusCode temporary_size(const char*, Arguments&... arguments) {
-  const Entry entry;
-  entry.apply_winners(std::get<cl_command_queue*&>(std::tie(arguments...)));
-  return call_original<Own>(arguments...);
-}
-
-}  // namespace
-}  // namespace hone::preload
-
 #define HONE_SHAPE Layout, Transpose, Transpose, size_t, size_t, size_t
 
 // In C the last parameter is a pointer, which is passed as a reference is.
-HONE_ENTRY_POINTS(HONE_ALL, temporary_size, GemmTempBufferSize, GemmTempBufferSize, HONE_SHAPE,
-                  size_t, size_t, size_t, size_t, size_t, size_t, cl_command_queue*, size_t&)
+HONE_ENTRY_POINTS(HONE_ALL, pass, GemmTempBufferSize, GemmTempBufferSize, HONE_SHAPE, size_t,
+                  size_t, size_t, size_t, size_t, size_t, cl_command_queue*, size_t&)
 
 namespace hone::preload {
 namespace {
@@ -48,162 +34,100 @@ constexpr Precision precision_of() {
   return sizeof(T) == sizeof(cl_float2) ? Precision::kComplexSingle : Precision::kComplexDouble;
 }
 
-// A product as the application states it.
-template <typename T>
-struct Call {
+// The first arguments of every product.
+struct Form {
   Layout layout;
   Transpose transpose_a;
   Transpose transpose_b;
-  size_t m, n, k, batch;
-  Matrix a, b, c;
-  const T* alphas;
-  const T* betas;
-  cl_command_queue* queue;
-  cl_event* event;
-  bool has_lists = false;
-  cl_mem temporary = nullptr;
+  size_t m, n, k;
 };
 
-// Nothing for a call that only the library can judge.
+// Its shape stays empty for a call that only the library can judge.
 template <typename T>
-std::optional<Product> column_major(const Call<T>& call) {
-  if (call.queue == nullptr || *call.queue == nullptr) return std::nullopt;
-  if (call.layout != Layout::kRowMajor && call.layout != Layout::kColMajor) return std::nullopt;
-  for (const Transpose transpose : {call.transpose_a, call.transpose_b}) {
-    if (transpose < Transpose::kNo || transpose > Transpose::kConjugate) return std::nullopt;
+Product column_major(const Form& form, size_t batch, Matrix a, Matrix b, Matrix c, const T* alphas,
+                     const T* betas, cl_command_queue* queue, cl_event* event) {
+  const auto [layout, ta, tb, m, n, k] = form;
+  if (queue == nullptr || *queue == nullptr) return {};
+  if (layout != Layout::kRowMajor && layout != Layout::kColMajor) return {};
+  for (const Transpose transpose : {ta, tb}) {
+    if (transpose < Transpose::kNo || transpose > Transpose::kConjugate) return {};
   }
-  for (const size_t size : {call.m, call.n, call.k, call.batch, call.a.ld, call.b.ld, call.c.ld}) {
-    if (size == 0 || size > INT_MAX) return std::nullopt;
+  for (const size_t size : {m, n, k, batch, a.ld, b.ld, c.ld}) {
+    if (size == 0 || size > INT_MAX) return {};
   }
   const auto code = [](Transpose transpose) {
     if (transpose == Transpose::kNo) return 0;
     return transpose == Transpose::kConjugate && !std::is_arithmetic_v<T> ? 2 : 1;
   };
   const auto size = [](size_t value) { return static_cast<std::int64_t>(value); };
-  const Shape shape{precision_of<T>(), size(call.m),           size(call.n),          size(call.k),
-                    size(call.batch),  code(call.transpose_a), code(call.transpose_b)};
-  Product product{shape,      call.a,         call.b,      call.c,     call.alphas,
-                  call.betas, call.has_lists, *call.queue, call.event, call.temporary};
-  if (call.layout == Layout::kRowMajor) {
+  Shape shape{precision_of<T>(), size(m), size(n), size(k), size(batch), code(ta), code(tb)};
+  if (layout == Layout::kRowMajor) {
     // A row-major matrix is its transpose in column-major order, and (AB)' is B'A'.
-    std::swap(product.a, product.b);
-    std::swap(product.shape.m, product.shape.n);
-    std::swap(product.shape.transpose_a, product.shape.transpose_b);
+    std::swap(a, b);
+    std::swap(shape.m, shape.n);
+    std::swap(shape.transpose_a, shape.transpose_b);
   }
+  return {shape, a, b, c, alphas, betas, false, *queue, event};
+}
+
+// The other arguments of a plain product, of a strided batch, and of a batch with lists.
+template <typename T>
+Product product_of(const Form& form, const T& alpha, cl_mem a, const size_t& a_offset, size_t lda,
+                   cl_mem b, const size_t& b_offset, size_t ldb, const T& beta, cl_mem c,
+                   const size_t& c_offset, size_t ldc, cl_command_queue* queue, cl_event* event,
+                   cl_mem temporary = nullptr) {
+  Product product = column_major(form, 1, {a, &a_offset, lda, 1}, {b, &b_offset, ldb, 1},
+                                 {c, &c_offset, ldc, 1}, &alpha, &beta, queue, event);
+  product.temporary = temporary;
+  if (temporary == nullptr || product.shape.m == 0) return product;
+  const StatusCode status = clblast::GemmTempBufferSize<Element<T>>(
+      form.layout, form.transpose_a, form.transpose_b, form.m, form.n, form.k, a_offset, lda,
+      b_offset, ldb, c_offset, ldc, queue, product.temporary_bytes);
+  if (status != StatusCode::kSuccess) product.temporary_bytes = SIZE_MAX;
   return product;
 }
 
-// More than any buffer has, if the library does not say.
 template <typename T>
-size_t temporary_bytes(const Call<T>& call) {
-  size_t bytes = 0;
-  if (call.temporary == nullptr) return bytes;
-  const StatusCode status = clblast::GemmTempBufferSize<Element<T>>(
-      call.layout, call.transpose_a, call.transpose_b, call.m, call.n, call.k, *call.a.offsets,
-      call.a.ld, *call.b.offsets, call.b.ld, *call.c.offsets, call.c.ld, call.queue, bytes);
-  return status == StatusCode::kSuccess ? bytes : SIZE_MAX;
+Product product_of(const Form& form, const T& alpha, cl_mem a, const size_t& a_offset, size_t lda,
+                   size_t a_stride, cl_mem b, const size_t& b_offset, size_t ldb, size_t b_stride,
+                   const T& beta, cl_mem c, const size_t& c_offset, size_t ldc, size_t c_stride,
+                   size_t batch, cl_command_queue* queue, cl_event* event) {
+  return column_major(form, batch, {a, &a_offset, lda, a_stride}, {b, &b_offset, ldb, b_stride},
+                      {c, &c_offset, ldc, c_stride}, &alpha, &beta, queue, event);
 }
 
-template <typename T, typename Library>
-StatusCode multiply(const char* routine, const Call<T>& call, Library library) {
-  const Entry entry;
+template <typename T>
+Product product_of(const Form& form, const T* alphas, cl_mem a, const size_t* a_offsets, size_t lda,
+                   cl_mem b, const size_t* b_offsets, size_t ldb, const T* betas, cl_mem c,
+                   const size_t* c_offsets, size_t ldc, size_t batch, cl_command_queue* queue,
+                   cl_event* event) {
+  Product product = column_major(form, batch, {a, a_offsets, lda, 0}, {b, b_offsets, ldb, 0},
+                                 {c, c_offsets, ldc, 0}, alphas, betas, queue, event);
+  product.has_lists = true;
+  return product;
+}
+
+template <auto* Own, typename... Rest>
+StatusCode multiply(const Site& site, Layout layout, Transpose ta, Transpose tb, size_t m, size_t n,
+                    size_t k, Rest&... rest) {
+  const EntryOf<Own> entry(site, rest...);
+  const auto library = [&] { return entry.call_library(layout, ta, tb, m, n, k, rest...); };
   if (entry.log == nullptr && entry.server == nullptr) return library();
-  entry.apply_winners(call.queue);
-  const std::optional<Product> product = column_major(call);
-  std::optional<int> served;
-  if (product && entry.server != nullptr && entry.server->wants(*product)) {
-    served = entry.server->serve(*product, temporary_bytes(call));
-  }
-  const StatusCode status = served ? static_cast<StatusCode>(*served) : library();
+  Product product = product_of({layout, ta, tb, m, n, k}, rest...);
+  int served_status = 0;
+  const Outcome outcome = entry.server != nullptr && product.shape.m > 0
+                              ? entry.server->serve(product, served_status)
+                              : Outcome::kNotPossible;
+  const StatusCode status = outcome == Outcome::kServed ? StatusCode{served_status} : library();
   if (entry.log == nullptr) return status;
-  if (status != StatusCode::kSuccess) ++entry.log->failed_products;
-  const Product counted = product && status == StatusCode::kSuccess ? *product : Product();
+  if (status != StatusCode::kSuccess) {
+    ++entry.log->failed_products;
+    product = {};
+  }
   const auto ld = [](const Matrix& matrix) { return static_cast<std::int64_t>(matrix.ld); };
-  entry.log->count(routine, counted.shape, {ld(counted.a), ld(counted.b), ld(counted.c)},
-                   served.has_value());
+  entry.log->count(site.routine, product.shape, {ld(product.a), ld(product.b), ld(product.c)},
+                   outcome);
   return status;
-}
-
-// `temporary` is one buffer or none.
-template <auto* Own, typename T, typename... Buffer>
-StatusCode plain(const char*, Layout layout, Transpose ta, Transpose tb, size_t m, size_t n,
-                 size_t k, T alpha, cl_mem a, size_t a_offset, size_t lda, cl_mem b,
-                 size_t b_offset, size_t ldb, T beta, cl_mem c, size_t c_offset, size_t ldc,
-                 cl_command_queue* queue, cl_event* event, Buffer... temporary) {
-  const Call<T> call{layout,
-                     ta,
-                     tb,
-                     m,
-                     n,
-                     k,
-                     1,
-                     {a, &a_offset, lda, 1},
-                     {b, &b_offset, ldb, 1},
-                     {c, &c_offset, ldc, 1},
-                     &alpha,
-                     &beta,
-                     queue,
-                     event,
-                     false,
-                     temporary...};
-  return multiply("gemm", call, [&] {
-    return call_original<Own>(layout, ta, tb, m, n, k, alpha, a, a_offset, lda, b, b_offset, ldb,
-                              beta, c, c_offset, ldc, queue, event, temporary...);
-  });
-}
-
-template <auto* Own, typename T>
-StatusCode strided(const char* routine, Layout layout, Transpose ta, Transpose tb, size_t m,
-                   size_t n, size_t k, T alpha, cl_mem a, size_t a_offset, size_t lda,
-                   size_t a_stride, cl_mem b, size_t b_offset, size_t ldb, size_t b_stride, T beta,
-                   cl_mem c, size_t c_offset, size_t ldc, size_t c_stride, size_t batch,
-                   cl_command_queue* queue, cl_event* event) {
-  const Call<T> call{layout,
-                     ta,
-                     tb,
-                     m,
-                     n,
-                     k,
-                     batch,
-                     {a, &a_offset, lda, a_stride},
-                     {b, &b_offset, ldb, b_stride},
-                     {c, &c_offset, ldc, c_stride},
-                     &alpha,
-                     &beta,
-                     queue,
-                     event};
-  return multiply(routine, call, [&] {
-    return call_original<Own>(layout, ta, tb, m, n, k, alpha, a, a_offset, lda, a_stride, b,
-                              b_offset, ldb, b_stride, beta, c, c_offset, ldc, c_stride, batch,
-                              queue, event);
-  });
-}
-
-template <auto* Own, typename T>
-StatusCode listed(const char* routine, Layout layout, Transpose ta, Transpose tb, size_t m,
-                  size_t n, size_t k, const T* alphas, cl_mem a, const size_t* a_offsets,
-                  size_t lda, cl_mem b, const size_t* b_offsets, size_t ldb, const T* betas,
-                  cl_mem c, const size_t* c_offsets, size_t ldc, size_t batch,
-                  cl_command_queue* queue, cl_event* event) {
-  const Call<T> call{layout,
-                     ta,
-                     tb,
-                     m,
-                     n,
-                     k,
-                     batch,
-                     {a, a_offsets, lda, 0},
-                     {b, b_offsets, ldb, 0},
-                     {c, c_offsets, ldc, 0},
-                     alphas,
-                     betas,
-                     queue,
-                     event,
-                     true};
-  return multiply(routine, call, [&] {
-    return call_original<Own>(layout, ta, tb, m, n, k, alphas, a, a_offsets, lda, b, b_offsets, ldb,
-                              betas, c, c_offsets, ldc, batch, queue, event);
-  });
 }
 
 }  // namespace
@@ -213,10 +137,10 @@ StatusCode listed(const char* routine, Layout layout, Transpose ta, Transpose tb
 #define HONE_STRIDE HONE_STEP, size_t
 #define HONE_LIST cl_mem, const size_t*, size_t
 
-HONE_TEMPLATE(HONE_ALL, plain, Gemm, gemm, HONE_PLAIN, cl_mem)
-HONE_ALL(HONE_C_FUNCTION, plain, gemm, HONE_PLAIN)
-HONE_ALL(HONE_C_FUNCTION, plain, gemmWithTempBuffer, HONE_PLAIN, cl_mem)
-HONE_ENTRY_POINTS(HONE_ALL, strided, GemmStridedBatched, gemmStridedBatched, HONE_SHAPE, T,
+HONE_TEMPLATE(HONE_ALL, multiply, Gemm, gemm, HONE_PLAIN, cl_mem)
+HONE_ALL(HONE_C_FUNCTION, multiply, gemm, HONE_PLAIN)
+HONE_ALL(HONE_C_FUNCTION, multiply, gemmWithTempBuffer, HONE_PLAIN, cl_mem)
+HONE_ENTRY_POINTS(HONE_ALL, multiply, GemmStridedBatched, gemmStridedBatched, HONE_SHAPE, T,
                   HONE_STRIDE, HONE_STRIDE, T, HONE_STRIDE, size_t, HONE_QUEUE)
-HONE_ENTRY_POINTS(HONE_ALL, listed, GemmBatched, gemmBatched, HONE_SHAPE, const T*, HONE_LIST,
+HONE_ENTRY_POINTS(HONE_ALL, multiply, GemmBatched, gemmBatched, HONE_SHAPE, const T*, HONE_LIST,
                   HONE_LIST, const T*, HONE_LIST, size_t, HONE_QUEUE)

@@ -1,6 +1,5 @@
 // The entry points of CLBlast that are no matrix product. All of them go on to the library.
 #include <string>
-#include <tuple>
 #include <unordered_map>
 
 #include "preload/front/entry_points.hpp"
@@ -9,26 +8,17 @@ namespace hone::preload {
 namespace {
 
 template <auto* Own, typename... Arguments>
-clblast::StatusCode count_and_pass(const char* routine, Arguments... arguments) {
-  const Entry entry;
-  entry.apply_winners(std::get<cl_command_queue*>(std::tuple(arguments...)));
-  if (entry.log != nullptr) entry.log->count(routine, {}, {}, false);
-  return call_original<Own>(arguments...);
-}
-
-// The winners go in first, so that what the application sets is not replaced by them.
-template <auto* Own, typename... Arguments>
-clblast::StatusCode configure(cl_device_id device, Arguments&... arguments) {
-  const Entry entry;
-  entry.apply_winners(device);
-  return call_original<Own>(device, arguments...);
+clblast::StatusCode count_and_pass(const Site& site, Arguments&... arguments) {
+  const EntryOf<Own> entry(site, arguments...);
+  if (entry.log != nullptr) entry.log->count(site.routine, {}, {}, Outcome::kNotTimed);
+  return entry.call_library(arguments...);
 }
 
 template <auto* Own>
-clblast::StatusCode clear_caches() {
-  const Entry entry;
+clblast::StatusCode clear_caches(const Site& site) {
+  const EntryOf<Own> entry(site);
   if (entry.server != nullptr) entry.server->release();
-  return call_original<Own>();
+  return entry.call_library();
 }
 
 }  // namespace
@@ -104,45 +94,48 @@ namespace clblast {
 
 template <typename T, typename U>
 StatusCode Her2k(HONE_PARAMETERS(HER2K(T, U))) {
-  return hone::preload::count_and_pass<&Her2k<T, U>>("her2k", HONE_ARGUMENTS(HER2K(T, U)));
+  return hone::preload::count_and_pass<&Her2k<T, U>>(HONE_SITE("her2k"),
+                                                     HONE_ARGUMENTS(HER2K(T, U)));
 }
 template StatusCode Her2k(HER2K(std::complex<float>, float));
 template StatusCode Her2k(HER2K(std::complex<double>, double));
 
 using Parameters = std::unordered_map<std::string, size_t>;
 using hone::preload::clear_caches;
-using hone::preload::configure;
+using hone::preload::pass;
 
+// The winners go in first, so they do not replace what the application sets.
 StatusCode OverrideParameters(cl_device_id device, const std::string& family, Precision precision,
                               const Parameters& row) {
-  return configure<&OverrideParameters>(device, family, precision, row);
+  return pass<&OverrideParameters>(HONE_SITE(""), device, family, precision, row);
 }
 
 extern "C" StatusCode CLBlastOverrideParameters(cl_device_id device, const char* family,
                                                 Precision precision, size_t count,
                                                 const char** names, const size_t* values) {
-  return configure<&CLBlastOverrideParameters>(device, family, precision, count, names, values);
+  return pass<&CLBlastOverrideParameters>(HONE_SITE(""), device, family, precision, count, names,
+                                          values);
 }
 
 StatusCode RetrieveParameters(cl_device_id device, const std::string& family, Precision precision,
                               Parameters& row) {
-  return configure<&RetrieveParameters>(device, family, precision, row);
+  return pass<&RetrieveParameters>(HONE_SITE(""), device, family, precision, row);
 }
 
 StatusCode FillCache(cl_device_id device) {
-  return configure<&FillCache>(device);
+  return pass<&FillCache>(HONE_SITE(""), device);
 }
 
 extern "C" StatusCode CLBlastFillCache(cl_device_id device) {
-  return configure<&CLBlastFillCache>(device);
+  return pass<&CLBlastFillCache>(HONE_SITE(""), device);
 }
 
 StatusCode ClearCache() {
-  return clear_caches<&ClearCache>();
+  return clear_caches<&ClearCache>(HONE_SITE(""));
 }
 
 extern "C" StatusCode CLBlastClearCache() {
-  return clear_caches<&CLBlastClearCache>();
+  return clear_caches<&CLBlastClearCache>(HONE_SITE(""));
 }
 
 }  // namespace clblast

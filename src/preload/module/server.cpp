@@ -7,7 +7,6 @@
 #include <mutex>
 #include <tuple>
 
-#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "preload/call_log.hpp"
@@ -20,21 +19,13 @@ namespace {
 
 // Null for a queue that is not valid.
 cl_device_id device_of(cl_command_queue queue) {
-  cl_device_id device = nullptr;
-  clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
-  return device;
-}
-
-bool holds(cl_mem buffer, std::size_t bytes) {
-  std::size_t size = 0;
-  return clGetMemObjectInfo(buffer, CL_MEM_SIZE, sizeof size, &size, nullptr) == CL_SUCCESS &&
-         size >= bytes;
+  return runtime::query_value<cl_device_id>(clGetCommandQueueInfo, CL_QUEUE_DEVICE, queue);
 }
 
 class ProductServer final : public Server {
  public:
-  ProductServer(const char* results, CallLog* log, OverrideFunction* apply)
-      : results_(results), log_(log), apply_(apply) {
+  ProductServer(const char* results, const char* library, CallLog* log, OverrideFunction* apply)
+      : results_(results), library_(library), log_(log), apply_(apply) {
     const char* all = std::getenv(kServeAllVariable);
     serves_all_ = all != nullptr && std::string_view(all) == "1";
   }
@@ -51,27 +42,20 @@ class ProductServer final : public Server {
 
   void apply_winners(cl_command_queue queue) noexcept override { apply_winners(device_of(queue)); }
 
-  bool wants(const Product& product) noexcept override {
-    // The library refuses this stride, or in older versions gives it a meaning of its own.
-    if (!product.has_lists && product.c.stride == 0) return false;
-    const std::lock_guard lock(mutex_);
-    const auto device = devices_.find(device_of(product.queue));
-    if (device == devices_.end()) return false;
-    return serves_all_ || (device->second.products.contains(product.shape) && is_one_call(product));
-  }
-
-  std::optional<int> serve(const Product& product, std::size_t temporary_bytes) noexcept override {
-    if (temporary_bytes > 0 && !holds(product.temporary, temporary_bytes)) return std::nullopt;
+  Outcome serve(const Product& product, int& status) noexcept override {
     try {
-      run_product(kernel_for(product), product);
-      return CL_SUCCESS;
+      const Outcome outcome = judge(product);
+      if (outcome == Outcome::kServed) run_product(kernel_for(product), product);
+      return outcome;
     } catch (const runtime::Error& error) {
-      if (!error.is_refusal()) return error.status();
-      if (error.status() != CL_INVALID_VALUE) give_up(product, error.what());
+      status = error.status();
+      if (!error.is_refusal()) return Outcome::kServed;
+      if (status != CL_INVALID_VALUE && !runtime::is_lack_of_memory(status))
+        give_up(product, error.what());
     } catch (const std::exception& error) {
       give_up(product, error.what());
     }
-    return std::nullopt;
+    return Outcome::kNotPossible;
   }
 
   void release() noexcept override {
@@ -81,24 +65,38 @@ class ProductServer final : public Server {
   }
 
  private:
+  // Once for all processes of the application.
   void warn(const std::string& why) {
     if ((log_ != nullptr ? log_->has_warned : has_warned_).exchange(true)) return;
-    std::fprintf(stderr, "hone: warning: %s\n", printable(why).c_str());
+    for (const std::string& line : split(why, '\n'))
+      std::fprintf(stderr, "hone: warning: %s\n", printable(line).c_str());
+  }
+
+  Outcome judge(const Product& product) {
+    // The library refuses this stride, or in older versions gives it a meaning of its own.
+    if (!product.has_lists && product.c.stride == 0) return Outcome::kNotPossible;
+    if (product.temporary_bytes > 0 &&
+        product.temporary_bytes > runtime::size_of(product.temporary))
+      return Outcome::kNotPossible;
+    const std::lock_guard lock(mutex_);
+    const auto device = devices_.find(device_of(product.queue));
+    if (device == devices_.end()) return Outcome::kNotPossible;
+    if (serves_all_) return Outcome::kServed;
+    if (!is_one_call(product)) return Outcome::kNotPossible;
+    const Servings& servings = device->second;
+    if (servings.products.contains(product.shape)) return Outcome::kServed;
+    return servings.timed.contains(product.shape) ? Outcome::kNotFaster : Outcome::kNotTimed;
   }
 
   void adopt(cl_device_id device, Servings& servings) {
     // The built-in rows are enough for that.
     if (serves_all_ && !std::filesystem::exists(results_)) return;
-    const DeviceIdentity identity = runtime::identity_of(device);
-    servings = read_servings(results_, device,
-                             os::file_of_code(reinterpret_cast<const void*>(apply_)), serves_all_);
+    servings = read_servings(results_, device, library_, serves_all_);
     if (!servings.troubles.empty()) {
-      const std::size_t more = servings.troubles.size() - 1;
-      warn(fmt::format("passing over {}{}", servings.troubles[0],
-                       more > 0 ? fmt::format(" (and {} more)", more) : ""));
+      warn("passing over " + join(servings.troubles, "\npassing over "));
     } else if (!servings.has_results && !serves_all_) {
       warn(fmt::format("{} has no result for CLBlast on {}, so every call is left to CLBlast",
-                       results_, identity.name));
+                       results_, runtime::identity_of(device).name));
     }
     if (apply_ == nullptr) return;
     for (const auto& [key, row] : servings.winners) {
@@ -151,6 +149,7 @@ class ProductServer final : public Server {
   using Key = std::tuple<cl_context, cl_device_id, Shape>;
 
   const std::string results_;
+  const std::string library_;
   CallLog* const log_;
   OverrideFunction* const apply_;
   bool serves_all_ = false;
@@ -163,9 +162,10 @@ class ProductServer final : public Server {
 
 }  // namespace
 
-extern "C" Server* hone_start_server(const char* results, CallLog* log, OverrideFunction* apply) {
+extern "C" Server* hone_start_server(const char* results, const char* library, CallLog* log,
+                                     OverrideFunction* apply) {
   // Never deleted: an application may call CLBlast while it exits.
-  return new ProductServer(results, log, apply);
+  return new ProductServer(results, library, log, apply);
 }
 
 }  // namespace hone::preload

@@ -75,6 +75,10 @@ class Calls {
       return CLBlastSgemmBatched(columns, no, no, kM, kN, kK, scalars.data(), in, at.data(), kM, in,
                                  at.data(), kK, scalars.data(), c, at.data(), kM, 3, queue, event);
     }
+    if (word == "in-place" || word == "same-buffer") {
+      return CLBlastSgemm(columns, no, no, kM, kN, kK, 2, c, word == "in-place" ? 0 : kStride, kM,
+                          in, 0, kK, 3, c, 0, kM, queue, event);
+    }
     if (word == "axpy") return CLBlastSaxpy(kM, 2, in, 0, 1, c, 0, 1, queue, event);
     auto* gemm = &CLBlastSgemm;
     if (word == "dlsym") {

@@ -1,10 +1,14 @@
 #include "tuner/commands/application/application.hpp"
 
 #include <algorithm>
+#include <random>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "family/family_reader.hpp"
+#include "family/problems.hpp"
+#include "preload/servings.hpp"
 #include "tuner/commands/application/call_summary.hpp"
 #include "tuner/commands/application/watched_program.hpp"
 
@@ -16,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr const char* kNoCallSeen =
     "hone: no call of CLBlast was seen; the program may not have used it, may have it linked in "
-    "statically or reach it through dlsym, may be set-user-ID, or may have dropped LD_PRELOAD\n";
+    "statically, may be set-user-ID, or may have dropped LD_PRELOAD\n";
 
 void require_program(const ApplicationOptions& options, const char* command) {
   if (options.command.empty()) {
@@ -27,11 +31,11 @@ void require_program(const ApplicationOptions& options, const char* command) {
 // The calls that the table of products leaves out.
 std::string remarks_on(const Watched& program) {
   std::string text;
-  if (program.failed_products > 0) {
+  if (program.log->failed_products > 0) {
     text += fmt::format("CLBlast returned an error for {}.\n",
-                        counted(program.failed_products, "product"));
+                        counted(program.log->failed_products, "product"));
   }
-  std::uint64_t unlisted = program.calls;
+  std::uint64_t unlisted = program.log->calls;
   for (const preload::Tally& tally : program.tallies) unlisted -= std::min(unlisted, tally.calls);
   if (unlisted > 0) {
     text += fmt::format("There were too many different shapes to list {}.\n",
@@ -40,21 +44,39 @@ std::string remarks_on(const Watched& program) {
   return text;
 }
 
-void write_record(const Watched& program, const fs::path& out) {
-  const std::vector<preload::Tally> products = products_among(program.tallies);
-  if (!products.empty()) replace_file(out, problems_file(products));
+// Returns what it did, and the command to go on with.
+std::string store_products(const std::vector<preload::Tally>& products, fs::path out,
+                           bool is_fresh) {
+  lock_folder_of(out);
+  std::string text = problems_file(products);
+  std::string done = "Wrote";
+  try {
+    const std::string old = !is_fresh && fs::exists(out) ? read_text(out, kMaxProblemsBytes) : "";
+    if (!trim(old).empty()) {
+      text =
+          merged_problems(old, text, out.string(), *find_builtin_family(preload::kProductFamily));
+      done = "Added";
+    }
+  } catch (const Error& error) {
+    done = fmt::format("The list stays as it is, since it cannot be read: {}\nWrote",
+                       printable(error.what()));
+    const fs::path stem = fs::path(out).replace_extension();
+    for (int copy = 2; fs::exists(fs::symlink_status(out)); ++copy)
+      out = fmt::format("{}-{}.csv", stem.string(), copy);
+  }
+  replace_file(out, text);
+  return fmt::format("{0} {1} to {2}. Next:\n  hone tune gemm --problems {2}", done,
+                     counted(products.size(), "shape"), printable(shell_word(out.string())));
+}
 
-  const std::string file = printable(shell_word(out.string()));
-  const std::string next =
-      products.empty()
-          ? fmt::format(
-                "No call computed a matrix product, so {} was not written. To tune the "
-                "library's own kernels:\n  hone tune --clblast CHECKOUT",
-                file)
-          : fmt::format("Wrote {} to {}. Next:\n  hone tune gemm --problems {}",
-                        counted(products.size(), "shape"), file, file);
+void write_record(const Watched& program, const ApplicationOptions& options) {
+  const std::vector<preload::Tally> products = products_among(program.tallies);
+  const std::string next = products.empty()
+                               ? "No call computed a matrix product, so nothing was written. To "
+                                 "tune the library's own kernels:\n  hone tune --clblast CHECKOUT"
+                               : store_products(products, options.out, options.fresh);
   fmt::print(stderr, "hone: the program made {} of CLBlast\n{}{}\n{}\n",
-             counted(program.calls, "call"), remarks_on(program),
+             counted(program.log->calls, "call"), remarks_on(program),
              call_tables(program.tallies, false), next);
 }
 
@@ -62,12 +84,40 @@ void report_served(const Watched& program) {
   std::uint64_t served = 0;
   for (const preload::Tally& tally : program.tallies) served += tally.served;
   std::string remarks = remarks_on(program);
-  if (program.winners_applied > 0) {
+  if (program.log->winners_applied > 0) {
     remarks += fmt::format("CLBlast was given {} for its own kernels.\n",
-                           counted(program.winners_applied, "winner"));
+                           counted(program.log->winners_applied, "winner"));
   }
-  fmt::print(stderr, "hone: served {} of {}\n{}{}", served, counted(program.calls, "call"), remarks,
-             call_tables(program.tallies, true));
+  fmt::print(stderr, "hone: served {} of {}\n{}{}", served, counted(program.log->calls, "call"),
+             remarks, call_tables(program.tallies, true));
+}
+
+void explain_if_little_was_served(const Watched& program, const ApplicationOptions& options) {
+  using preload::Outcome;
+  std::map<Outcome, double> shares = shares_of_work(program.tallies);
+  const double served = shares[Outcome::kServed];
+  shares.erase(Outcome::kServed);
+  if (shares.empty() || served >= 0.5) return;
+  std::string command;
+  for (const std::string& word : options.command) command += ' ' + printable(shell_word(word));
+  const std::string results = printable(shell_word(options.results.string()));
+  const Outcome reason =
+      std::ranges::max_element(shares, {}, [](const auto& share) { return share.second; })->first;
+  std::string text = fmt::format(
+      "their shapes were not tuned. Next:\n  hone record --{}\n  hone tune gemm --problems "
+      "calls.csv --out {}",
+      command, results);
+  if (reason != Outcome::kNotTimed) {
+    text = fmt::format("{}. To see which:\n  hone run --results {} --report --{}",
+                       reason == Outcome::kNotFaster
+                           ? "Hone's kernel was not clearly faster at their shapes"
+                           : "Hone cannot take such calls, as where c overlaps a or b",
+                       results, command);
+  }
+  fmt::print(
+      stderr,
+      "hone: served {:.0f}% of the products' work. Most products went to CLBlast, since {}\n",
+      100 * served, text);
 }
 
 }  // namespace
@@ -80,11 +130,14 @@ int record_application(const ApplicationOptions& options) {
   if (fs::exists(options.out) && !fs::is_regular_file(options.out)) {
     throw UsageError("--out: {} is not a file", options.out.string());
   }
-  { const StagedFile never_committed(options.out, ""); }
+  {
+    const StagedFile never_committed(
+        fs::path(options.out) += fmt::format(".{:x}", std::random_device()()), "");
+  }
 
   const Watched program = watch_program(options.command, variables, false);
-  if (program.calls > 0) {
-    write_record(program, options.out);
+  if (program.log->calls > 0) {
+    write_record(program, options);
   } else if (program.has_started) {
     fmt::print(stderr, "{}", kNoCallSeen);
   }
@@ -110,8 +163,11 @@ int run_application(const ApplicationOptions& options) {
   }
 
   const Watched program = watch_program(options.command, variables, lacks_results);
-  if (program.calls > 0 && options.report) report_served(program);
-  if (program.calls == 0 && program.has_started && !program.has_warned) {
+  if (program.log->calls > 0 && options.report) report_served(program);
+  // A warning has told the reason already, and winners for the library's kernels act on every call.
+  if (!program.log->has_warned && program.log->winners_applied == 0)
+    explain_if_little_was_served(program, options);
+  if (program.log->calls == 0 && program.has_started && !program.log->has_warned) {
     fmt::print(stderr, "{}", kNoCallSeen);
   }
   return end_like(program);

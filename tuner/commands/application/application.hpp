@@ -10,7 +10,8 @@ namespace hone {
 
 struct ApplicationOptions {
   std::vector<std::string> command;
-  std::filesystem::path out = "calls.csv";    // of record
+  std::filesystem::path out = "calls.csv";  // of record, like `fresh`
+  bool fresh = false;
   std::filesystem::path results = "results";  // of run, like the rest
   bool serve_all = false;
   bool report = false;

@@ -98,6 +98,19 @@ std::vector<Tally> products_among(const std::vector<Tally>& tallies) {
   return products;
 }
 
+std::map<preload::Outcome, double> shares_of_work(const std::vector<Tally>& tallies) {
+  double total = 0;
+  for (const Tally& tally : tallies) total += work_of(tally);
+  std::map<preload::Outcome, double> shares;
+  for (const Tally& tally : tallies) {
+    if (tally.shape.m == 0) continue;
+    const double each = work_of(tally) / total / static_cast<double>(tally.calls);
+    shares[preload::Outcome::kServed] += each * static_cast<double>(tally.served);
+    shares[tally.otherwise] += each * static_cast<double>(tally.calls - tally.served);
+  }
+  return shares;
+}
+
 std::string problems_file(const std::vector<Tally>& products) {
   const bool has_gaps = !std::ranges::all_of(products, is_packed);
   std::string text = fmt::format("m,n,k,batch,transpose_a,transpose_b,{}precision,calls\n",

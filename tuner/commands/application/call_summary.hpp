@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,9 @@ namespace hone {
 
 // One tally for each shape, whichever routines asked for it, with the most work first.
 std::vector<preload::Tally> products_among(const std::vector<preload::Tally>& tallies);
+
+// Of the products' arithmetic.
+std::map<preload::Outcome, double> shares_of_work(const std::vector<preload::Tally>& tallies);
 
 // What `hone tune gemm --problems` reads.
 std::string problems_file(const std::vector<preload::Tally>& products);

@@ -5,9 +5,11 @@
 #ifdef __linux__
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,6 +19,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "base/files.hpp"
 #include "base/os/process.hpp"
 #include "base/text.hpp"
 
@@ -41,10 +44,11 @@ std::string in_front_of(const char* variable, const std::string& first) {
   return rest == nullptr || *rest == '\0' ? first : first + ':' + rest;
 }
 
-// Not 0, 1 or 2: a stream that the caller has closed stays closed for the program.
+// Not 0, 1 or 2: a stream that the caller has closed stays closed for the program. Root's
+// programs inherit it, since they may start others as a user who cannot open it.
 int make_log_file() {
   const int first = memfd_create("hone-calls", MFD_CLOEXEC);
-  const int file = fcntl(first, F_DUPFD_CLOEXEC, 3);
+  const int file = fcntl(first, geteuid() == 0 ? F_DUPFD : F_DUPFD_CLOEXEC, 10);
   if (file < 0 || ftruncate(file, sizeof(CallLog)) != 0) {
     throw Error("cannot make the log of calls: {}", std::strerror(errno));
   }
@@ -58,6 +62,13 @@ sigset_t passed_signals() {
   sigfillset(&signals);
   for (const int number : {SIGTSTP, SIGTTIN, SIGTTOU, SIGCONT}) sigdelset(&signals, number);
   return signals;
+}
+
+sigset_t only_signal(int number) {
+  sigset_t signal;
+  sigemptyset(&signal);
+  sigaddset(&signal, number);
+  return signal;
 }
 
 // Sets `error` if the program cannot be started.
@@ -96,16 +107,47 @@ pid_t start_program(const std::vector<std::string>& command, const Variables& va
   return child;
 }
 
+// A signal does not tell whether it went to this process alone, or to its whole group and so to the
+// program as well. A further process of the group does: it answers whether it has the signal too.
+// Returns the socket to ask it on, and ends when that closes.
+int start_witness() {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) return -1;
+  const std::size_t command_length = read_file("/proc/self/cmdline", 64 * kMebibyte).size();
+  if (fork() != 0) {
+    close(ends[1]);
+    return ends[0];
+  }
+  close(ends[0]);
+  // A signal for whatever is named hone must pass it by.
+  prctl(PR_SET_NAME, "signal-witness");
+  std::memset(program_invocation_name, 0, command_length);
+  // A service manager signals one process after another.
+  const timespec patience{0, 50'000'000};
+  for (char number = 0; read(ends[1], &number, 1) == 1;) {
+    const sigset_t signal = only_signal(number);
+    const bool has_it = sigtimedwait(&signal, nullptr, &patience) > 0;
+    send(ends[1], &has_it, 1, MSG_NOSIGNAL);
+  }
+  _exit(0);
+}
+
 int wait_passing_signals(pid_t child) {
   const sigset_t signals = passed_signals();
+  const int witness = start_witness();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
     if (sigwaitinfo(&signals, &info) < 0 || info.si_signo == SIGCHLD) continue;
-    // The terminal signals the whole job, except that a hang-up goes to the session's leader.
+    const char number = static_cast<char>(info.si_signo);
+    bool went_to_group = false;
+    if (send(witness, &number, 1, MSG_NOSIGNAL) == 1) recv(witness, &went_to_group, 1, 0);
+    if (went_to_group && getpgid(child) == getpgrp()) continue;
+    // A terminal's hang-up goes to the session's leader alone.
     const bool was_sent = info.si_code <= SI_USER && info.si_pid != child;
-    if (was_sent || (info.si_signo == SIGHUP && getsid(0) == getpid())) kill(child, info.si_signo);
+    if (was_sent || (number == SIGHUP && getsid(0) == getpid())) kill(child, info.si_signo);
   }
+  close(witness);
   return status;
 }
 
@@ -116,12 +158,20 @@ Variables preloading_variables() {
   if (library.string().find(':') != std::string::npos) {
     throw Error("cannot preload {}: its path has a colon", library.string());
   }
-  if (library.string().find(' ') == std::string::npos) {
-    return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", library.string())}};
-  }
+  // A program with the address sanitizer otherwise insists that no library comes before that one's.
+  Variables variables = {{"ASAN_OPTIONS", in_front_of("ASAN_OPTIONS", "verify_asan_link_order=0")}};
   // A blank parts the files of LD_PRELOAD, but not the folders that they are searched in.
-  return {{"LD_PRELOAD", in_front_of("LD_PRELOAD", HONE_PRELOAD_FILE)},
-          {"LD_LIBRARY_PATH", in_front_of("LD_LIBRARY_PATH", library.parent_path().string())}};
+  const bool has_blank = library.string().find(' ') != std::string::npos;
+  variables["LD_PRELOAD"] =
+      in_front_of("LD_PRELOAD", has_blank ? HONE_PRELOAD_FILE : library.string());
+  if (has_blank)
+    variables["LD_LIBRARY_PATH"] = in_front_of("LD_LIBRARY_PATH", library.parent_path().string());
+  return variables;
+}
+
+void lock_folder_of(const fs::path& file) {
+  flock(open(fs::weakly_canonical(fs::absolute(file)).parent_path().c_str(), O_RDONLY | O_CLOEXEC),
+        LOCK_EX);
 }
 
 Watched watch_program(const std::vector<std::string>& command, Variables variables,
@@ -146,10 +196,7 @@ Watched watch_program(const std::vector<std::string>& command, Variables variabl
   program.status = WIFSIGNALED(status) ? 128 + program.signal : WEXITSTATUS(status);
   if (log.calls > 0)
     log.for_each([&](const preload::Tally& tally) { program.tallies.push_back(tally); });
-  program.calls = log.calls;
-  program.failed_products = log.failed_products;
-  program.winners_applied = log.winners_applied;
-  program.has_warned = log.has_warned;
+  program.log = &log;
   return program;
 }
 
@@ -159,9 +206,7 @@ int end_like(const Watched& program) {
   const rlimit no_core_file{0, 0};
   setrlimit(RLIMIT_CORE, &no_core_file);
   std::signal(program.signal, SIG_DFL);
-  sigset_t signal;
-  sigemptyset(&signal);
-  sigaddset(&signal, program.signal);
+  const sigset_t signal = only_signal(program.signal);
   sigprocmask(SIG_UNBLOCK, &signal, nullptr);
   std::raise(program.signal);
   return program.status;
@@ -176,6 +221,8 @@ namespace hone {
 Variables preloading_variables() {
   throw Error("this command needs Linux; elsewhere, use hone-db export --format overrides");
 }
+
+void lock_folder_of(const std::filesystem::path&) {}
 
 Watched watch_program(const std::vector<std::string>&, Variables, bool) {
   return {};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <map>
 #include <string>
 #include <vector>
@@ -17,11 +18,7 @@ Variables preloading_variables();
 // What a program and its children asked of CLBlast.
 struct Watched {
   std::vector<preload::Tally> tallies;
-  std::uint64_t calls = 0;  // also those that the log had no room for
-  std::uint64_t failed_products = 0;
-  std::uint64_t winners_applied = 0;
-  bool has_warned = false;
-
+  const preload::CallLog* log = nullptr;
   bool has_started = false;
   int status = 0;  // as a shell gives it
   int signal = 0;  // that ended it, if any
@@ -31,6 +28,9 @@ struct Watched {
 // afterwards, so that a second Ctrl-C cannot cut the record short.
 Watched watch_program(const std::vector<std::string>& command, Variables variables,
                       bool has_warned);
+
+// Waits until no other record is writing there, and keeps them out until this process ends.
+void lock_folder_of(const std::filesystem::path& file);
 
 // Dies by the program's signal, or returns its exit status.
 int end_like(const Watched& program);

@@ -12,6 +12,16 @@
 namespace hone {
 namespace {
 
+// An argument as the kernel declares it.
+struct Declared {
+  enum class Kind { kUnknown, kValue, kBuffer, kLocal, kImage2d, kImage3d, kSampler };
+
+  Kind kind = Kind::kUnknown;
+  std::string name;
+  std::string type_name;
+  std::vector<ElementType> types;  // that it may be, or point to; empty if that is not known
+};
+
 // Drivers tell a typedef's name, not its meaning. Conditionals may give it several.
 std::vector<ElementType> meanings_of(const std::string& name, std::string_view code, int depth) {
   if (const auto type = ElementType::find(name)) return {*type};
@@ -41,12 +51,9 @@ bool may_point_to(ElementType declared, ElementType stored) {
          (stored.component == Component::kHalf && declared.component_bytes() == 2);
 }
 
-}  // namespace
-
-ArgumentCheck::Declared ArgumentCheck::declared(cl_kernel kernel, cl_uint index) {
+Declared declaration_of(cl_kernel kernel, cl_uint index, std::string_view code) {
   using Kind = Declared::Kind;
   Declared found;
-  if (!tells_signatures(device_)) return found;
   const auto space = runtime::query_value<cl_uint>(clGetKernelArgInfo,
                                                    CL_KERNEL_ARG_ADDRESS_QUALIFIER, kernel, index);
   if (space == 0) return found;
@@ -55,12 +62,8 @@ ArgumentCheck::Declared ArgumentCheck::declared(cl_kernel kernel, cl_uint index)
   found.type_name =
       printable(runtime::query_string(clGetKernelArgInfo, CL_KERNEL_ARG_TYPE_NAME, kernel, index));
   const std::string& type = found.type_name;
-  if (code_.empty()) {
-    code_ = bare_code('\n' + workload_.preamble + workload_.body + workload_.reference_source +
-                      workload_.setup_source);
-  }
   const std::size_t end = std::min(type.find('*'), type.find(kVariantMark));
-  found.types = meanings_of(std::string(trim(type.substr(0, end))), code_, 4);
+  found.types = meanings_of(std::string(trim(type.substr(0, end))), code, 4);
   if (type.ends_with("image2d_t")) {
     found.kind = Kind::kImage2d;
   } else if (type.ends_with("image3d_t")) {
@@ -79,7 +82,7 @@ ArgumentCheck::Declared ArgumentCheck::declared(cl_kernel kernel, cl_uint index)
   return found;
 }
 
-bool ArgumentCheck::fits(const Declared& declared, const PlannedArgument& argument) const {
+bool fits(const Declared& declared, const PlannedArgument& argument, const Workload& workload) {
   using Kind = Declared::Kind;
   if (declared.kind == Kind::kUnknown) return true;
   if (std::holds_alternative<LocalBytes>(argument)) return declared.kind == Kind::kLocal;
@@ -91,61 +94,60 @@ bool ArgumentCheck::fits(const Declared& declared, const PlannedArgument& argume
   const auto may_be = [&](auto is_right) {
     return declared.types.empty() || std::ranges::any_of(declared.types, is_right);
   };
-  if (const auto value = value_bytes(argument, workload_.precision)) {
+  if (const auto value = value_bytes(argument, workload.precision)) {
     return declared.kind == Kind::kValue && may_be([&](ElementType type) {
              return type.bytes() == value->bytes.size() &&
                     have_same_components(type, value->type.value_or(type));
            });
   }
-  const BufferSpec& buffer = workload_.family.buffers[std::get<BufferArgument>(argument).index];
+  const BufferSpec& buffer = workload.family.buffers[std::get<BufferArgument>(argument).index];
   if (!buffer.image.empty()) {
     return declared.kind == (buffer.image.size() == 2 ? Kind::kImage2d : Kind::kImage3d);
   }
   // Scratch memory is for whatever a kernel keeps there.
   const bool is_raw = buffer.role == BufferSpec::Role::kScratch;
   return declared.kind == Kind::kBuffer && may_be([&](ElementType type) {
-           return is_raw || may_point_to(type, buffer.type_in(workload_.precision));
+           return is_raw || may_point_to(type, buffer.type_in(workload.precision));
          });
 }
 
-void ArgumentCheck::reject(const PlannedLaunch& launch, std::size_t index) const {
-  const PlannedArgument& argument = launch.arguments[index];
-  std::string given = std::holds_alternative<Sampler>(argument) ? "a sampler" : "local memory";
-  if (const auto value = value_bytes(argument, workload_.precision)) {
-    given = value->type ? "a value of type " + value->type->name()
-                        : fmt::format("a struct of {} bytes", value->bytes.size());
-  } else if (const auto* which = std::get_if<BufferArgument>(&argument)) {
-    const BufferSpec& buffer = workload_.family.buffers[which->index];
-    given = fmt::format(
-        "the {} {}, of {}",
-        buffer.image.empty() ? "buffer" : fmt::format("{}-D image", buffer.image.size()),
-        buffer.name, buffer.type_in(workload_.precision).name());
+std::string describe_argument(const PlannedArgument& argument, const Workload& workload) {
+  if (const auto value = value_bytes(argument, workload.precision)) {
+    return value->type ? "a value of type " + value->type->name()
+                       : fmt::format("a struct of {} bytes", value->bytes.size());
   }
-  const Declared& wanted = signatures_.at(launch.kernel)[index];
-  throw Rejection{
-      Status::kCompileError,
-      wanted.type_name.empty()
-          ? fmt::format("argument {} of the kernel {} does not take {}", index + 1, launch.kernel,
-                        given)
-          : fmt::format(
-                "argument {} of the kernel {}, {}, has the type {}, but the description gives {}",
-                index + 1, launch.kernel, wanted.name, wanted.type_name, given)};
+  const auto* which = std::get_if<BufferArgument>(&argument);
+  if (which == nullptr)
+    return std::holds_alternative<Sampler>(argument) ? "a sampler" : "local memory";
+  const BufferSpec& buffer = workload.family.buffers[which->index];
+  return fmt::format(
+      "the {} {}, of {}",
+      buffer.image.empty() ? "buffer" : fmt::format("{}-D image", buffer.image.size()), buffer.name,
+      buffer.type_in(workload.precision).name());
 }
 
-void ArgumentCheck::check(cl_kernel kernel, const PlannedLaunch& launch) {
-  const auto [entry, is_new] = signatures_.try_emplace(launch.kernel);
-  std::vector<Declared>& signature = entry->second;
-  if (is_new) {
-    const auto count = runtime::query_value<cl_uint>(clGetKernelInfo, CL_KERNEL_NUM_ARGS, kernel);
-    for (cl_uint i = 0; i < count; ++i) signature.push_back(declared(kernel, i));
-  }
-  if (signature.size() != launch.arguments.size()) {
+}  // namespace
+
+void check_arguments(const OpenDevice& device, const Workload& workload, cl_kernel kernel,
+                     const PlannedLaunch& launch, std::optional<cl_uint> refused) {
+  const auto count = runtime::query_value<cl_uint>(clGetKernelInfo, CL_KERNEL_NUM_ARGS, kernel);
+  if (count != launch.arguments.size()) {
     throw Rejection{Status::kCompileError,
                     fmt::format("{} takes {} arguments, and the description gives {}",
-                                launch.kernel, signature.size(), launch.arguments.size())};
+                                launch.kernel, count, launch.arguments.size())};
   }
-  for (std::size_t i = 0; i < signature.size(); ++i) {
-    if (!fits(signature[i], launch.arguments[i])) reject(launch, i);
+  const std::string code = bare_code('\n' + workload.preamble + workload.body +
+                                     workload.reference_source + workload.setup_source);
+  for (cl_uint i = 0; i < count; ++i) {
+    const Declared wanted = tells_signatures(device) ? declaration_of(kernel, i, code) : Declared();
+    if (i != refused && fits(wanted, launch.arguments[i], workload)) continue;
+    const std::string fault = wanted.type_name.empty()
+                                  ? " does not take"
+                                  : fmt::format(", {}, has the type {}, but the description gives",
+                                                wanted.name, wanted.type_name);
+    throw Rejection{Status::kCompileError,
+                    fmt::format("argument {} of the kernel {}{} {}", i + 1, launch.kernel, fault,
+                                describe_argument(launch.arguments[i], workload))};
   }
 }
 

@@ -20,11 +20,8 @@ class KernelRunner : public Runner {
  public:
   KernelRunner(const OpenDevice& device, const Workload& workload, const Buffers& buffers,
                const Program& program, RunPlan plan)
-      : device_(device),
-        workload_(workload),
-        buffers_(buffers),
-        arguments_(device, workload),
-        plan_(std::move(plan)) {
+      : device_(device), workload_(workload), buffers_(buffers), plan_(std::move(plan)) {
+    std::set<const Launch*> checked;
     for (const PlannedLaunch& launch : plan_) {
       try {
         functions_.try_emplace(launch.kernel, program.handle(), launch.kernel + program.suffix,
@@ -34,7 +31,8 @@ class KernelRunner : public Runner {
         throw Rejection{Status::kCompileError, "the source has no kernel named " + launch.kernel};
       }
       const runtime::Function& function = functions_.at(launch.kernel);
-      arguments_.check(function.kernel(), launch);
+      if (checked.insert(launch.source).second)
+        check_arguments(device, workload, function.kernel(), launch);
       if (const auto why = function.why_over(device.info.local_bytes, launch)) {
         throw Rejection{Status::kDeviceLimit, *why};
       }
@@ -152,7 +150,7 @@ class KernelRunner : public Runner {
       const cl_int status = function.set(i, launch.arguments[i], buffers);
       if (status == CL_INVALID_ARG_SIZE || status == CL_INVALID_ARG_VALUE ||
           status == CL_INVALID_MEM_OBJECT || status == CL_INVALID_SAMPLER) {
-        arguments_.reject(launch, i);
+        check_arguments(device_, workload_, function.kernel(), launch, i);
       }
       runtime::require_success(status, "clSetKernelArg");
     }
@@ -211,7 +209,6 @@ class KernelRunner : public Runner {
   const OpenDevice& device_;
   const Workload& workload_;
   const Buffers& buffers_;
-  ArgumentCheck arguments_;
   RunPlan plan_;
   std::map<std::string, runtime::Function> functions_;
   double host_run_ms_ = 0;
