@@ -10,14 +10,15 @@
 
 namespace hone::bench {
 
-// What a, b and c start as, each long enough for every problem.
+// The bytes that a, b and c start as, each long enough for every problem.
 struct Matrices {
-  std::vector<float> a;
-  std::vector<float> b;
-  std::vector<float> c;
+  Precision precision;
+  std::string a;
+  std::string b;
+  std::string c;
 };
 
-// A library that computes c = op(a) * op(b) in single precision, on its own copy of the matrices.
+// A library that computes c = op(a) * op(b), on its own copy of the matrices.
 class Contender {
  public:
   virtual ~Contender() = default;
@@ -25,13 +26,13 @@ class Contender {
   virtual std::string name() const = 0;
   // Makes `count` calls as an application would, and waits for the last. `sizes` has all of gemm's.
   virtual void multiply(const NamedValues& sizes, std::size_t count) = 0;
-  virtual std::vector<float> read_c(std::size_t elements) = 0;
+  virtual std::string read_c(std::size_t bytes) = 0;
 };
 
 class OpenclContender : public Contender {
  public:
   OpenclContender(const OpenDevice& device, const Matrices& matrices);
-  std::vector<float> read_c(std::size_t elements) override;
+  std::string read_c(std::size_t bytes) override;
 
  protected:
   cl::CommandQueue queue_;
@@ -61,5 +62,6 @@ class HoneContender : public OpenclContender {
 // These load their library now, and throw an Error if there is none.
 std::unique_ptr<Contender> load_clblast(const OpenDevice& device, const Matrices& matrices);
 std::unique_ptr<Contender> load_cublas(const OpenDevice& device, const Matrices& matrices);
+std::unique_ptr<Contender> load_openblas(const OpenDevice& device, const Matrices& matrices);
 
 }  // namespace hone::bench

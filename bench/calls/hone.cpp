@@ -25,24 +25,31 @@ extern "C" cl_int __wrap_clEnqueueNDRangeKernel(cl_command_queue queue, cl_kerne
 }
 
 namespace hone::bench {
+namespace {
+
+cl::Buffer upload(const OpenDevice& device, const std::string& bytes) {
+  return {device.context, CL_MEM_COPY_HOST_PTR, bytes.size(), const_cast<char*>(bytes.data())};
+}
+
+}  // namespace
 
 OpenclContender::OpenclContender(const OpenDevice& device, const Matrices& matrices)
     // As an application's, this queue does not profile.
     : queue_(device.context, device.device),
-      a_(queue_, matrices.a.begin(), matrices.a.end(), true),
-      b_(queue_, matrices.b.begin(), matrices.b.end(), true),
-      c_(queue_, matrices.c.begin(), matrices.c.end(), false) {}
+      a_(upload(device, matrices.a)),
+      b_(upload(device, matrices.b)),
+      c_(upload(device, matrices.c)) {}
 
-std::vector<float> OpenclContender::read_c(std::size_t elements) {
-  std::vector<float> c(elements);
-  queue_.enqueueReadBuffer(c_, CL_TRUE, 0, elements * sizeof(float), c.data());
+std::string OpenclContender::read_c(std::size_t bytes) {
+  std::string c(bytes, '\0');
+  queue_.enqueueReadBuffer(c_, CL_TRUE, 0, bytes, c.data());
   return c;
 }
 
 HoneContender::HoneContender(const OpenDevice& device, const Matrices& matrices,
                              const std::string& results)
     : OpenclContender(device, matrices),
-      gemm_(queue_(), "gemm", database::Precision::kSingle, {.results = results}) {}
+      gemm_(queue_(), "gemm", matrices.precision, {.results = results}) {}
 
 std::vector<runtime::Argument> HoneContender::arguments(const NamedValues& sizes) const {
   std::vector<runtime::Argument> all = {

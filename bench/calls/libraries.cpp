@@ -1,8 +1,11 @@
-// CLBlast and cuBLAS through their C interfaces. Both are loaded at run time, so that the benchmark
-// builds without them.
+// CLBlast, cuBLAS and OpenBLAS through their C interfaces. They are loaded at run time, so that the
+// benchmark builds without them.
+#include <map>
+
 #include "base/error.hpp"
 #include "base/os/system.hpp"
 #include "bench/calls/contenders.hpp"
+#include "family/data/elements.hpp"
 
 namespace hone::bench {
 namespace {
@@ -17,12 +20,17 @@ os::SharedLibrary load_first(const std::vector<std::string>& files) {
   }
 }
 
-// A function that returns 0 for success. Its parameters have the types of the arguments.
+// A function whose parameters have the types of the arguments.
 class Function {
  public:
   Function(const os::SharedLibrary& library, std::string name)
       : name_(std::move(name)), address_(library.symbol(name_)) {
     if (address_ == nullptr) throw Error("the library lacks {}", name_);
+  }
+
+  template <typename... Arguments>
+  void without_status(Arguments... arguments) const {
+    reinterpret_cast<void (*)(Arguments...)>(address_)(arguments...);
   }
 
   template <typename... Arguments>
@@ -67,42 +75,73 @@ struct Product {
   Layout<Size> a, b, c;
 };
 
+constexpr int kColumnMajor = 102;
+constexpr int kNotTransposed = 111;
+
+// With which BLAS names its routines.
+char letter_of(Precision precision) {
+  if (precision == Precision::kHalf) return 'h';
+  if (is_complex(precision)) return component_bytes(precision) == 4 ? 'c' : 'z';
+  return precision == Precision::kSingle ? 's' : 'd';
+}
+
+// Calls `action` with 1 and 0 in the precision's type.
+template <typename Action>
+void with_one_and_zero(Precision precision, Action action) {
+  const char letter = letter_of(precision);
+  if (letter == 'h') action(Half(1.0F).bits, Half(0.0F).bits);
+  if (letter == 's') action(1.0F, 0.0F);
+  if (letter == 'd') action(1.0, 0.0);
+  if (letter == 'c') action(cl_float2{{1, 0}}, cl_float2{{0, 0}});
+  if (letter == 'z') action(cl_double2{{1, 0}}, cl_double2{{0, 0}});
+}
+
+// Where a matrix of a batch starts in its buffer.
+char* start_of(char* buffer, const Layout<int>& layout, Precision precision, int index = 0) {
+  return buffer +
+         static_cast<std::size_t>(layout.offset + index * layout.stride) * element_bytes(precision);
+}
+
 class Clblast : public OpenclContender {
  public:
-  using OpenclContender::OpenclContender;
+  Clblast(const OpenDevice& device, const Matrices& matrices)
+      : OpenclContender(device, matrices), precision_(matrices.precision) {}
 
   std::string name() const override { return "CLBlast"; }
 
   void multiply(const NamedValues& sizes, std::size_t count) override {
-    constexpr int kColumnMajor = 102;
-    constexpr int kNotTransposed = 111;
     const Product<std::size_t> p(sizes, kNotTransposed);
     cl_event* const no_event = nullptr;
-    for (std::size_t i = 0; i < count; ++i) {
-      if (p.batch == 1) {
-        gemm_(kColumnMajor, p.transpose_a, p.transpose_b, p.m, p.n, p.k, 1.0F, a_(), p.a.offset,
-              p.a.ld, b_(), p.b.offset, p.b.ld, 0.0F, c_(), p.c.offset, p.c.ld, &queue_(),
-              no_event);
-      } else {
-        batched_(kColumnMajor, p.transpose_a, p.transpose_b, p.m, p.n, p.k, 1.0F, a_(), p.a.offset,
-                 p.a.ld, p.a.stride, b_(), p.b.offset, p.b.ld, p.b.stride, 0.0F, c_(), p.c.offset,
-                 p.c.ld, p.c.stride, p.batch, &queue_(), no_event);
+    with_one_and_zero(precision_, [&](auto one, auto zero) {
+      for (std::size_t i = 0; i < count; ++i) {
+        if (p.batch == 1) {
+          gemm_(kColumnMajor, p.transpose_a, p.transpose_b, p.m, p.n, p.k, one, a_(), p.a.offset,
+                p.a.ld, b_(), p.b.offset, p.b.ld, zero, c_(), p.c.offset, p.c.ld, &queue_(),
+                no_event);
+        } else {
+          batched_(kColumnMajor, p.transpose_a, p.transpose_b, p.m, p.n, p.k, one, a_(), p.a.offset,
+                   p.a.ld, p.a.stride, b_(), p.b.offset, p.b.ld, p.b.stride, zero, c_(), p.c.offset,
+                   p.c.ld, p.c.stride, p.batch, &queue_(), no_event);
+        }
       }
-    }
+    });
     queue_.finish();
   }
 
  private:
+  Precision precision_;
   os::SharedLibrary library_ = load_first(os::SharedLibrary::file_names("clblast"));
-  Function gemm_{library_, "CLBlastSgemm"};
-  Function batched_{library_, "CLBlastSgemmStridedBatched"};
+  std::string routine_ =
+      fmt::format("CLBlast{}gemm", static_cast<char>(letter_of(precision_) - 'a' + 'A'));
+  Function gemm_{library_, routine_};
+  Function batched_{library_, routine_ + "StridedBatched"};
 };
 
-// In its default mode, which computes in full single precision and never in TF32. The handle and
-// the memory last until the process ends.
+// It sums halves in single precision, and never uses TF32. The handle and the memory last until the
+// process ends.
 class Cublas : public Contender {
  public:
-  Cublas(int device, const Matrices& matrices) {
+  Cublas(int device, const Matrices& matrices) : precision_(matrices.precision) {
     Function(cuda_, "cudaSetDevice")(device);
     Function(library_, "cublasCreate_v2")(&handle_);
     a_ = upload(matrices.a);
@@ -113,60 +152,113 @@ class Cublas : public Contender {
   std::string name() const override { return "cuBLAS"; }
 
   void multiply(const NamedValues& sizes, std::size_t count) override {
+    constexpr int kDefaultAlgorithm = -1;
+    // CUDA's numbers for the types.
+    const int type = std::map<char, int>{{'s', 0}, {'d', 1}, {'h', 2}, {'c', 4}, {'z', 5}}.at(
+        letter_of(precision_));
+    const int sums = component_bytes(precision_) == 8 ? kSumsInDouble : kSumsInSingle;
+    const std::string one = scalar_bytes(1, precision_);
+    const std::string zero = scalar_bytes(0, precision_);
     const Product<int> p(sizes, 0);
-    const float alpha = 1;
-    const float beta = 0;
+    const char* a = start_of(a_, p.a, precision_);
+    const char* b = start_of(b_, p.b, precision_);
+    char* c = start_of(c_, p.c, precision_);
     for (std::size_t i = 0; i < count; ++i) {
       if (p.batch == 1) {
-        gemm_(handle_, p.transpose_a, p.transpose_b, p.m, p.n, p.k, &alpha, a_ + p.a.offset, p.a.ld,
-              b_ + p.b.offset, p.b.ld, &beta, c_ + p.c.offset, p.c.ld);
+        gemm_(handle_, p.transpose_a, p.transpose_b, p.m, p.n, p.k, one.data(), a, type, p.a.ld, b,
+              type, p.b.ld, zero.data(), c, type, p.c.ld, sums, kDefaultAlgorithm);
       } else {
-        batched_(handle_, p.transpose_a, p.transpose_b, p.m, p.n, p.k, &alpha, a_ + p.a.offset,
-                 p.a.ld, p.a.stride, b_ + p.b.offset, p.b.ld, p.b.stride, &beta, c_ + p.c.offset,
-                 p.c.ld, p.c.stride, p.batch);
+        batched_(handle_, p.transpose_a, p.transpose_b, p.m, p.n, p.k, one.data(), a, type, p.a.ld,
+                 p.a.stride, b, type, p.b.ld, p.b.stride, zero.data(), c, type, p.c.ld, p.c.stride,
+                 p.batch, sums, kDefaultAlgorithm);
       }
     }
     finish_();
   }
 
-  std::vector<float> read_c(std::size_t elements) override {
-    std::vector<float> c(elements);
-    copy_(c.data(), c_, elements * sizeof(float), kToHost);
+  std::string read_c(std::size_t bytes) override {
+    std::string c(bytes, '\0');
+    copy_(c.data(), c_, bytes, kToHost);
     return c;
   }
 
  private:
   static constexpr int kToDevice = 1;
   static constexpr int kToHost = 2;
+  static constexpr int kSumsInSingle = 68;
+  static constexpr int kSumsInDouble = 70;
 
-  float* upload(const std::vector<float>& values) const {
-    float* memory = nullptr;
-    Function(cuda_, "cudaMalloc")(&memory, values.size() * sizeof(float));
-    copy_(memory, values.data(), values.size() * sizeof(float), kToDevice);
+  char* upload(const std::string& bytes) const {
+    char* memory = nullptr;
+    Function(cuda_, "cudaMalloc")(&memory, bytes.size());
+    copy_(memory, bytes.data(), bytes.size(), kToDevice);
     return memory;
   }
 
+  Precision precision_;
   os::SharedLibrary cuda_ = load_first({"libcudart.so.13", "libcudart.so.12", "libcudart.so"});
   os::SharedLibrary library_ = load_first({"libcublas.so.13", "libcublas.so.12", "libcublas.so"});
   Function copy_{cuda_, "cudaMemcpy"};
   Function finish_{cuda_, "cudaDeviceSynchronize"};
-  Function gemm_{library_, "cublasSgemm_v2"};
-  Function batched_{library_, "cublasSgemmStridedBatched"};
+  Function gemm_{library_, "cublasGemmEx"};
+  Function batched_{library_, "cublasGemmStridedBatchedEx"};
   void* handle_ = nullptr;
-  float* a_ = nullptr;
-  float* b_ = nullptr;
-  float* c_ = nullptr;
+  char* a_ = nullptr;
+  char* b_ = nullptr;
+  char* c_ = nullptr;
+};
+
+class Openblas : public Contender {
+ public:
+  explicit Openblas(Matrices matrices) : matrices_(std::move(matrices)) {}
+
+  std::string name() const override { return "OpenBLAS"; }
+
+  void multiply(const NamedValues& sizes, std::size_t count) override {
+    const Product<int> p(sizes, kNotTransposed);
+    const Precision precision = matrices_.precision;
+    const auto call = [&](auto one, auto zero) {
+      for (std::size_t i = 0; i < count; ++i) {
+        for (int index = 0; index < p.batch; ++index) {
+          gemm_.without_status(kColumnMajor, p.transpose_a, p.transpose_b, p.m, p.n, p.k, one,
+                               start_of(matrices_.a.data(), p.a, precision, index), p.a.ld,
+                               start_of(matrices_.b.data(), p.b, precision, index), p.b.ld, zero,
+                               start_of(matrices_.c.data(), p.c, precision, index), p.c.ld);
+        }
+      }
+    };
+    // CBLAS takes complex numbers by their address.
+    with_one_and_zero(precision, [&](auto one, auto zero) {
+      is_complex(precision) ? call(&one, &zero) : call(one, zero);
+    });
+  }
+
+  std::string read_c(std::size_t bytes) override { return matrices_.c.substr(0, bytes); }
+
+ private:
+  Matrices matrices_;
+  os::SharedLibrary library_ = load_first({"libopenblas.so.0", "libopenblas.so"});
+  Function gemm_{library_, fmt::format("cblas_{}gemm", letter_of(matrices_.precision))};
 };
 
 }  // namespace
 
 std::unique_ptr<Contender> load_clblast(const OpenDevice& device, const Matrices& matrices) {
+  if (matrices.precision == Precision::kHalf &&
+      device.info.details.extensions.find("cl_khr_fp16") == std::string::npos) {
+    throw Error("it needs cl_khr_fp16, which the device lacks");
+  }
   return std::make_unique<Clblast>(device, matrices);
 }
 
 std::unique_ptr<Contender> load_cublas(const OpenDevice& device, const Matrices& matrices) {
   if (device.info.identity.vendor != "NVIDIA") throw Error("the device is not NVIDIA's");
   return std::make_unique<Cublas>(static_cast<int>(device.info.index_in_platform), matrices);
+}
+
+std::unique_ptr<Contender> load_openblas(const OpenDevice& device, const Matrices& matrices) {
+  if (device.info.identity.type != "CPU") throw Error("the device is no processor");
+  return std::make_unique<Openblas>(matrices);
 }
 
 }  // namespace hone::bench

@@ -1,15 +1,18 @@
-// Whole matrix products through Hone::runtime, beside CLBlast and cuBLAS, by the host's clock.
+// Whole matrix products through Hone::runtime, beside other libraries, by the host's clock.
 // docs/gemm.md has the commands and the method.
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
+#include <thread>
 
 #include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "bench/calls/contenders.hpp"
+#include "family/data/elements.hpp"
 #include "family/family_reader.hpp"
 #include "family/problems.hpp"
 #include "tuner/commands/device_choice.hpp"
@@ -24,6 +27,8 @@ constexpr double kBurstSeconds = 0.02;
 struct Settings {
   std::string problems;
   std::string results;
+  int precision = 32;
+  std::vector<std::string> left_out;
   DeviceOptions devices;
   bool shows_rows = false;
 };
@@ -36,52 +41,69 @@ std::string label_of(const NamedValues& sizes) {
                      batch > 1 ? fmt::format(", {} times", batch) : "");
 }
 
-std::size_t length_of(const Family& gemm, const std::string& buffer, const NamedValues& sizes) {
+std::size_t bytes_of(const Family& gemm, const std::string& buffer, const Problem& problem) {
   const auto spec = std::ranges::find(gemm.buffers, buffer, &BufferSpec::name);
-  const std::vector<std::int64_t> variables =
-      gemm.bind(gemm.fallback(), {Precision::kSingle, sizes, {}});
-  return static_cast<std::size_t>(spec->elements.evaluate(variables));
+  const std::int64_t elements = spec->elements.evaluate(gemm.bind(gemm.fallback(), problem));
+  return static_cast<std::size_t>(elements) * element_bytes(problem.precision);
 }
 
-Matrices random_matrices(const Family& gemm, const std::vector<NamedValues>& problems) {
+template <typename Action>
+void with_storage(Precision precision, Action action) {
+  const std::size_t bytes = component_bytes(precision);
+  if (bytes == 2) action(Components<Half, float>());
+  if (bytes == 4) action(Components<float>());
+  if (bytes == 8) action(Components<double>());
+}
+
+Matrices random_matrices(const Family& gemm, Precision precision,
+                         const std::vector<NamedValues>& problems) {
   Random random(1);
   const auto fill = [&](const std::string& buffer) {
-    std::size_t length = 0;
+    std::string bytes;
     for (const NamedValues& sizes : problems) {
-      length = std::max(length, length_of(gemm, buffer, sizes));
+      bytes.resize(std::max(bytes.size(), bytes_of(gemm, buffer, {precision, sizes, {}})));
     }
-    std::vector<float> values(length);
-    for (float& value : values) value = static_cast<float>(2 * random.uniform() - 1);
-    return values;
+    with_storage(precision, [&](auto storage) {
+      for (std::size_t i = 0; i < storage.count(bytes); ++i) {
+        storage.set(bytes, i, 2 * random.uniform() - 1);
+      }
+    });
+    return bytes;
   };
-  return {fill("a"), fill("b"), fill("c")};
+  return {precision, fill("a"), fill("b"), fill("c")};
 }
 
 // A time counts only if all libraries give the same product.
-void compare_products(const std::vector<Contender*>& contenders, const NamedValues& sizes,
-                      std::size_t length) {
-  // Rounding in single precision stays far below this, and rounding to TF32 does not.
-  const auto k = static_cast<double>(sizes.at("k"));
-  const double tolerance = 1e-5 * std::sqrt(k) + 1e-6 * k;
-  std::vector<float> first;
+void compare_products(const std::vector<Contender*>& contenders, const Problem& problem,
+                      std::size_t bytes) {
+  // Rounding stays far below this, but not in single precision that is reduced to TF32.
+  const auto k = static_cast<double>(problem.sizes.at("k"));
+  const std::size_t size = component_bytes(problem.precision);
+  const double tolerance =
+      size == 2 ? 1e-2 * std::sqrt(k) : (size == 4 ? 1e-6 : 1e-14) * (10 * std::sqrt(k) + k);
+  std::string first;
   for (Contender* contender : contenders) {
-    contender->multiply(sizes, 1);
-    const std::vector<float> c = contender->read_c(length);
+    contender->multiply(problem.sizes, 1);
+    const std::string c = contender->read_c(bytes);
     if (first.empty()) first = c;
-    if (!std::ranges::equal(first, c,
-                            [&](float x, float y) { return std::abs(x - y) < tolerance; })) {
-      throw Error("{} and {} disagree at {}", contenders[0]->name(), contender->name(),
-                  label_of(sizes));
-    }
+    with_storage(problem.precision, [&](auto storage) {
+      for (std::size_t i = 0; i < storage.count(c); ++i) {
+        if (std::abs(storage.get(c, i) - storage.get(first, i)) < tolerance) continue;
+        throw Error("{} and {} disagree at {}", contenders[0]->name(), contender->name(),
+                    label_of(problem.sizes));
+      }
+    });
   }
 }
 
 // Each one's median microseconds a call. They take turns, so that all meet the same conditions.
-std::vector<double> time_calls(const std::vector<Contender*>& contenders,
-                               const NamedValues& sizes) {
+std::vector<double> time_calls(const std::vector<Contender*>& contenders, const NamedValues& sizes,
+                               bool is_cpu) {
   std::vector<std::vector<double>> samples(contenders.size());
   for (int burst = 0; burst < kBursts; ++burst) {
     for (std::size_t i = 0; i < contenders.size(); ++i) {
+      // OpenBLAS's threads keep the cores busy for a while after its last call.
+      if (is_cpu && i == 0) std::this_thread::sleep_for(std::chrono::milliseconds(200));
       // The first call pays for the change of context, and the second sets the burst's length.
       contenders[i]->multiply(sizes, 1);
       const Stopwatch once;
@@ -135,21 +157,25 @@ void report(HoneContender& hone, const std::vector<Contender*>& contenders,
 
 void run(const Settings& settings) {
   const Family& gemm = *find_builtin_family("gemm");
+  const Precision precision = static_cast<Precision>(settings.precision);
   std::vector<NamedValues> problems;
   for (const WeightedProblem& problem :
-       problems_in(read_problems(settings.problems, gemm), Precision::kSingle)) {
-    problems.push_back(gemm.all_sizes({Precision::kSingle, problem.sizes, {}}));
+       problems_in(read_problems(settings.problems, gemm), precision)) {
+    problems.push_back(gemm.all_sizes({precision, problem.sizes, {}}));
   }
-  if (problems.empty()) throw Error("{} has no problem in single precision", settings.problems);
+  if (problems.empty()) throw Error("{} has no problem in this precision", settings.problems);
 
   const OpenDevice device(choose_devices(query_devices(), settings.devices).at(0).at(0));
-  fmt::print("{}, driver {}, single precision\n", device.info.identity.name,
-             device.info.details.driver_version);
-  const Matrices matrices = random_matrices(gemm, problems);
+  fmt::print("{}, driver {}, precision {}\n", device.info.identity.name,
+             device.info.details.driver_version, settings.precision);
+  const Matrices matrices = random_matrices(gemm, precision, problems);
   HoneContender hone(device, matrices, settings.results);
   std::vector<std::unique_ptr<Contender>> rivals;
   std::vector<Contender*> contenders = {&hone};
-  for (const auto& [name, load] : {std::pair("CLBlast", &load_clblast), {"cuBLAS", &load_cublas}}) {
+  for (const auto& [name, load] : {std::pair("CLBlast", &load_clblast),
+                                   {"cuBLAS", &load_cublas},
+                                   {"OpenBLAS", &load_openblas}}) {
+    if (std::ranges::count(settings.left_out, name) > 0) continue;
     try {
       contenders.push_back(rivals.emplace_back(load(device, matrices)).get());
     } catch (const Error& error) {
@@ -159,8 +185,9 @@ void run(const Settings& settings) {
 
   std::vector<std::vector<double>> times;
   for (const NamedValues& sizes : problems) {
-    compare_products(contenders, sizes, length_of(gemm, "c", sizes));
-    times.push_back(time_calls(contenders, sizes));
+    const Problem problem{precision, sizes, {}};
+    compare_products(contenders, problem, bytes_of(gemm, "c", problem));
+    times.push_back(time_calls(contenders, sizes, device.info.identity.type == "CPU"));
   }
   report(hone, contenders, problems, times, settings.shows_rows);
 }
@@ -170,8 +197,12 @@ void run(const Settings& settings) {
 
 int main(int argc, char** argv) {
   hone::bench::Settings settings;
-  CLI::App app("Times matrix products through Hone::runtime, beside CLBlast and cuBLAS");
+  CLI::App app("Times matrix products through Hone::runtime, beside other libraries");
   app.add_option("problems", settings.problems, "A problems file, as for hone tune")->required();
+  app.add_option("--precision", settings.precision, "16, 32 (the default), 64, 3232 or 6464")
+      ->check(CLI::IsMember({16, 32, 64, 3232, 6464}));
+  app.add_option("--without", settings.left_out, "Libraries to leave out")
+      ->check(CLI::IsMember({"CLBlast", "cuBLAS", "OpenBLAS"}));
   app.add_option("--results", settings.results,
                  "A folder that hone tune wrote (default: the rows of src/database)");
   app.add_option("--device", settings.devices.device, "As for hone tune");

@@ -1,13 +1,25 @@
 // c = alpha * op(a) * op(b) + beta * c, for a batch of column-major matrices of any size.
 //
-// A group computes a tile of TILE_M by TILE_N elements of one c, over one part of k. With several
-// parts, the sums go to `scratch`, and add_parts finishes them. docs/gemm.md has the whole method.
+// Each group computes one tile, by the method that METHOD chooses: see tile.cl. If k is split into
+// several parts, the sums go to `scratch`, and add_parts finishes them.
 
 #if IS_COMPLEX
 #define ONE ((number)(1, 0))
 #else
 #define ONE 1
 #endif
+
+// Tiles are taken row by row in bands of this many columns, so that those in progress share the
+// most of a and b in the cache. Only matrix units are fast enough to need it.
+#define BAND (METHOD >= METHOD_MMA ? LEAST(16, 2048 / TILE_N) : 1)
+
+// The first row and column of tile number `index`.
+INLINE int2 start_of_tile(const uint index, const uint tiles_m, const uint tiles_n) {
+  const uint first = index / (BAND * tiles_m) * BAND;
+  const uint width = BAND == 1 ? 1 : min((uint)BAND, tiles_n - first);
+  const uint in_band = index - first * tiles_m;
+  return (int2)(in_band / width * TILE_M, (first + in_band % width) * TILE_N);
+}
 
 // Groups are numbered in one dimension, where drivers allow the most: [batch][parts][tiles].
 __kernel GROUP_SIZE(ITEMS, 1) void gemm(
@@ -16,34 +28,38 @@ __kernel GROUP_SIZE(ITEMS, 1) void gemm(
     const __global stored* b, const long b_offset, const int ldb, const long b_stride,
     const number beta, __global stored* c, const long c_offset, const int ldc, const long c_stride,
     __global number* scratch, const int parts, const int part_length) {
-  __local vector(WIDEST) memory[MOST(SLABS * SLAB_SIZE, SLICES * COLUMNS_SIZE) / WIDEST];
-  __local number* staged = (__local number*)memory;
+#if METHOD == METHOD_DIRECT
+  __local uchar* memory = 0;
+#else
+  __local uint4 vectors[LOCAL_BYTES / 16] __attribute__((aligned(METHOD == METHOD_WGMMA ? 1024 : 16)));
+  __local uchar* memory = (__local uchar*)vectors;
+#endif
 
   // The remainder tells the compiler the range.
   const uint item = (uint)get_local_id(0) % ITEMS;
   const uint group = get_group_id(0);
   const uint tiles_m = (uint)(m - 1) / TILE_M + 1;
   const uint tiles_n = (uint)(n - 1) / TILE_N + 1;
-  const uint layer = group / tiles_m / tiles_n;
+  const uint layer = group / (tiles_m * tiles_n);
   const uint product = layer / parts;
   const int first_k = layer % parts * part_length;
 
-  // The group writes from `own` on. A tile that would cross the edge of c moves back to `corner`,
-  // and repeats some of its neighbour's sums, which is quicker than checking every load.
-  const int2 own = (int2)(group % tiles_m * TILE_M, group / tiles_m % tiles_n * TILE_N);
-  const int2 corner = (int2)(max(0, min(own.x, m - TILE_M)), max(0, min(own.y, n - TILE_N)));
+  // The group writes from `own` on. In the local method, a tile that would cross the edge of c moves
+  // back to `corner` and repeats some of its neighbour's sums, which is quicker than checking loads.
+  const int2 size = (int2)(m, n);
+  const int2 own = start_of_tile(group % (tiles_m * tiles_n), tiles_m, tiles_n);
+  const int2 corner = METHOD == METHOD_LOCAL ? max(min(own, size - (int2)(TILE_M, TILE_N)), 0) : own;
 
-  operand a_tile;
-  operand b_tile;
-  open_operand(&a_tile, TILE_M, TRANSPOSE_A != 0, advance(a, a_offset + product * a_stride), lda,
-               corner.x, m, first_k, item);
-  open_operand(&b_tile, TILE_N, TRANSPOSE_B == 0, advance(b, b_offset + product * b_stride), ldb,
-               corner.y, n, first_k, item);
-
-  // As in BLAS, a and b are not read if alpha is zero.
-  number sums[WORK_N][WORK_M];
-  const int length = is_zero(alpha) ? 0 : min(part_length, k - first_k);
-  sum_products(sums, &a_tile, &b_tile, length, staged, item);
+  const tile_job job = {
+      advance(a, a_offset + product * a_stride + distance_to(A_RUNS_ALONG_K, lda, corner.x, first_k)),
+      advance(b, b_offset + product * b_stride + distance_to(B_RUNS_ALONG_K, ldb, corner.y, first_k)),
+      lda,
+      ldb,
+      is_zero(alpha) ? 0 : min(part_length, k - first_k),  // as in BLAS, a and b are then not read
+      size - corner,
+      own - corner};
+  tile_sums sums;
+  sum_tile(sums, &job, memory, item);
 
   target to = {advance(c, c_offset + product * c_stride + (long)corner.y * ldc + corner.x), ldc,
                alpha, beta, false};
@@ -54,18 +70,7 @@ __kernel GROUP_SIZE(ITEMS, 1) void gemm(
     to.beta = ZERO;
     to.holds_floats = PRECISION == 16;
   }
-
-  const bool is_direct = SLICES == 1 && m - own.x >= TILE_M && n - own.y >= TILE_N &&
-                         !to.holds_floats && is_aligned(to.start, to.ld, WIDTH_M);
-  NO_UNROLL for (int j = 0; j < (is_direct ? 0 : min(WORK_N, n)); ++j) {
-    barrier(CLK_LOCAL_MEM_FENCE);
-    share_column(staged, sums, j, item);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    if (item < COLUMNS_SIZE) {
-      finish_column(&to, staged, j, own - corner, (int2)(m, n) - corner, item);
-    }
-  }
-  if (is_direct) write_directly(&to, sums, item);
+  write_tile(&to, sums, &job, memory, item);
 }
 
 // One item for each element of the batch's c. `scratch` is [batch][parts][n][m]. Only small

@@ -1,2 +1,6 @@
-find_package(BLAS REQUIRED)
-hone_test_suite(ONE_PROCESS hone_runtime BLAS::BLAS)
+if(HONE_HAS_CBLAS)
+  hone_test_suite(ONE_PROCESS hone_runtime BLAS::BLAS)
+else()
+  hone_test_suite(ONE_PROCESS hone_runtime EXCLUDE "(^|/)product_test")
+  hone_skip_suite("they need a CBLAS" against_cblas)
+endif()

@@ -1,13 +1,18 @@
 // gemm through Hone::runtime against CBLAS, on random rows and products. --gtest_random_seed draws
-// others. Real data goes through the complex routine too, with imaginary parts of zero.
+// others. A device without NVIDIA's instructions gets them in plain OpenCL C. Real data goes
+// through the complex routine too, with imaginary parts of zero.
 #include <cblas.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <cmath>
 #include <complex>
 #include <limits>
+#include <regex>
+#include <stdexcept>
 
 #include "family/data/elements.hpp"
+#include "family/embedded.hpp"
 #include "family/family_reader.hpp"
 #include "runtime/driver.hpp"
 #include "space/family_space.hpp"
@@ -23,6 +28,46 @@ using runtime::require_success;
 
 constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
 
+enum Method { kLocal, kDirect, kMma, kWgmma };
+
+// A method in one precision, as it runs on some kind of device.
+struct Variant {
+  std::string name;
+  Precision precision;
+  Method method;
+  int generation = 0;  // of NVIDIA's
+  bool is_cpu = false;
+
+  friend std::ostream& operator<<(std::ostream& out, const Variant& variant) {
+    return out << variant.name << '_' << number_of(variant.precision);
+  }
+};
+
+std::vector<Variant> variants() {
+  std::vector<Variant> all;
+  for (const Precision precision : kPrecisions) {
+    all.push_back({"local", precision, kLocal});
+    all.push_back({"direct", precision, kDirect});
+    all.push_back({"direct_cpu", precision, kDirect, 0, true});
+    all.push_back({"mma", precision, kMma, 90});
+  }
+  all.push_back({"mma_turing", Precision::kHalf, kMma, 75});
+  all.push_back({"mma_ampere", Precision::kDouble, kMma, 80});
+  all.push_back({"wgmma", Precision::kHalf, kWgmma, 90});
+  return all;
+}
+
+// gemm's description, but certain that the device is the variant's kind.
+std::string description_for(const Variant& variant) {
+  std::string text(embedded_files().at("gemm/family.json"));
+  for (const auto& [name, value] :
+       {std::pair("sm", variant.generation), {"is_cpu", variant.is_cpu ? 1 : 0}}) {
+    text = std::regex_replace(text, std::regex(fmt::format(R"("{}": "[^"]*")", name)),
+                              fmt::format(R"("{}": "{}")", name, value));
+  }
+  return text;
+}
+
 // A batch of matrices in a buffer that ends with their last element.
 struct Layout {
   std::int64_t rows, columns, batch, offset, ld, stride;
@@ -31,6 +76,12 @@ struct Layout {
     return static_cast<std::size_t>(offset + index * stride + column * ld + row);
   }
   std::size_t length() const { return place(batch - 1, rows - 1, columns - 1) + 1; }
+};
+
+// What a program is compiled for. Only the methods for matrix units depend on the unit.
+struct Operand {
+  std::int64_t transposition;
+  std::int64_t unit;
 };
 
 struct Product {
@@ -50,7 +101,7 @@ cl_device_id first_device(cl_device_type type) {
   return nullptr;
 }
 
-class Gemm : public testing::TestWithParam<Precision> {
+class Gemm : public testing::TestWithParam<Variant> {
  protected:
   static void SetUpTestSuite() {
     device = first_device(CL_DEVICE_TYPE_GPU);
@@ -66,6 +117,28 @@ class Gemm : public testing::TestWithParam<Precision> {
     clReleaseContext(context);
   }
 
+  static Precision precision() { return GetParam().precision; }
+  static bool uses_units() { return GetParam().generation > 0; }
+
+  // The device's own, or 0 if it is not NVIDIA's.
+  static int generation() {
+    const DeviceIdentity identity = runtime::identity_of(device);
+    if (identity.vendor != "NVIDIA" || !identity.architecture.starts_with("SM")) return 0;
+    return static_cast<int>(std::lround(10 * std::stod(identity.architecture.substr(2))));
+  }
+
+  static bool lacks_instructions() {
+    return GetParam().method == kWgmma ? generation() != 90 : generation() < GetParam().generation;
+  }
+
+  runtime::Families families() const {
+    runtime::Families own{{}, embedded_files()};
+    own.files["gemm/builtin:common/numbers.cl"] = embedded_files().at("common/numbers.cl");
+    own.files["gemm/family.json"] = description_;
+    if (lacks_instructions()) own.files["gemm/nvidia.cl"] = plain_instructions_;
+    return own;
+  }
+
   std::int64_t between(std::int64_t least, std::int64_t most) {
     return least +
            static_cast<std::int64_t>(random_.below(static_cast<std::size_t>(most - least + 1)));
@@ -74,52 +147,66 @@ class Gemm : public testing::TestWithParam<Precision> {
   // Exact in every precision.
   Number draw_number() {
     const auto part = [&] { return static_cast<double>(between(-256, 256)) / 256; };
-    return {part(), is_complex(GetParam()) ? part() : 0};
+    return {part(), is_complex(precision()) ? part() : 0};
   }
 
-  // A row that the device can launch, with a tile of at most `area`.
+  // A row of the method that the device can launch, with a tile of at most `area`.
   NamedValues draw_row(std::int64_t area) {
-    const Space space = family_space(family_, constraint_rules(family_, kBuiltinSet, problem_));
-    for (;;) {
+    Family narrowed = family_;
+    const auto values_of = [&](const char* name) -> auto& {
+      return std::ranges::find(narrowed.parameters, name, &Parameter::name)->values;
+    };
+    values_of("METHOD") = {GetParam().method};
+    values_of("SPLIT_ITEMS") = {131072};
+    const Space space = family_space(narrowed, constraint_rules(family_, kBuiltinSet, problem_));
+    const std::int64_t reported = runtime::query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+    for (int tries = 0; tries < 1000; ++tries) {
       const Configuration row = space.sample(random_).value();
       NamedValues named = name_values(family_.parameter_names(), row);
       const std::vector<std::int64_t> values = family_.bind(row, problem_);
+      const std::int64_t items = set_.procedure.launches[0].local[0].evaluate(values);
+      const std::int64_t exchanged = lacks_instructions() ? 24 * items : 0;
+      const std::int64_t stated = generation() == 90 ? set_.local_memory_limit.evaluate(values) : 0;
       if (named["TILE_M"] * named["TILE_N"] <= area &&
-          set_.local_memory.evaluate(values) <
-              runtime::query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE) &&
-          set_.procedure.launches[0].local[0].evaluate(values) <=
-              runtime::query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
+          set_.local_memory.evaluate(values) + exchanged < std::max(reported, stated) &&
+          items <= runtime::query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
         return named;
       }
     }
+    throw std::runtime_error("no row fits the device");
   }
 
-  // Half of all layouts allow vector loads. A stride of 0 gives every product the same matrix.
-  Layout draw_layout(std::int64_t rows, std::int64_t columns, std::int64_t batch, bool may_repeat) {
-    const std::int64_t unit = between(0, 1) == 0 ? 1 : 4;
-    const std::int64_t ld = (rows + unit - 1) / unit * unit + between(0, 2) * unit;
+  // Every column starts at a multiple of `unit` elements, and not all at one of twice that. A
+  // stride of 0 gives every product the same matrix.
+  Layout draw_layout(std::int64_t rows, std::int64_t columns, std::int64_t batch, std::int64_t unit,
+                     bool may_repeat) {
+    const std::int64_t ld = (((rows + unit - 1) / unit + between(0, 2)) | 1) * unit;
     const bool repeats = may_repeat && between(0, 3) == 0;
     const std::int64_t stride = repeats ? 0 : ld * columns + between(0, 2) * unit;
     return {rows, columns, batch, between(0, 3) * unit, ld, stride};
   }
 
+  std::int64_t draw_unit() { return between(0, 2) == 0 ? 8 : 1 << between(0, 2); }
+
   // Sizes lie around the row's tile and slab. A deep product is one whose k can be split.
-  Product draw_product(const NamedValues& row, std::int64_t transpose_a, std::int64_t transpose_b,
-                       bool is_deep) {
+  Product draw_product(const NamedValues& row, const Operand& a, const Operand& b, bool is_deep) {
     const auto around = [&](const char* parameter) {
       const std::int64_t size = row.at(parameter);
       return between(0, 2) == 0 ? between(1, 2) * size : between(1, 2 * size + 3);
     };
     const std::int64_t m = around("TILE_M");
     const std::int64_t n = around("TILE_N");
-    const std::int64_t k = is_deep ? between(512, 700) : around("DEPTH");
+    const std::int64_t k = is_deep ? between(1024, 1100) : around("DEPTH") * between(1, 3);
     const std::int64_t batch = between(0, 1) == 0 ? 1 : between(2, 3);
-    Product product{
-        {{"m", m}, {"n", n}, {"k", k}, {"batch", batch}},
-        transpose_a != 0 ? draw_layout(k, m, batch, true) : draw_layout(m, k, batch, true),
-        transpose_b != 0 ? draw_layout(n, k, batch, true) : draw_layout(k, n, batch, true),
-        draw_layout(m, n, batch, false)};
-    product.sizes.insert({{"transpose_a", transpose_a}, {"transpose_b", transpose_b}});
+    const auto operand = [&](const Operand& of, std::int64_t rows, std::int64_t columns) {
+      if (of.transposition != 0) std::swap(rows, columns);
+      return draw_layout(rows, columns, batch, uses_units() ? of.unit : draw_unit(), true);
+    };
+    Product product{{{"m", m}, {"n", n}, {"k", k}, {"batch", batch}},
+                    operand(a, m, k),
+                    operand(b, k, n),
+                    draw_layout(m, n, batch, draw_unit(), false)};
+    product.sizes.insert({{"transpose_a", a.transposition}, {"transpose_b", b.transposition}});
     const auto add = [&](const std::string& name, const Layout& layout) {
       product.sizes.insert({{"ld" + name, layout.ld},
                             {name + "_offset", layout.offset},
@@ -146,19 +233,19 @@ class Gemm : public testing::TestWithParam<Precision> {
 
   template <typename Action>
   static void with_storage(Action action) {
-    const std::size_t bytes = component_bytes(GetParam());
+    const std::size_t bytes = component_bytes(precision());
     if (bytes == 2) action(Components<Half, float>());
     if (bytes == 4) action(Components<float>());
     if (bytes == 8) action(Components<double>());
   }
 
   static Owned<cl_mem> upload(const Numbers& numbers) {
-    std::string bytes(numbers.size() * element_bytes(GetParam()), '\0');
+    std::string bytes(numbers.size() * element_bytes(precision()), '\0');
     with_storage([&](auto storage) {
       std::size_t place = 0;
       for (const Number& number : numbers) {
         storage.set(bytes, place++, number.real());
-        if (is_complex(GetParam())) storage.set(bytes, place++, number.imag());
+        if (is_complex(precision())) storage.set(bytes, place++, number.imag());
       }
     });
     return Owned<cl_mem>(
@@ -166,7 +253,7 @@ class Gemm : public testing::TestWithParam<Precision> {
   }
 
   static Numbers download(cl_mem buffer, std::size_t length) {
-    std::string bytes(length * element_bytes(GetParam()), '\0');
+    std::string bytes(length * element_bytes(precision()), '\0');
     require_success(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
                                         nullptr, nullptr),
                     "clEnqueueReadBuffer");
@@ -175,7 +262,7 @@ class Gemm : public testing::TestWithParam<Precision> {
       std::size_t place = 0;
       for (Number& number : numbers) {
         number.real(storage.get(bytes, place++));
-        if (is_complex(GetParam())) number.imag(storage.get(bytes, place++));
+        if (is_complex(precision())) number.imag(storage.get(bytes, place++));
       }
     });
     return numbers;
@@ -216,7 +303,7 @@ class Gemm : public testing::TestWithParam<Precision> {
     const Numbers actual = download(buffers[2].get(), expected.size());
     multiply_on_host(product, alpha, a, b, beta, expected);
 
-    const std::size_t bytes = component_bytes(GetParam());
+    const std::size_t bytes = component_bytes(precision());
     const double roundoff = bytes == 2 ? 1e-3 : bytes == 4 ? 1e-5 : 1e-13;
     const double typical = std::sqrt(static_cast<double>(product.sizes.at("k")));
     for (std::size_t i = 0; i < actual.size(); ++i) {
@@ -228,7 +315,7 @@ class Gemm : public testing::TestWithParam<Precision> {
 
   bool is_split(const NamedValues& row, const Product& product) const {
     const std::vector<std::int64_t> values =
-        family_.bind(family_.configuration_from(row), {GetParam(), product.sizes, {}});
+        family_.bind(family_.configuration_from(row), {precision(), product.sizes, {}});
     return set_.procedure.launches[1].when->evaluate(values) != 0;
   }
 
@@ -236,47 +323,57 @@ class Gemm : public testing::TestWithParam<Precision> {
   static inline cl_context context = nullptr;
   static inline cl_command_queue queue = nullptr;
 
-  const Family& family_ = *find_builtin_family("gemm");
+  const std::string description_ = description_for(GetParam());
+  const std::string plain_instructions_ =
+      content_of(source_folder() / "tests/gemm/plain_nvidia.cl");
+  const Family family_ = parse_family(description_, "family.json");
   const KernelSet& set_ = family_.kernel_sets.at(kBuiltinSet);
-  const Problem problem_{GetParam(), family_.sizes, {}};
-  const int seed_ = GTEST_FLAG_GET(random_seed);
-  Random random_{static_cast<std::uint64_t>(seed_ * 10000 + number_of(GetParam()))};
+  const Problem problem_{precision(), family_.sizes, {}};
+  Random random_{static_cast<std::uint64_t>(GTEST_FLAG_GET(random_seed) * 10000 +
+                                            number_of(precision()) + GetParam().generation)};
 };
 
 TEST_P(Gemm, AgreesWithCblas) {
-  if (component_bytes(GetParam()) == 8 &&
+  const bool is_double = component_bytes(precision()) == 8;
+  if ((is_double || (uses_units() && precision() != Precision::kHalf)) &&
       runtime::query_number<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
     GTEST_SKIP() << "the device lacks double precision";
   }
+  const bool is_gpu = runtime::identity_of(device).type == "GPU";
   // A simulator is a thousand times slower, so it gets fewer products and smaller tiles.
   const bool is_simulated = runtime::query_text(device, CL_DEVICE_NAME).starts_with("Oclgrind");
-  const std::vector<NamedValues> rows = {draw_row(128), draw_row(is_simulated ? 4096 : 65536)};
+  if (GetParam().is_cpu && is_gpu && !is_simulated) GTEST_SKIP() << "it needs a processor's stack";
+  const std::int64_t small_area = GetParam().method == kLocal ? 128
+                                  : GetParam().method == kMma ? 512
+                                                              : 2048;
+  const std::int64_t large_area = is_simulated ? 4096 : lacks_instructions() ? 16384 : 65536;
+  const int products = is_simulated ? 4 : lacks_instructions() ? 12 : 24;
 
   // Each pair of transpositions is a program to compile, so a row has just one. Each matrix is
-  // transposed for one row, and in one of the complex precisions also conjugated.
-  const bool is_double = component_bytes(GetParam()) == 8;
+  // transposed for every other row, and in one of the complex precisions also conjugated.
   std::vector<std::int64_t> of_a = {0, is_double ? 1 : 2};
   std::vector<std::int64_t> of_b = {0, is_double ? 2 : 1};
-  random_.shuffle(of_a);
-  random_.shuffle(of_b);
-  int splits = 0;
-  for (std::size_t r = 0; r < rows.size(); ++r) {
-    SCOPED_TRACE(to_text(rows[r]));
-    const runtime::Kernel gemm(queue, "gemm", GetParam(), {.row = rows[r], .cache_folder = ""});
-    for (int i = 0; i < (is_simulated ? 8 : 32); ++i) {
-      const bool is_deep = i % 4 == 0 && (r == 0 || (!is_simulated && i == 0));
-      const Product product = draw_product(rows[r], of_a[r], of_b[r], is_deep);
-      ASSERT_NO_FATAL_FAILURE(check(gemm, product));
-      splits += is_split(rows[r], product) ? 1 : 0;
+  for (std::size_t r = 0; r < (is_gpu && !is_simulated && uses_units() ? 8U : 2U); ++r) {
+    if (r % 2 == 0) {
+      random_.shuffle(of_a);
+      random_.shuffle(of_b);
     }
-  }
-  if (seed_ == 0) {
-    EXPECT_GT(splits, 0) << "the usual draws no longer reach add_parts";
+    const NamedValues row = draw_row(r == 0 ? small_area : large_area);
+    SCOPED_TRACE(to_text(row));
+    const runtime::Kernel gemm(queue, families(), "gemm", precision(),
+                               {.row = row, .cache_folder = ""});
+    const Operand a{of_a[r % 2], draw_unit()};
+    const Operand b{of_b[r % 2], draw_unit()};
+    for (int i = 0; i < products; ++i) {
+      const bool is_deep = r == 0 ? i % 8 == 0 : i == 0 && !is_simulated && !lacks_instructions();
+      const Product product = draw_product(row, a, b, is_deep);
+      ASSERT_NO_FATAL_FAILURE(check(gemm, product));
+      ASSERT_TRUE(r > 0 || !is_deep || is_split(row, product)) << "add_parts is no longer reached";
+    }
   }
 }
 
-INSTANTIATE_TEST_SUITE_P(, Gemm, testing::ValuesIn(kPrecisions),
-                         [](const auto& each) { return std::to_string(number_of(each.param)); });
+INSTANTIATE_TEST_SUITE_P(, Gemm, testing::ValuesIn(variants()), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace hone::test

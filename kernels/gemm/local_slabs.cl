@@ -1,21 +1,10 @@
-// How a and b reach local memory. A group needs TILE_M rows of a and TILE_N columns of b, and takes
-// them in slabs that are DEPTH long in k. `fetch` loads an item's share of a slab into registers,
-// and `stage` stores that share. A staged slab has one line for each k, whatever the transposition.
+// The local method: how a and b reach local memory. A group takes its rows of a and columns of b in
+// slabs that are DEPTH long in k. `fetch` loads an item's share of a slab into registers, and
+// `stage` stores that share. A staged slab has one line for each k, whatever the transposition.
+#if METHOD == METHOD_LOCAL
 #define ITEMS_M (TILE_M / WORK_M)
 #define ITEMS_N (TILE_N / WORK_N)
 #define ITEMS (ITEMS_M * ITEMS_N * SLICES)
-
-#define LEAST(a, b) ((a) < (b) ? (a) : (b))
-#define MOST(a, b) ((a) > (b) ? (a) : (b))
-
-// The elements in 16 bytes, the most that a graphics processor moves at once.
-#if NUMBER_BYTES == 4
-#define WIDEST 4
-#elif NUMBER_BYTES == 8
-#define WIDEST 2
-#else
-#define WIDEST 1
-#endif
 
 // The elements in one load from a or b.
 #if VECTORS
@@ -35,7 +24,7 @@
 // One group's view of a or b. `tile` and `runs_along_k` are constants once all is inlined.
 typedef struct {
   int tile;
-  bool runs_along_k;  // whether neighbours in memory differ in k
+  bool runs_along_k;
   int ld;
   int extent;  // the rows or columns from the tile's first to the matrix's end
   bool has_vectors;
@@ -55,20 +44,13 @@ INLINE int2 place_in_slab(const operand* matrix, const uint index) {
   return (int2)(element % run, element / run);
 }
 
-// Whether vectors of `width` may be used in every column that follows `start`.
-INLINE bool is_aligned(const __global stored* start, const int ld, const int width) {
-  return ld % width == 0 && (size_t)start % (width * (PRECISION == 16 ? 2 : NUMBER_BYTES)) == 0;
-}
-
-// The tile starts at `first` of the matrix's `size` rows or columns, and at `first_k`.
 INLINE void open_operand(operand* matrix, const int tile, const bool runs_along_k,
-                         const __global stored* start, const int ld, const int first,
-                         const int size, const int first_k, const uint item) {
-  start = advance(start, runs_along_k ? (long)first * ld + first_k : (long)first_k * ld + first);
+                         const __global stored* start, const int ld, const int extent,
+                         const uint item) {
   matrix->tile = tile;
   matrix->runs_along_k = runs_along_k;
   matrix->ld = ld;
-  matrix->extent = size - first;
+  matrix->extent = extent;
   matrix->has_vectors = is_aligned(start, ld, VECTOR);
   const int2 place = place_in_slab(matrix, item);
   matrix->next = advance(start, (long)place.y * ld + place.x);
@@ -126,3 +108,4 @@ INLINE void stage(__local number* slab, const vector(VECTOR) share[SHARE], const
     }
   }
 }
+#endif

@@ -1,6 +1,9 @@
-// The arithmetic. A group's items form SLICES slices, which share out the lines of each slab.
-// Within a slice, each item keeps WORK_M by WORK_N sums in registers. Its rows and columns come in
-// vectors, which are interleaved with those of the other items.
+// The local method, for any device with local memory. A group's items form SLICES slices, which
+// share out the lines of each slab. Within a slice, each item keeps WORK_M by WORK_N sums in
+// registers. Its rows and columns come in vectors, which are interleaved with the other items'.
+#if METHOD == METHOD_LOCAL
+typedef number tile_sums[WORK_N][WORK_M];
+
 #define STEPS (DEPTH / SLICES)
 
 // The elements in one read of a line.
@@ -36,17 +39,21 @@ INLINE int3 position_of(const uint item) {
     UNROLL for (int e = 0; e < WIDTH; ++e) target[v * WIDTH + e] = value.at[e];   \
   }
 
-INLINE void add_outer_product(number sums[WORK_N][WORK_M], const number a[WORK_M],
-                              const number b[WORK_N]) {
+INLINE void add_outer_product(tile_sums sums, const number a[WORK_M], const number b[WORK_N]) {
   UNROLL for (int j = 0; j < WORK_N; ++j) {
     UNROLL for (int i = 0; i < WORK_M; ++i) sums[j][i] = multiply_add(a[i], b[j], sums[j][i]);
   }
 }
 
-// Sums the next `left` terms of k. Slabs are fetched before the barrier, which holds the loads in
-// place. Otherwise NVIDIA's compiler puts them off until just before their use.
-INLINE void sum_products(number sums[WORK_N][WORK_M], operand* a, operand* b, int left,
-                         __local number* slabs, const uint item) {
+// Slabs are fetched before the barrier, which holds the loads in place. Otherwise NVIDIA's compiler
+// puts them off until just before their use.
+INLINE void sum_tile(tile_sums sums, const tile_job* job, __local uchar* memory, const uint item) {
+  operand a;
+  operand b;
+  open_operand(&a, TILE_M, A_RUNS_ALONG_K, job->a, job->lda, job->extent.x, item);
+  open_operand(&b, TILE_N, B_RUNS_ALONG_K, job->b, job->ldb, job->extent.y, item);
+  int left = job->length;
+
   const int3 position = position_of(item);
   const uint first_line = position.z * STEPS;
   const int a_first = LINE(TILE_M, first_line) + position.x * WIDTH_M;
@@ -54,8 +61,8 @@ INLINE void sum_products(number sums[WORK_N][WORK_M], operand* a, operand* b, in
 
   vector(VECTOR) a_share[SHARE];
   vector(VECTOR) b_share[SHARE];
-  fetch(a_share, a, left, item);
-  fetch(b_share, b, left, item);
+  fetch(a_share, &a, left, item);
+  fetch(b_share, &b, left, item);
 
   // A line is multiplied only once the next is being read, so that there is always arithmetic to
   // do while waiting. The first product is one of zeros.
@@ -69,12 +76,12 @@ INLINE void sum_products(number sums[WORK_N][WORK_M], operand* a, operand* b, in
 
   int current = 0;
   NO_UNROLL while (left > 0) {
-    __local number* slab = slabs + current;
-    stage(slab, a_share, a, TRANSPOSE_A == 2, item);
-    stage(slab + LINE(TILE_M, DEPTH), b_share, b, TRANSPOSE_B == 2, item);
+    __local number* slab = (__local number*)memory + current;
+    stage(slab, a_share, &a, TRANSPOSE_A == 2, item);
+    stage(slab + LINE(TILE_M, DEPTH), b_share, &b, TRANSPOSE_B == 2, item);
     left -= DEPTH;
-    fetch(a_share, a, left, item);
-    fetch(b_share, b, left, item);
+    fetch(a_share, &a, left, item);
+    fetch(b_share, &b, left, item);
     barrier(CLK_LOCAL_MEM_FENCE);
 
     UNROLL for (int l = 0; l < STEPS; ++l) {
@@ -95,3 +102,4 @@ INLINE void sum_products(number sums[WORK_N][WORK_M], operand* a, operand* b, in
   }
   add_outer_product(sums, a_line, b_line);
 }
+#endif

@@ -1,20 +1,14 @@
-// How a tile's sums reach global memory, as alpha * sums + beta * old values.
+// The local method: how a tile's sums reach global memory.
 //
 // Old values are all loaded before any is stored: a load could not overtake a store that might
-// overlap it, and would wait out the memory's latency each time. With beta zero, none is loaded.
-typedef struct {
-  __global stored* start;  // the tile's first element
-  int ld;
-  number alpha;
-  number beta;
-  bool holds_floats;  // in half precision, partial sums are not rounded to halves
-} target;
+// overlap it, and would wait out the memory's latency each time.
+#if METHOD == METHOD_LOCAL
 
 // The column of the tile that belongs to sums[j], counted from the item's first.
 #define COLUMN_OF(j) ((uint)(j) / WIDTH_N * ITEMS_N * WIDTH_N + (uint)(j) % WIDTH_N)
 
 // The quick way, for one slice and a whole, aligned tile: vectors go straight from registers.
-INLINE void write_directly(const target* to, number sums[WORK_N][WORK_M], const uint item) {
+INLINE void write_from_registers(const target* to, tile_sums sums, const uint item) {
   const int3 position = position_of(item);
   __global stored* first =
       advance(to->start, (long)position.y * WIDTH_N * to->ld + position.x * WIDTH_M);
@@ -47,8 +41,7 @@ INLINE void write_directly(const target* to, number sums[WORK_N][WORK_M], const 
 #define COLUMNS_SIZE (ITEMS_N * TILE_M)
 #define FINISHED MOST(1, WORK_M / SLICES)
 
-INLINE void share_column(__local number* columns, number sums[WORK_N][WORK_M], const int j,
-                         const uint item) {
+INLINE void share_column(__local number* columns, tile_sums sums, const int j, const uint item) {
   const int3 position = position_of(item);
   columns += position.z * COLUMNS_SIZE + position.y * TILE_M + position.x * WIDTH_M;
   // Only constant indices keep the sums in registers.
@@ -91,7 +84,24 @@ INLINE void finish_column(const target* to, const __local number* columns, const
     }
   }
   UNROLL for (int i = 0; i < FINISHED; ++i) {
-    if (is_written[i] && to->holds_floats) ((__global number*)to->start)[offsets[i]] = totals[i];
-    if (is_written[i] && !to->holds_floats) store(to->start, offsets[i], totals[i]);
+    if (is_written[i]) write_element(to, offsets[i], totals[i]);
   }
 }
+
+#define LOCAL_BYTES (MOST(SLABS * SLAB_SIZE, SLICES * COLUMNS_SIZE) * NUMBER_BYTES)
+
+INLINE void write_tile(const target* to, tile_sums sums, const tile_job* job, __local uchar* memory,
+                       const uint item) {
+  __local number* columns = (__local number*)memory;
+  const int2 owned = job->extent - job->begin;
+  const bool is_quick = SLICES == 1 && owned.x >= TILE_M && owned.y >= TILE_N &&
+                        !to->holds_floats && is_aligned(to->start, to->ld, WIDTH_M);
+  NO_UNROLL for (int j = 0; j < (is_quick ? 0 : min(WORK_N, job->extent.y)); ++j) {
+    barrier(CLK_LOCAL_MEM_FENCE);
+    share_column(columns, sums, j, item);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (item < COLUMNS_SIZE) finish_column(to, columns, j, job->begin, job->extent, item);
+  }
+  if (is_quick) write_from_registers(to, sums, item);
+}
+#endif
