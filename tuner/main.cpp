@@ -2,7 +2,6 @@
 
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
-#include "tuner/clblast/call_timing.hpp"
 #include "tuner/clblast/library_runner.hpp"
 #include "tuner/commands/application/application.hpp"
 #include "tuner/commands/clblast_tuner.hpp"
@@ -81,17 +80,17 @@ CLI::Option* add_path(CLI::App& command, const std::string& flag, const std::str
   });
 }
 
-// Offers the modes up to `last`.
-void add_search(CLI::App& command, SearchMode last, SearchMode& search) {
-  const std::vector<std::string> names(kSearchNames.begin(),
-                                       kSearchNames.begin() + static_cast<int>(last) + 1);
+// `names` are those of the first modes, in their order.
+void add_search(CLI::App& command, const std::vector<std::string>& names, SearchMode& search,
+                std::string* chosen = nullptr) {
   add_flag_with_value(command, "--search", join(names, "|"),
                       "How candidates are chosen (default: auto)",
-                      [names, &search](const std::string& text) {
+                      [names, &search, chosen](const std::string& text) {
                         const auto name = std::ranges::find(names, lower_case(text));
                         if (name == names.end())
                           throw UsageError("{}", unknown_name("search", text, names));
                         search = static_cast<SearchMode>(name - names.begin());
+                        if (chosen != nullptr) *chosen = *name;
                       });
 }
 
@@ -152,7 +151,7 @@ void add_tune(CLI::App& app, Arguments& arguments) {
            "Tune for each problem of this CSV file, which has a column for each size",
            options.problems)
       ->excludes("-m", "-n", "-k", "--size");
-  add_search(command, SearchMode::kListed, options.search);
+  add_search(command, {"auto", "exhaustive", "random", "clblast"}, options.search, &options.search_name);
   add_duration(command, "--budget", "Limit for the whole run, such as 90s", options.budget_s);
   add_count(command, "--evaluations", "Configurations to try for each family and precision",
             options.evaluations, 1);
@@ -205,7 +204,7 @@ void add_replay(CLI::App& app, Arguments& arguments) {
       ->required();
   add_count(command, "--evaluations", "Configurations to try", options.evaluations, 1)->required();
   add_count(command, "--seed", "For the search (default: 1)", options.seed, 0, INT64_MAX);
-  add_search(command, SearchMode::kRandom, options.search);
+  add_search(command, {"auto", "exhaustive", "random"}, options.search);
   add_count(command, "--jobs", "Candidates proposed before the first is measured (default: 1)",
             options.jobs, 1, 1024);
   command.add_flag("--json", options.json, "Print the outcome as JSON");
@@ -277,7 +276,6 @@ void define_commands(CLI::App& app, Arguments& arguments) {
 int main(int argc, char** argv) {
   if (argc == 2 && std::string_view(argv[1]) == hone::kWorkerArgument)
     hone::run_worker(*hone::make_clblast_library());
-  if (argc == 2 && std::string_view(argv[1]) == hone::kCallTimerArgument) hone::run_call_timer();
   if (hone::is_clblast_tuner(argv[0])) return hone::run_clblast_tuner({argv, argv + argc});
   CLI::App app("Tunes OpenCL kernels on the attached device", "hone");
   hone::Arguments arguments;

@@ -88,7 +88,7 @@ std::optional<TimeRatio> raced_ratio(const Configuration& a, const Configuration
 
 TimeRatio searched_ratio(const Measurement& a, const Measurement& b) {
   double ratio = a.time_ms / b.time_ms;
-  if (a.further_ms > 0 && b.further_ms > 0) ratio = std::min(ratio, a.further_ms / b.further_ms);
+  if (a.time_at(1) > 0 && b.time_at(1) > 0) ratio = std::min(ratio, a.time_at(1) / b.time_at(1));
   return {ratio, noise_of(a, b), false};
 }
 

@@ -35,6 +35,12 @@ double time_from(const JsonValue& json) {
 
 }  // namespace
 
+double Measurement::time_at(std::size_t problem) const {
+  if (!ok()) return 0;
+  if (problem_ms.empty()) return problem == 0 ? time_ms : 0;
+  return problem < problem_ms.size() ? problem_ms[problem] : 0;
+}
+
 const Measurement* find_ok(const std::vector<Measurement>& among, const Configuration& values) {
   const auto found = std::ranges::find_if(
       among, [&](const Measurement& one) { return one.ok() && one.values == values; });
@@ -56,7 +62,6 @@ Json to_json(const Measurement& measurement) {
     json.set("time_ms", rounded(measurement.time_ms, 5));
     json.set("spread", rounded(measurement.spread, 2));
     json.set("samples", measurement.samples);
-    if (measurement.further_ms > 0) json.set("further_ms", rounded(measurement.further_ms, 5));
   }
   const auto set_times = [&](std::string_view key, const std::vector<double>& times_ms) {
     Json times = Json::list();
@@ -87,7 +92,9 @@ Measurement measurement_from(const JsonValue& json, std::size_t parameter_count)
     measurement.time_ms = time_from(json["time_ms"]);
     measurement.spread = figure(json["spread"]);
     measurement.samples = json["samples"].integer(1, 1'000'000'000);
-    if (const auto further = json.find("further_ms")) measurement.further_ms = time_from(*further);
+    // Older files have the time at a family's first race size under a key of its own.
+    if (const auto further = json.find("further_ms"))
+      measurement.problem_ms = {measurement.time_ms, time_from(*further)};
   }
   for (const JsonValue& time : json.items_of("launch_ms")) {
     measurement.launch_ms.push_back(figure(time));

@@ -40,10 +40,12 @@ struct Measurement {
   std::string detail;             // the cause of a failure
   double cost_s = 0;              // to compile, check and time it
   double at_s = 0;                // how long its family had been tuned by then
-  double further_ms = 0;          // at the first of the family's race sizes, if it was timed there
-  std::vector<double> problem_ms = {};  // at each of a list of problems; 0 where it was not timed
+  // The search's time at each problem of the run, or 0. Empty if it was timed at the first alone.
+  std::vector<double> problem_ms = {};
 
   bool ok() const { return status == Status::kOk; }
+  // 0 if it failed, or was not timed there.
+  double time_at(std::size_t problem) const;
   bool operator==(const Measurement&) const = default;
 };
 

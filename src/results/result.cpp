@@ -146,15 +146,7 @@ std::string to_text(const Result& result) {
   const auto named = [&](const Configuration& values) {
     return Json(name_values(result.parameter_names, values));
   };
-  Json json = Json::object({
-      {"format", kResultFormat},
-      {"version", kResultVersion},
-      {"family", result.family},
-      {"precision", number_of(result.precision)},
-      {"kernel_set", result.kernel_set},
-      {"status", result.complete ? "complete" : "partial"},
-      {"finished", result.finished},
-      {"device", Json::object({{"vendor", result.device.vendor},
+  Json device = Json::object({{"vendor", result.device.vendor},
                                {"type", result.device.type},
                                {"architecture", result.device.architecture},
                                {"name", result.device.name},
@@ -164,8 +156,17 @@ std::string to_text(const Result& result) {
                                {"platform_version", result.details.platform_version},
                                {"driver_version", result.details.driver_version},
                                {"clock_mhz", result.details.clock_mhz},
-                               {"compute_units", result.details.compute_units},
-                               {"extensions", result.details.extensions}})},
+                               {"compute_units", result.details.compute_units}});
+  if (!result.details.extensions.empty()) device.set("extensions", result.details.extensions);
+  Json json = Json::object({
+      {"format", kResultFormat},
+      {"version", kResultVersion},
+      {"family", result.family},
+      {"precision", number_of(result.precision)},
+      {"kernel_set", result.kernel_set},
+      {"status", result.complete ? "complete" : "partial"},
+      {"finished", result.finished},
+      {"device", device},
       {"source_hash", result.source_hash},
       {"build_options", result.build_options},
       {"sizes", result.sizes},

@@ -32,14 +32,14 @@ TEST_F(RaceSizes, TheSearchAimsAtAllSizesAndNotOnlyItsOwn) {
   const Measurement& first =
       *std::ranges::find(tuned.measurements, Configuration{1}, &Measurement::values);
   EXPECT_DOUBLE_EQ(first.time_ms, 0.2);
-  EXPECT_DOUBLE_EQ(first.further_ms, 1);
+  EXPECT_DOUBLE_EQ(first.time_at(1), 1);
 }
 
 TEST_F(RaceSizes, WhoeverNamesASizeGetsTheWinnerForIt) {
   describe_tradeoff();
   const Result tuned = search({"-n", "4096"});
   EXPECT_LT(tuned.winner[0], 200);
-  EXPECT_THAT(tuned.measurements, testing::Each(testing::Field(&Measurement::further_ms, 0)));
+  EXPECT_THAT(tuned.measurements, testing::Each(testing::Field(&Measurement::problem_ms, testing::IsEmpty())));
 }
 
 TEST_F(RaceSizes, AnOverrunAtTheFurtherSizeCostsOnlyItsCandidate) {

@@ -16,7 +16,7 @@ Family FakeRun::family(const std::string& name, int values, const std::string& m
   replace_file(folder_ / "k.cl", "__kernel void k(__global float* y) {}");
   replace_file(folder_ / "family.json", "{" + more_keys + launches +
                                             R"(, "version": 1, "name": ")" + name +
-                                            R"(", "precisions": [32],
+                                            R"(", "precisions": [32, 64],
     "parameters": {"A": {"values": [)" + list +
                                             R"(]}, "B": {"values": [)" + list + R"(]}},
     "sizes": {"n": 1024}, "race_sizes": [{"n": 2048}], "work": {"bytes": "4 * n"},
@@ -40,13 +40,18 @@ std::vector<TaskReport> FakeRun::tune(const std::vector<Family>& families) {
   options_.out = folder_ / "out";
   workers_ = std::make_unique<FakeWorkers>();
   workers_->fate = fate_;
+  workers_->library_ms = library_ms_;
   const TaskSetting setting{options_, provider_, worker_count_, [](const std::string&) {}};
   std::list<Task> tasks;
   for (const Family& one : families) {
-    Task& task = tasks.emplace_back(setting, one, Precision::kSingle, device_, 0);
+    Task& task = tasks.emplace_back(setting, one, precisions_[0], device_, 0);
     for (Task& other : tasks) {
       if (one.borrows.contains(other.report().family)) task.wait_for(other);
     }
+  }
+  for (const Precision precision : std::span(precisions_).subspan(1)) {
+    const Task& before = tasks.back();
+    tasks.emplace_back(setting, families.back(), precision, device_, 0).follow(before);
   }
   Pool pool(*workers_, {{device_}},
             {.workers = setting.workers, .compile_timeout_s = options_.compile_timeout_s});

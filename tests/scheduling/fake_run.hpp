@@ -13,6 +13,7 @@ class FakeProvider : public KernelProvider {
   std::vector<std::string> routines_to_verify(const Workload& /*workload*/) const override {
     return routines;
   }
+  bool has_rival(const Family& /*family*/) const override { return !library().empty(); }
   std::vector<std::string> routines;
 };
 
@@ -42,12 +43,14 @@ class FakeRun : public testing::Test {
 
   TempFolder folder_;
   TuneOptions options_;
+  std::vector<Precision> precisions_ = {Precision::kSingle};  // each follows the one before
   database::Table table_;
   FakeProvider provider_{"mine", KnownRows::of_tree(folder_ / "database")};
   DeviceInfo device_ = fake_device(false);
   std::function<Fate(const Job&, const Configuration&)> fate_ =
       [](const Job&, const Configuration& values) { return bowl(values); };
   std::function<void(const std::list<Task>&)> watch_ = [](const std::list<Task>&) {};
+  double library_ms_ = 1;
   std::size_t worker_count_ = 4;
   std::unique_ptr<FakeWorkers> workers_;
 };

@@ -95,6 +95,8 @@ void FakeWorkers::time(std::size_t worker) {
     outcome.samples = kSamples;
     outcome.cost_s = its.compile_s;
     outcome.problem_ms = further_times(process.job, outcome);
+    if (std::holds_alternative<VerifyRequest>(process.job.request))
+      outcome.launch_ms = {its.time_ms, library_ms};
     if (its.fault == Fate::Fault::kWrong) {
       outcome.status = Status::kWrongResult;
       outcome.detail = "made up to be wrong";
@@ -108,14 +110,15 @@ void FakeWorkers::time(std::size_t worker) {
 std::vector<double> FakeWorkers::further_times(const Job& job, const Measurement& own) const {
   const auto* screen = std::get_if<ScreenRequest>(&job.request);
   if (screen == nullptr) return {};
-  std::vector<double> times_ms = {own.time_ms};
+  std::vector<double> times_ms(screen->problem + 1);
+  times_ms.back() = own.time_ms;
   for (const FurtherSizes& further : screen->further) {
+    times_ms.resize(std::max(times_ms.size(), further.problem + 1));
     const double judged_ms = times_ms.at(further.judged_at);
-    const Job there{job.workload, {}, ScreenRequest{further.sizes, 0, {}, true}};
-    times_ms.push_back(
-        judged_ms > 0 && judged_ms < further.below_ms ? fate(there, own.values).time_ms : 0);
+    if (judged_ms > 0 && judged_ms < further.below_ms)
+      times_ms[further.problem] = fate({job.workload, {}, ScreenRequest{further.sizes}}, own.values).time_ms;
   }
-  return {times_ms.begin() + 1, times_ms.end()};
+  return times_ms;
 }
 
 void FakeWorkers::say(std::size_t worker, double at_s, const Report& report) {
@@ -140,6 +143,7 @@ std::optional<WorkerLine> FakeWorkers::next_line(double patience_s) {
 }
 
 const NamedValues& sizes_of(const Job& job) {
+  if (const auto* verify = std::get_if<VerifyRequest>(&job.request)) return verify->timed_at;
   const auto* screen = std::get_if<ScreenRequest>(&job.request);
   return screen != nullptr ? screen->sizes : std::get<RaceRequest>(job.request).sizes;
 }
@@ -152,6 +156,7 @@ DeviceInfo fake_device(bool is_host) {
   device.max_item_sizes = {1024, 1024, 64};
   device.local_bytes = 1 << 15;
   device.global_bytes = device.max_buffer_bytes = 1 << 30;
+  device.details.extensions = "cl_khr_fp64";
   return device;
 }
 

@@ -24,6 +24,7 @@ class FakeWorkers : public Workers {
 
   std::size_t most_contexts = SIZE_MAX;  // a further worker fails to open the device
   Timer timer = Timer::kDevice;          // what a check of the timer finds
+  double library_ms = 1;                 // what a call of the library takes
   std::size_t sleeps = 0;
   std::function<void()> on_wait = [] {};
 
@@ -69,7 +70,7 @@ class FakeWorkers : public Workers {
   double now_s_ = 0;
 };
 
-// Of a job that screens or races.
+// Of a job that screens, races or times calls.
 const NamedValues& sizes_of(const Job& job);
 
 DeviceInfo fake_device(bool is_host);

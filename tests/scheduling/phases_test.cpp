@@ -44,6 +44,31 @@ TEST_F(Screening, AnotherDevicesRowShortensItLessAndOnlyWhileItIsUnbeaten) {
   EXPECT_GE(evaluations({9, 9}, "Z2"), least_evaluations_for(40 * 40));
 }
 
+// In double precision the bowl's bottom lies a little way off.
+Fate moved_bowl(const Job& job, const Configuration& values) {
+  const std::int64_t best_a = job.workload->precision == Precision::kSingle ? 30 : 27;
+  return {.time_ms = 1 + 0.05 * static_cast<double>(std::abs(values[0] - best_a) + std::abs(values[1] - 5))};
+}
+
+TEST_F(Screening, APrecisionStartsFromTheOneBeforeAndEndsSooner) {
+  options_.fresh = true;
+  fate_ = moved_bowl;
+  precisions_ = {Precision::kDouble};
+  const Result alone = tune(family("toy", 100));
+  precisions_ = {Precision::kSingle, Precision::kDouble};
+  const Result following = tune(std::vector{family("toy", 100)}).at(1).result.value();
+  EXPECT_EQ(following.winner, (Configuration{27, 5}));
+  EXPECT_LT(following.measurements.size(), alone.measurements.size() * 3 / 4);
+  EXPECT_EQ(following.search_finished, true);
+}
+
+TEST_F(Screening, APrecisionWithConfigurationsOfItsOwnGetsAFullSearch) {
+  fate_ = moved_bowl;
+  precisions_ = {Precision::kSingle, Precision::kDouble};
+  const Family wider = family("toy", 100, R"("constraints": ["A <= 50 || element_bytes == 8"],)");
+  EXPECT_GE(tune(std::vector{wider}).at(1).evaluations, least_evaluations_for(100 * 100));
+}
+
 TEST_F(Screening, ABudgetEndsItWithoutLosingWorkers) {
   options_.search = SearchMode::kRandom;
   options_.budget_s = 20;

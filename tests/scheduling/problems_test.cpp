@@ -109,6 +109,33 @@ TEST_F(Problems, NoRunDestroysTheResultOfAnotherProblem) {
   EXPECT_TRUE(workers_->jobs.empty());
 }
 
+TEST_F(Problems, ARunThatWasCutOffResumesAfterAnotherListWasTuned) {
+  struct PowerCut {};
+  watch_ = [is_cut = false](const std::list<Task>& tasks) mutable {
+    if (tasks.front().evaluations() >= 10 && !std::exchange(is_cut, true)) throw PowerCut();
+  };
+  EXPECT_THROW(tune_list("n\n16\n1024\n"), PowerCut);
+  const TaskReport other = tune_list("n\n64\n4096\n");
+  const TaskReport resumed = tune_list("n\n16\n1024\n");
+  EXPECT_GE(resumed.reused, 10U);
+  EXPECT_NE(resumed.file, other.file);
+  EXPECT_EQ(tune_list("n\n64\n4096\n").reused, other.evaluations);
+}
+
+TEST_F(Problems, TheLibraryIsTimedOnceAndAnewWhenItHasChanged) {
+  const auto tune_beside = [&](const std::string& library, double its_ms) {
+    provider_ = FakeProvider("mine", KnownRows::of_tree(folder_ / "database"), {library, ""});
+    library_ms_ = its_ms;
+    const Result stored = read_result(tune_list("n\n16\n1024\n").file);
+    EXPECT_EQ(stored.library, library);
+    return stored.problems.at(1).library_ms;
+  };
+  EXPECT_EQ(tune_beside("first", 3), 3);
+  EXPECT_EQ(tune_beside("first", 5), 3);
+  EXPECT_EQ(tune_beside("second", 5), 5);
+  EXPECT_EQ(workers_->jobs.size(), 2U);
+}
+
 TEST_F(Problems, ASizeThatTheFamilyLacksIsNamedAndNotRecorded) {
   options_.sizes = {{"m", 7}};
   const Result result = tune(family("toy", 2));

@@ -48,6 +48,26 @@ TEST_F(Rerun, ALibraryThatNeverCompilesInTimeEndsTheFamilySoon) {
   EXPECT_EQ(job_count<VerifyRequest>(), 3U);
 }
 
+TEST_F(Rerun, AnotherLibraryVerifiesTheWinnerAnew) {
+  const auto verifications_in = [&](const std::string& library) {
+    provider_ = FakeProvider("mine", KnownRows::of_tree(folder_ / "database"), {library, ""});
+    provider_.routines = {"ONE"};
+    EXPECT_EQ(read_result(tune_toy().file).library, library);
+    return job_count<VerifyRequest>();
+  };
+  EXPECT_EQ(verifications_in("first"), 1U);
+  EXPECT_EQ(verifications_in("first"), 0U);
+  EXPECT_EQ(verifications_in("second"), 1U);
+}
+
+TEST_F(Rerun, TwoDriversThatShareAFolderEachKeepTheirJournal) {
+  for (const char* driver : {"1", "2", "1", "2"}) {
+    device_.details.driver_version = driver;
+    tune_toy();
+  }
+  EXPECT_TRUE(workers_->jobs.empty());
+}
+
 TEST_F(Rerun, AJournalLineOutsideTheSpaceCannotWin) {
   fate_ = [](const Job&, const Configuration& values) {
     return values[0] == 99 ? Fate{.time_ms = 0.001} : bowl(values);

@@ -67,11 +67,9 @@ TEST(ModelSearch, TheSeedDecidesEverything) {
 TEST(ModelSearch, FindsTheBestOfAMillionInBatches) {
   const Space space = cube(8);
   const auto search = make_model_search(space, 1);
-  const double gain_at_first = search->expected_gain();
   const std::vector<Configuration> tried = proposals_of(*search, {200, 16});
   EXPECT_THAT(tried, testing::Contains(Configuration(8, 5)));
   EXPECT_TRUE(std::ranges::all_of(tried, [&](const Configuration& c) { return space.allows(c); }));
-  EXPECT_LT(search->expected_gain(), gain_at_first / 2);
 }
 
 TEST(ModelSearch, LearnsWhereThingsFail) {
@@ -105,8 +103,6 @@ TEST(ModelSearch, GoesOnWhenAllFailsOrAllIsAlike) {
     const auto tried =
         proposals_of(*search, {40, 3}, [&](const Configuration&) { return outcome; });
     EXPECT_EQ(std::set(tried.begin(), tried.end()).size(), 40);
-    EXPECT_GE(search->expected_gain(), 0);
-    EXPECT_LE(search->expected_gain(), 1);
   }
 }
 
@@ -127,9 +123,16 @@ TEST(Mirror, TradesValuesOfEqualListsAndPrefersWhatIsLittleKnown) {
   EXPECT_FALSE(choose_mirror(space, trials, random));
 }
 
+TEST(SearchProgress, ExpectsLessGainAsGainsCease) {
+  SearchProgress progress(50);
+  EXPECT_EQ(progress.expected_gain(), 1);
+  for (int i = 0; i < 60; ++i) progress.add(i < 5 ? std::nullopt : std::optional(1.0), 0);
+  EXPECT_THAT(progress.expected_gain(), testing::AllOf(testing::Ge(0), testing::Lt(0.01)));
+}
+
 TEST(SearchProgress, StopsSoonerWithoutGainsButAlwaysStops) {
   const auto stop = [](double size, double factor, double error = 0) {
-    SearchProgress progress(size);
+    SearchProgress progress(least_evaluations_for(size));
     for (double time_ms = 1; !progress.converged(); time_ms *= factor) progress.add(time_ms, error);
     return progress.evaluations();
   };

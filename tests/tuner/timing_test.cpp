@@ -73,7 +73,7 @@ TEST(Ranking, TheCurrentRowStaysUnlessBeatenBeyondNoise) {
 
 TEST(Ranking, TiesAreReportedAndBrokenTheSameWay) {
   for (const double other_ms : {0.999, 1.001}) {
-    const Choice choice =
+    const Ranking choice =
         choose_winner({{{16}, other_ms, 0}, {{2}, 1.5, 0}, {{4}, 1.0, 0}}, std::nullopt);
     EXPECT_EQ(choice.winner.values, Configuration{4});
     EXPECT_EQ(choice.ties, std::vector<Configuration>{{16}});

@@ -1,97 +1,69 @@
 #include "tuner/clblast/call_timing.hpp"
 
-#include <memory>
-#include <thread>
+#include <algorithm>
+#include <array>
 
-#include "base/error.hpp"
-#include "base/mailbox.hpp"
-#include "base/os/process.hpp"
 #include "base/stopwatch.hpp"
-#include "family/family.hpp"
-#include "preload/servings.hpp"
+#include "tuner/clblast/sample_product.hpp"
 
 namespace hone {
 namespace {
 
-// It answers each request with empty lines, as signs of life, and then one of JSON.
-class CallTimerProcess {
- public:
-  CallTimerProcess(double timeout_s, const std::function<bool()>& gives_up)
-      : timeout_s_(timeout_s), gives_up_(gives_up) {
-    // Detached, since a process stuck in a driver may not die even when killed.
-    std::thread([process = process_, lines = lines_] {
-      for_each_line([&] { return process->read(); },
-                    [&](std::string line) { lines->put(std::move(line)); });
-      lines->put(Json::object({{"failure", "the driver or the library crashed"}}).line());
-    }).detach();
-  }
-  CallTimerProcess(const CallTimerProcess&) = delete;
-  CallTimerProcess& operator=(const CallTimerProcess&) = delete;
-  ~CallTimerProcess() { process_->kill(); }
+double quartile(std::vector<double> times, std::size_t which) {
+  std::ranges::sort(times);
+  return times[(times.size() - 1) * which / 4];
+}
 
-  // After an Error, the process is of no more use.
-  JsonValue ask(const Json& request) {
-    process_->write(request.line() + '\n');
-    for (Stopwatch silence; silence.seconds() < timeout_s_;) {
-      if (gives_up_()) throw Error("the run was stopped");
-      const std::optional<std::string> line = lines_->take(std::chrono::milliseconds(50));
-      if (line) silence = Stopwatch();
-      if (!line || line->empty()) continue;
-      JsonValue answer = JsonValue::parse(*line, "the timer of calls");
-      if (const auto failure = answer.find("failure")) throw Error("{}", failure->text());
-      return answer;
-    }
-    throw Error("a call took more than {:.0f} s", timeout_s_);
-  }
-
- private:
-  double timeout_s_;
-  const std::function<bool()>& gives_up_;
-  std::shared_ptr<os::Process> process_ = std::make_shared<os::Process>(
-      std::vector<std::string>{os::own_program().string(), kCallTimerArgument},
-      os::Process::Errors::kDiscard);
-  std::shared_ptr<Mailbox<std::string>> lines_ = std::make_shared<Mailbox<std::string>>();
-};
+// Timing goes on for longer while the two sides' times overlap.
+bool is_enough(const std::array<std::vector<double>, 2>& times, double seconds) {
+  const std::size_t rounds = times[0].size();
+  if (rounds < 3) return false;
+  const bool are_apart = quartile(times[0], 3) < quartile(times[1], 1) ||
+                         quartile(times[1], 3) < quartile(times[0], 1);
+  return are_apart ? rounds >= 13 || seconds > 2 : rounds >= 61 || seconds > 8;
+}
 
 }  // namespace
 
-std::string time_calls(Result& result, const DeviceInfo& device,
-                       const std::filesystem::path& library, double timeout_s,
-                       const std::function<bool()>& gives_up) {
-  constexpr std::size_t kMostFailures = 3;
-  if (result.family != preload::kProductFamily || result.kernel_set != kBuiltinSet) return "";
-  std::optional<CallTimerProcess> timer;
-  std::size_t untimed = 0;
-  std::string cause;
-  bool can_start = true;
-  for (TunedProblem& problem : result.problems) {
-    if (problem.library_ms > 0) continue;
-    if (!can_start || untimed >= kMostFailures) {
-      ++untimed;
-      continue;
+// Bursts of each take turns. A time is the lower quartile, since other work on the machine only
+// ever adds to it.
+std::vector<double> time_products(Library& library, const OpenDevice& device,
+                                  const Workload& workload, const Configuration& row,
+                                  const NamedValues& sizes, Supervisor& supervisor) {
+  constexpr double kBurstMs = 3;
+  constexpr double kLongestBurst = 50;
+  supervisor.begin(Step::kCompile, 0);
+  // As an application has it: profiling makes calls slower.
+  const cl::CommandQueue queue(device.context, device.device);
+  const runtime::Kernel gemm(queue(), workload.family.name, workload.precision,
+                             {name_values(workload.family.parameter_names(), row)});
+  library.compile_gemm(queue(), workload.precision);
+  supervisor.await(Turn::kCheck);
+  const SampleProduct product(queue, workload.precision, sizes);
+  const auto time_burst = [&](std::size_t side, int count) {
+    supervisor.begin(Step::kCompile, 0);  // The first call of each may still compile.
+    const Stopwatch burst;
+    for (int i = 0; i < count; ++i) {
+      if (side == 0) gemm.run(product.arguments());
+      if (side == 1) product.enqueue_in(library);
     }
-    try {
-      if (!timer) {
-        can_start = false;
-        timer.emplace(timeout_s, gives_up)
-            .ask(Json::object({{"device", to_json(device)}, {"library", library.string()}}));
-        can_start = true;
-      }
-      const JsonValue times =
-          timer->ask(Json::object({{"precision", number_of(result.precision)},
-                                   {"sizes", problem.sizes},
-                                   {"row", name_values(result.parameter_names, problem.winner)}}));
-      problem.call_ms = rounded(times["call_ms"].real(), 4);
-      problem.library_ms = rounded(times["library_ms"].real(), 4);
-    } catch (const Error& error) {
-      timer.reset();
-      if (untimed++ == 0) cause = error.what();
+    queue.finish();
+    return burst.seconds() * 1e3 / count;
+  };
+  for (const std::size_t side : {0U, 1U}) time_burst(side, 1);
+  supervisor.release();
+
+  supervisor.await(Turn::kTime);
+  std::array<std::vector<double>, 2> times;
+  const Stopwatch timing;
+  while (!is_enough(times, timing.seconds())) {
+    for (const std::size_t side : {0U, 1U}) {
+      const double count = times[side].empty() ? 1 : kBurstMs / times[side].back();
+      times[side].push_back(
+          time_burst(side, static_cast<int>(std::clamp(count, 1.0, kLongestBurst))));
     }
   }
-  if (untimed == 0) return "";
-  return fmt::format(
-      "{} of {} problems were not timed against CLBlast, so hone run will not serve them: {}",
-      untimed, result.problems.size(), cause);
+  return {quartile(times[0], 1), quartile(times[1], 1)};
 }
 
 }  // namespace hone

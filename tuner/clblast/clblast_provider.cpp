@@ -8,6 +8,7 @@
 #include "clblast/checkout.hpp"
 #include "clblast/naming.hpp"
 #include "clblast/stage_sample.hpp"
+#include "preload/servings.hpp"
 #include "space/family_space.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 
@@ -53,13 +54,10 @@ std::string clblast_options(const DeviceInfo& device) {
 
 class ClblastProvider : public KernelProvider {
  public:
-  ClblastProvider(ClblastOptions options, KnownRows rows, std::string why_no_library)
-      : KernelProvider(kClblastSet, std::move(rows)),
-        options_(std::move(options)),
-        why_no_library_(std::move(why_no_library)) {}
+  ClblastProvider(ClblastOptions options, KnownRows rows, FoundLibrary library)
+      : KernelProvider(kClblastSet, std::move(rows), std::move(library)), options_(std::move(options)) {}
 
   bool needs_half_arithmetic() const override { return true; }
-  std::string why_no_library() const override { return why_no_library_; }
 
   Workload workload(const Family& family, Precision precision,
                     const DeviceInfo& device) const override {
@@ -85,17 +83,41 @@ class ClblastProvider : public KernelProvider {
   }
 
  private:
-  bool verifies() const { return why_no_library_.empty() && !options_.no_verify; }
+  bool verifies() const { return !library().empty() && !options_.no_verify; }
 
   ClblastOptions options_;
-  std::string why_no_library_;
+};
+
+class BuiltinProvider : public KernelProvider {
+ public:
+  BuiltinProvider(std::string file, KnownRows rows, FoundLibrary library)
+      : KernelProvider(kBuiltinSet, std::move(rows), std::move(library)), file_(std::move(file)) {}
+
+  bool has_rival(const Family& family) const override {
+    return family.name == preload::kProductFamily;
+  }
+
+  Workload workload(const Family& family, Precision precision,
+                    const DeviceInfo& device) const override {
+    Workload assembled = KernelProvider::workload(family, precision, device);
+    assembled.library = file_;
+    return assembled;
+  }
+
+ private:
+  std::string file_;
 };
 
 }  // namespace
 
 std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& options, KnownRows rows,
-                                                      std::string why_no_library) {
-  return std::make_unique<ClblastProvider>(options, std::move(rows), std::move(why_no_library));
+                                                      FoundLibrary library) {
+  return std::make_unique<ClblastProvider>(options, std::move(rows), std::move(library));
+}
+
+std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& options, KnownRows rows,
+                                                      FoundLibrary library) {
+  return std::make_unique<BuiltinProvider>(options.library.string(), std::move(rows), std::move(library));
 }
 
 void list_clblast_candidates(TuneOptions& options, std::optional<double> fraction) {

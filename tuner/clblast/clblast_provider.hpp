@@ -15,9 +15,12 @@ struct ClblastOptions {
 };
 
 // The kernels of a checkout, built as the library builds them and verified in the library.
-// `why_no_library` is empty if that loads.
 std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& options, KnownRows rows,
-                                                      std::string why_no_library);
+                                                      FoundLibrary library);
+
+// The built-in kernels, whose products `hone run` serves where they beat the library's.
+std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& options, KnownRows rows,
+                                                      FoundLibrary library);
 
 // Has the search try what CLBlast's tuners measure. `fraction` replaces that of each stage.
 void list_clblast_candidates(TuneOptions& options, std::optional<double> fraction = std::nullopt);

@@ -6,6 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone {
 namespace {
@@ -98,6 +99,10 @@ Library::Library(const std::optional<std::filesystem::path>& path) : library_(lo
   }
 }
 
+std::string Library::name() const {
+  return library_fingerprint(os::file_of_code(library_.symbol(kOverrideFunction)));
+}
+
 void Library::override_parameters(cl_device_id device, const std::string& family,
                                   Precision precision, const NamedValues& row) {
   std::vector<const char*> names;
@@ -134,6 +139,14 @@ void Library::trsv(cl_command_queue queue, Precision precision, std::size_t n, c
       call(queue, precision, "trsv", blas::Layout::kRowMajor, blas::Triangle::kLower,
            blas::Transpose::kNo, blas::Diagonal::kNonUnit, n, a, offset, n, x, offset, increment);
   if (status != 0) throw Error("CLBlast's TRSV fails with {}", blas::describe_status(status));
+}
+
+void Library::compile_gemm(cl_command_queue queue, Precision precision) {
+  try {
+    gemm(queue, precision, 0, 0, 0, 0, nullptr, nullptr, 0, nullptr);
+  } catch (const Error&) {
+    // If more is wrong than the sizes, the first real call will say so.
+  }
 }
 
 void Library::compile_gemv(cl_command_queue queue, Precision precision) {

@@ -83,6 +83,9 @@ class Library {
   // Without a path, the system's.
   explicit Library(const std::optional<std::filesystem::path>& path = std::nullopt);
 
+  // It changes with the content of the library's file.
+  std::string name() const;
+
   // Holds for this process until the next override. CLBlast keys its compiled programs by the
   // parameters' values, so the next call uses the new row and no cache needs clearing.
   void override_parameters(cl_device_id device, const std::string& family, Precision precision,
@@ -97,6 +100,7 @@ class Library {
   void trsv(cl_command_queue queue, Precision precision, std::size_t n, cl_mem a, cl_mem x);
 
   // By a call with no sizes, which the library refuses only after compiling.
+  void compile_gemm(cl_command_queue queue, Precision precision);
   void compile_gemv(cl_command_queue queue, Precision precision);
 
   // Enqueues any routine, named as in C less the prefix ("gemmBatched"), and returns its status.

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/stopwatch.hpp"
+#include "tuner/clblast/call_timing.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 #include "tuner/clblast/routines/shared_rows.hpp"
 
@@ -104,29 +105,41 @@ class LibraryRunner : public Runner {
 
 class ClblastLibrary : public RowLibrary {
  public:
-  void load(const std::string& file) override {
-    if (!library_) library_.emplace(file.empty() ? std::nullopt : std::optional(file));
-  }
+  std::string load(const std::string& file) override { return opened(file).name(); }
 
   std::unique_ptr<Runner> make_runner(const OpenDevice& device, const Workload& workload,
                                       const Buffers& buffers, const Configuration& row,
                                       RunPlan plan) override {
-    load(workload.library);
-    return std::make_unique<LibraryRunner>(device, workload, buffers, *library_, row,
+    return std::make_unique<LibraryRunner>(device, workload, buffers, opened(workload.library), row,
                                            std::move(plan));
   }
 
   std::vector<std::string> verify(const OpenDevice& device, const Workload& workload,
                                   const Configuration& row, const std::string& routine,
                                   const std::function<void()>& before_each_call) override {
-    load(workload.library);
-    return check_routine(*library_, device.queue(), workload.precision, routine,
+    return check_routine(opened(workload.library), device.queue(), workload.precision, routine,
                          workload.family.name, name_values(workload.family.parameter_names(), row),
                          static_cast<std::uint64_t>(workload.seed), before_each_call)
         .failures;
   }
 
+  std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
+                                 const Configuration& row, const NamedValues& sizes,
+                                 Supervisor& supervisor) override {
+    try {
+      return time_products(opened(workload.library), device, workload, row, sizes, supervisor);
+    } catch (const Error& error) {
+      // An Error would end the task, while this costs only the comparison at these sizes.
+      throw std::runtime_error(error.what());
+    }
+  }
+
  private:
+  Library& opened(const std::string& file) {
+    if (!library_) library_.emplace(file.empty() ? std::nullopt : std::optional(file));
+    return *library_;
+  }
+
   std::optional<Library> library_;
 };
 

@@ -140,6 +140,7 @@ TuneCommand tuner_command(TunerFlags& flags, const std::vector<const Family*>& f
   TuneCommand command;
   TuneOptions& options = command.options;
   options.search = SearchMode::kListed;
+  options.search_name = "clblast";
   options.out = kTunerFolder;
   for (const Family* family : families) command.families.push_back(family->name);
   command.devices.platform =
@@ -180,7 +181,7 @@ void leave_clblast_files(const TaskReport& report, bool single_size) {
                report.family, exported.left_out);
   }
   // Like CLBlast's tuner, the next start measures again. Only an interrupted run is resumed.
-  fs::remove(fs::path(report.file).replace_extension(".journal"));
+  fs::remove(report.journal);
 }
 
 int tune_as(const std::string& name, TunerFlags flags) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
 #include "base/text.hpp"
 
@@ -57,7 +56,15 @@ std::vector<std::string> table_row(const TaskReport& report) {
   const Measurement& winner = result.winner_measurement();
   row[2] = fmt::format("{} +-{:.1f}%", format_time(winner.time_ms), 100 * winner.spread);
   if (report.rate) row[3] = rate_text(*report.rate, report.rate_unit);
-  if (!result.problems.empty()) row[2] = row[3] = "below";
+  double all_ms = 0;
+  double all_work = 0;
+  for (std::size_t i = 0; i < result.problems.size(); ++i) {
+    all_ms += result.problems[i].calls * result.problems[i].time_ms;
+    row[2] = format_time(all_ms) + " for all calls";
+    if (!report.rate || all_ms == 0) continue;
+    all_work += result.problems[i].calls * report.problem_work[i];
+    row[3] = rate_text(all_work / all_ms / 1e6, report.rate_unit);
+  }
   row[4] = speedup_text(result);
   row.push_back(
       fmt::format("{}{}{}", result.complete ? "" : "partial: ",
@@ -66,47 +73,16 @@ std::vector<std::string> table_row(const TaskReport& report) {
   return row;
 }
 
-// Without the sizes that no problem sets to more than 0, such as a transposition that none has.
 std::string problem_table(const TaskReport& report) {
-  const Result& result = *report.result;
-  std::set<std::string> used;
-  for (const TunedProblem& problem : result.problems) {
-    for (const auto& [name, size] : problem.sizes) {
-      if (size != 0) used.insert(name);
-    }
+  auto [cells, rows] = report.problems;
+  if (report.rate) cells[0].emplace_back("rate");
+  for (std::size_t i = 0; i < report.problem_work.size(); ++i) {
+    const double time_ms = report.result->problems[i].time_ms;
+    cells[i + 1].push_back(
+        time_ms > 0 ? rate_text(report.problem_work[i] / time_ms / 1e6, report.rate_unit) : "-");
   }
-  std::vector<std::string> names;
-  for (const char* usual : {"m", "n", "k"}) {
-    if (used.erase(usual) > 0) names.emplace_back(usual);
-  }
-  names.insert(names.end(), used.begin(), used.end());
-  const bool compares = std::ranges::any_of(
-      result.problems, [](const TunedProblem& problem) { return problem.library_ms > 0; });
-  std::vector<std::vector<std::string>> table = {names};
-  table[0].insert(table[0].end(), {"calls", "time", "rate", "row"});
-  if (compares) table[0].insert(table[0].end(), {"whole call", "library's", "gain"});
-
-  std::vector<Configuration> rows;
-  for (std::size_t i = 0; i < result.problems.size(); ++i) {
-    const TunedProblem& problem = result.problems[i];
-    std::vector<std::string>& line = table.emplace_back();
-    for (const std::string& name : names)
-      line.push_back(problem.sizes.contains(name) ? std::to_string(problem.sizes.at(name)) : "-");
-    if (std::ranges::count(rows, problem.winner) == 0) rows.push_back(problem.winner);
-    const bool is_timed = problem.time_ms > 0;
-    line.insert(
-        line.end(),
-        {fmt::format("{:.10g}", problem.calls), is_timed ? format_time(problem.time_ms) : "-",
-         is_timed && report.rate ? rate_text(report.problem_rates[i], report.rate_unit) : "-",
-         std::to_string(std::ranges::find(rows, problem.winner) - rows.begin() + 1)});
-    if (problem.library_ms == 0 || problem.call_ms == 0) continue;
-    line.insert(line.end(), {format_time(problem.call_ms), format_time(problem.library_ms),
-                             fmt::format("{:.2f}x", problem.library_ms / problem.call_ms)});
-  }
-  std::string text = fmt::format("\n{}, by problem:\n{}", report.name(), format_table(table));
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    text +=
-        fmt::format("row {}: {}\n", i + 1, to_text(name_values(result.parameter_names, rows[i])));
+  std::string text = fmt::format("\n{}, by problem:\n{}", report.name(), format_table(cells));
+  for (std::size_t i = 0; i < rows.size(); ++i) text += fmt::format("row {}: {}\n", i + 1, to_text(rows[i]));
   return text;
 }
 

@@ -12,10 +12,10 @@
 #include "family/family_reader.hpp"
 #include "family/problems.hpp"
 #include "preload/servings.hpp"
-#include "tuner/clblast/call_timing.hpp"
 #include "tuner/commands/summary.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/schedule/scheduler.hpp"
+#include "tuner/tuning/screening/forerunners.hpp"
 
 namespace hone {
 namespace {
@@ -81,17 +81,23 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
     return command.tree.empty() ? std::move(own)
                                 : KnownRows::of_tree(command.tree, kClblastDialect);
   };
-  if (const ClblastOptions& clblast = command.clblast; !clblast.checkout.empty()) {
+  const ClblastOptions& clblast = command.clblast;
+  const auto load_library = [&] {
+    return find_library(clblast.library.string(), command.devices.compile_timeout_s);
+  };
+  if (!clblast.checkout.empty()) {
     require_checkout(clblast.checkout);
-    const std::string why =
-        why_library_does_not_load(clblast.library.string(), command.devices.compile_timeout_s);
-    if (!why.empty() && !clblast.library.empty()) throw Error("{}", why);
-    if (!why.empty() && !clblast.no_verify)
-      console.tell("warning: winners will not be verified: " + why);
-    return make_clblast_provider(clblast, rows_or(clblast_rows(clblast.checkout)), why);
+    const FoundLibrary library = load_library();
+    if (library.name.empty() && !clblast.library.empty()) throw Error("{}", library.why_missing);
+    if (library.name.empty() && !clblast.no_verify)
+      console.tell("warning: winners will not be verified: " + library.why_missing);
+    return make_clblast_provider(clblast, rows_or(clblast_rows(clblast.checkout)), library);
   }
-  if (command.spec.empty())
-    return std::make_unique<KernelProvider>(kBuiltinSet, rows_or(KnownRows::builtin()));
+  if (command.spec.empty()) {
+    const bool may_compare = !command.options.problems.empty() || !command.options.sizes.empty();
+    return make_builtin_provider(clblast, rows_or(KnownRows::builtin()),
+                                 may_compare ? load_library() : FoundLibrary());
+  }
   std::vector<std::string> own;
   for (const auto& set : first.kernel_sets) {
     if (!set.second.is_foreign) own.push_back(set.first);
@@ -108,15 +114,18 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
 }
 
 std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>& families,
-                           const std::vector<Precision>& precisions,
-                           const std::vector<DeviceGroup>& groups) {
+                           std::vector<Precision> precisions, const std::vector<DeviceGroup>& groups) {
+  std::ranges::sort(precisions, {}, place_in_run);
   std::list<Task> tasks;
-  for (const Precision precision : precisions) {
-    for (std::size_t group = 0; group < groups.size(); ++group) {
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    std::map<std::string, const Task*> narrower;
+    for (const Precision precision : precisions) {
       std::map<std::string, Task*> by_family;
       for (const Family& family : families) {
-        by_family[family.name] =
-            &tasks.emplace_back(setting, family, precision, groups[group][0], group);
+        Task& task = tasks.emplace_back(setting, family, precision, groups[group][0], group);
+        by_family[family.name] = &task;
+        if (narrower.contains(family.name)) task.follow(*narrower[family.name]);
+        if (!task.is_done() && precision != Precision::kHalf) narrower[family.name] = &task;
       }
       for (const Family& family : families) {
         for (const auto& other : family.borrows) {
@@ -129,38 +138,27 @@ std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>
   return tasks;
 }
 
-// So that `hone run` knows where the winners beat the installed library.
-void compare_with_library(TaskReport& report, const TuneCommand& command,
-                          const std::vector<DeviceGroup>& groups, const Workers& workers,
-                          Console& console) {
-  if (report.ending != TaskReport::Ending::kComplete) return;
-  const auto group = std::ranges::find(groups, report.device,
-                                       [](const DeviceGroup& one) { return one[0].identity; });
-  const std::vector<TunedProblem> before = report.result->problems;
-  const std::string warning =
-      time_calls(*report.result, group->at(0), command.clblast.library,
-                 command.devices.compile_timeout_s + command.devices.run_timeout_s, [&] {
-                   return os::stop_signal() != 0 ||
-                          workers.seconds() > command.options.budget_s.value_or(1e18);
-                 });
-  if (!warning.empty()) console.tell(fmt::format("{}: {}", report.name(), warning));
-  if (report.result->problems != before) replace_file(report.file, to_text(*report.result));
-}
-
 void print_next_step(const std::vector<TaskReport>& reports, const TuneOptions& options) {
-  std::ptrdiff_t served = 0;
-  std::ptrdiff_t compared = 0;
+  std::size_t served = 0;
+  std::size_t compared = 0;
+  double library_ms = 0;
+  double saved_ms = 0;
   for (const TaskReport& report : reports) {
     if (!report.result) continue;
-    served += std::ranges::count_if(report.result->problems, preload::is_worth_serving);
-    compared += std::ranges::count_if(report.result->problems, [](const TunedProblem& problem) {
-      return problem.library_ms > 0;
-    });
+    for (const TunedProblem& problem : report.result->problems) {
+      compared += problem.library_ms > 0 ? 1 : 0;
+      library_ms += problem.calls * problem.library_ms;
+      if (!preload::is_worth_serving(problem)) continue;
+      ++served;
+      saved_ms += problem.calls * (problem.library_ms - problem.call_ms);
+    }
   }
   if (compared == 0) return;
   fmt::print("Hone is clearly faster than the installed library at {} of {} problems.\n", served,
              compared);
   if (served == 0) return;
+  fmt::print("The listed calls take {} in the library, of which hone run will save {}.\n",
+             format_time(library_ms), format_time(saved_ms));
   fmt::print("Next: hone run {}-- PROGRAM\n",
              options.out == TuneOptions().out ? "" : "--results " + options.out.string() + " ");
 }
@@ -185,13 +183,6 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
   if (!options.budget_s && !options.evaluations) {
     options.search_budget_s = families[0].budget_s;
     options.evaluations = families[0].budget_evaluations;
-  }
-
-  const bool compares =
-      !options.problems.empty() || (!options.sizes.empty() && !command.families.empty());
-  if (compares && options.budget_s &&
-      std::ranges::count(families, preload::kProductFamily, &Family::name) > 0) {
-    *options.budget_s *= 0.8;  // the rest is for timing the library
   }
 
   Console console;
@@ -224,11 +215,9 @@ std::vector<TaskReport> tune(const TuneCommand& command) {
 
   std::vector<TaskReport> reports;
   for (const Task& task : tasks) reports.push_back(task.report());
-  std::ranges::stable_sort(reports, {}, &TaskReport::family);
-  if (compares) {
-    for (TaskReport& report : reports)
-      compare_with_library(report, command, groups, *workers, console);
-  }
+  std::ranges::stable_sort(reports, {}, [](const TaskReport& report) {
+    return std::tie(report.family, report.precision);
+  });
   return reports;
 }
 

@@ -168,9 +168,8 @@ bool describe_row(const RowToVerify& row, std::string& text, Json& list) {
 
 int run_verify(const VerifyOptions& options) {
   std::vector<RowToVerify> rows = rows_to_verify(options);
-  const std::string why =
-      why_library_does_not_load(options.library.string(), options.devices.compile_timeout_s);
-  if (!why.empty()) throw Error("{}", why);
+  const FoundLibrary library = find_library(options.library.string(), options.devices.compile_timeout_s);
+  if (library.name.empty()) throw Error("{}", library.why_missing);
   const std::vector<DeviceGroup> groups =
       choose_devices(list_devices(options.devices.compile_timeout_s), options.devices);
   if (groups.size() > 1) throw UsageError("verify takes one model of device at a time");

@@ -12,22 +12,22 @@
 // What the coordinator and a worker say to each other, one JSON line at a time.
 namespace hone {
 
-// Other sizes at which a screened candidate is timed, if it has done well so far.
+// Another problem at which a screened candidate is timed, if it has done well so far.
 struct FurtherSizes {
   NamedValues sizes;
+  std::size_t problem = 0;  // its place in Measurement::problem_ms
   double best_ms = 0;
-  // It must have taken less than `below_ms` at these sizes: 0 for its own, 1 for the first further
-  // ones, and so on.
+  // It must have taken less than `below_ms` at that problem, which comes earlier in the request.
   std::size_t judged_at = 0;
   double below_ms = 0;
 };
 
-// Check each candidate, and time it well enough for the search. Its `problem_ms` will have a time
-// for each of `further`.
+// Check each candidate, and time it well enough for the search.
 struct ScreenRequest {
   NamedValues sizes;
+  std::size_t problem = 0;
   double best_ms = 0;  // the time to beat
-  std::vector<FurtherSizes> further;
+  std::vector<FurtherSizes> further = {};
   bool keeps_buffers = false;  // the worker has room for those of `sizes` beside the others
 };
 
@@ -41,6 +41,9 @@ struct RaceRequest {
 // Apply the one candidate to the library, and check a routine that uses it.
 struct VerifyRequest {
   std::string routine;
+  // With these, time whole calls with the candidate beside the library's own instead. The outcome's
+  // `launch_ms` has the two times.
+  NamedValues timed_at = {};
 };
 
 struct Job {

@@ -24,13 +24,12 @@ struct Settings {
   double longest_further_run_ms;    // in the search, at a second size
   double cheap_run_ms;  // a problem this quick is worth timing with a middling candidate
   std::size_t evaluations_per_finalist;
-  std::size_t least_finalists;
+  std::size_t least_finalists;  // for each row
   std::size_t most_finalists;
   double longest_raced_run_ms;  // at the family's race sizes
   double least_race_s;
   std::size_t least_rounds_to_lose;
   double longest_checked_run_ms;  // at a race size that is too slow to time
-  std::size_t finalists_per_problem;
   double operations_per_cycle;  // of a compute unit; a guess, to leave out problems that take long
 };
 
@@ -44,13 +43,12 @@ inline constexpr Settings kGpuSettings = {
     .longest_further_run_ms = 15,
     .cheap_run_ms = 0.2,
     .evaluations_per_finalist = 3,
-    .least_finalists = 3,
+    .least_finalists = 5,
     .most_finalists = 28,
     .longest_raced_run_ms = 60,
     .least_race_s = 0.2,
     .least_rounds_to_lose = 3,
     .longest_checked_run_ms = 500,  // Windows resets a display GPU after 2 s
-    .finalists_per_problem = 6,
     .operations_per_cycle = 128};
 
 // A CPU computes on the cores that also compile, so timing and compiling hold each other up. Its
@@ -69,7 +67,6 @@ inline constexpr Settings kCpuSettings = {.screening_burst = {6, 8, 0, 3, 8},
                                           .least_race_s = 0.7,
                                           .least_rounds_to_lose = 7,
                                           .longest_checked_run_ms = 400,
-                                          .finalists_per_problem = 2,
                                           .operations_per_cycle = 2};
 
 }  // namespace hone

@@ -31,8 +31,8 @@ void Pool::grant_turns() {
   std::set<const DeviceInfo*> passed;  // where somebody earlier in the line has to wait on
   for (Slot* slot : line) {
     const bool goes_ahead = passed.contains(slot->device);
-    // That one is waiting for a copy anyway. But if those that go ahead let others do the same, it
-    // could wait for ever.
+    // A check may pass a timing that has to wait for a copy to end. It may not pass on the strength
+    // of a copy that itself went ahead, or the timing could wait for ever.
     const auto lets_it = [&](const Slot& other) {
       return other.device == slot->device && other.state == State::kCopying && !other.went_ahead;
     };

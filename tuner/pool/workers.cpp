@@ -112,13 +112,13 @@ std::vector<DeviceInfo> list_devices(double timeout_s) {
   return devices;
 }
 
-std::string why_library_does_not_load(const std::string& file, double timeout_s) {
+FoundLibrary find_library(const std::string& file, double timeout_s) {
   try {
-    return ask_worker(Json::object({{"library", file}}), timeout_s, "the library",
-                      "loading")["text"]
-        .text();
+    const JsonValue answer =
+        ask_worker(Json::object({{"library", file}}), timeout_s, "the library", "loading");
+    return {answer.text_or("library"), answer.text_or("text")};
   } catch (const Error& error) {
-    return error.what();
+    return {"", error.what()};
   }
 }
 

@@ -44,7 +44,13 @@ std::unique_ptr<Workers> make_worker_processes();
 // and throws if there is no device.
 std::vector<DeviceInfo> list_devices(double timeout_s);
 
-// Has a worker load the library from that file, or the system's. Empty if it can.
-std::string why_library_does_not_load(const std::string& file, double timeout_s);
+// What came of loading the library that uses a kernel set's rows, or rivals its kernels.
+struct FoundLibrary {
+  std::string name;  // it changes with the library's content; empty if that did not load
+  std::string why_missing = "this kernel set has no library to call";
+};
+
+// Has a worker load the library from that file, or the system's.
+FoundLibrary find_library(const std::string& file, double timeout_s);
 
 }  // namespace hone

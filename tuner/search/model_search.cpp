@@ -5,7 +5,6 @@
 #include "tuner/search/candidates.hpp"
 #include "tuner/search/forecast.hpp"
 #include "tuner/search/niches.hpp"
-#include "tuner/search/progress.hpp"
 #include "tuner/search/search.hpp"
 #include "tuner/search/trials.hpp"
 
@@ -35,15 +34,14 @@ class ModelSearch final : public Search {
         members_(space_.list(kMostListedCandidates)),
         random_(seed),
         random_search_(make_random_search(space_, random_.next())),
-        forecast_(space_.dimensions()),
-        progress_(space_.estimated_size()) {}
+        forecast_(space_.dimensions()) {}
 
   std::optional<Configuration> propose() override {
     std::optional<Configuration> choice;
     if (trials_.size() < kStarts) {
       if (trials_.size() > 0) choice = far_from(trials_, space_, forecast_.features(), random_);
     } else if (trials_.successes() >= kLeastSuccesses) {
-      if (progress_.evaluations() >= next_round_) {
+      if (observed_ >= next_round_) {
         start_round();
       } else {
         continue_round();
@@ -56,7 +54,6 @@ class ModelSearch final : public Search {
     }
     if (!choice) choice = random_search_->propose();
     if (choice) reserve(*choice);
-    exhausted_ = !choice;
     return choice;
   }
 
@@ -68,20 +65,15 @@ class ModelSearch final : public Search {
   void observe(const Configuration& configuration, const Observation& observation) override {
     reserve(configuration);
     if (!trials_.finish(configuration, observation)) return;
-    progress_.add(observation.time_ms, observation.error);
+    ++observed_;
     if (observation.time_ms)
       niches_.add(configuration, trials_.start(configuration), *observation.time_ms);
   }
 
-  std::size_t evaluations_left() const override {
-    return exhausted_ ? 0 : progress_.evaluations_left();
-  }
-  double expected_gain() const override { return exhausted_ ? 0 : progress_.expected_gain(); }
-
  private:
   // Learning and gathering candidates are costly, so several proposals share them.
   void start_round() {
-    const std::size_t done = progress_.evaluations();
+    const std::size_t done = observed_;
     next_round_ = done + std::clamp<std::size_t>(done / 8, 3, 32);
     std::vector<Configuration> kept = most_promising(blocks_, kKeptCandidates);
     forecast_.rebuild(trials_, niches_.leaders(), random_);
@@ -106,7 +98,7 @@ class ModelSearch final : public Search {
   }
 
   std::optional<Configuration> next_in_niche() {
-    if (members_ || progress_.evaluations() < kEvaluationsBeforeNiches) return std::nullopt;
+    if (members_ || observed_ < kEvaluationsBeforeNiches) return std::nullopt;
     if (trials_.size() % kProposalsPerCycle == 0)
       in_niche_ = trials_.size() / kProposalsPerCycle % 2 == 0 ? visit_mirror() : visit_niche();
     std::erase_if(in_niche_, [&](const Configuration& values) { return trials_.contains(values); });
@@ -148,7 +140,8 @@ class ModelSearch final : public Search {
     blocks.emplace_back(std::vector(moves.begin(), moves.end()), forecast_.features());
     std::vector<Configuration> proposals = most_promising(
         blocks, kProposalsPerVisit, leader != nullptr ? *leader->time_ms() / *best.time_ms() : 1);
-    // The model underrates what it has seen only in slow company, so this one is tried regardless.
+    // A value that has been tried only beside poor values of other parameters looks poor to the
+    // model. So the entry is tried whatever the model says of it.
     proposals.insert(proposals.begin(), entry);
     return proposals;
   }
@@ -195,10 +188,9 @@ class ModelSearch final : public Search {
   std::unique_ptr<Search> random_search_;
   Trials trials_;
   Forecast forecast_;
-  SearchProgress progress_;
+  std::size_t observed_ = 0;
   Niches niches_;
   std::vector<Configuration> in_niche_;  // the proposals of the latest visit
-  bool exhausted_ = false;
 
   std::size_t next_round_ = 0;
   std::vector<CandidateBlock> blocks_;

@@ -10,7 +10,7 @@ namespace hone {
 namespace {
 
 // Smaller gains are hard to tell from the noise of timing, even on a quiet device.
-constexpr double kGainWorthHaving = 0.01;
+constexpr double kLeastGain = 0.01;
 
 }  // namespace
 
@@ -18,8 +18,6 @@ std::size_t least_evaluations_for(double space_size) {
   const double least = std::min(8 + space_size / 4, evaluations_for_large_space(space_size));
   return static_cast<std::size_t>(least);
 }
-
-SearchProgress::SearchProgress(double space_size) : least_(least_evaluations_for(space_size)) {}
 
 void SearchProgress::add(std::optional<double> time_ms, double error) {
   const double best = best_ms();
@@ -36,7 +34,7 @@ double SearchProgress::best_ms() const {
 std::size_t SearchProgress::evaluations_left() const {
   // On a noisy device, luck alone keeps lowering the best time.
   const double as_good_ms =
-      best_ms() / (1 - std::min(std::max(kGainWorthHaving, mean_error_), 0.99));
+      best_ms() / (1 - std::min(std::max(kLeastGain, mean_error_), 0.99));
   const auto as_good = std::ranges::partition_point(
       best_ms_, [&](double then_ms) { return then_ms >= as_good_ms && then_ms > 0; });
   const auto last_gain = static_cast<std::size_t>(as_good - best_ms_.begin());
@@ -48,7 +46,7 @@ std::size_t SearchProgress::evaluations_left() const {
 // half so far. A search that has only begun may have more in store than it has shown.
 double SearchProgress::expected_gain() const {
   const double done = static_cast<double>(evaluations()) / static_cast<double>(least_);
-  const double unseen = kGainWorthHaving / (kGainWorthHaving + done * done);
+  const double unseen = kLeastGain / (kLeastGain + done * done);
   return std::max(gain_over(evaluations() / 2), unseen);
 }
 

@@ -6,13 +6,14 @@
 
 namespace hone {
 
-// No search stops sooner, or goes on past twice as many evaluations.
+// What a search of one problem needs, with nothing to start from.
 std::size_t least_evaluations_for(double space_size);
 
 // Follows a search's best time, to tell when it has stopped paying.
 class SearchProgress {
  public:
-  explicit SearchProgress(double space_size);
+  // It stops after `least` evaluations at the earliest, and twice as many at the latest.
+  explicit SearchProgress(std::size_t least) : least_(least) {}
 
   // `error` is relative to the time.
   void add(std::optional<double> time_ms, double error);

@@ -81,14 +81,15 @@ std::optional<double> Replayed::best_after(std::size_t count) const {
 }
 
 Replayed replay(Search& search, const std::function<Observation(const Configuration&)>& evaluate,
-                const ReplayLimits& limits) {
+                ReplayLimits limits) {
   Replayed replayed;
   std::multimap<double, std::pair<Configuration, Observation>> pending;  // by when they finish
   double now_s = 0;
+  bool has_converged = false;
   const auto may_start = [&] {
     return pending.size() < limits.jobs &&
            replayed.evaluations + pending.size() < limits.evaluations &&
-           !(limits.until_converged && replayed.converged_after);
+           !has_converged;
   };
   while (true) {
     while (may_start()) {
@@ -103,8 +104,9 @@ Replayed replay(Search& search, const std::function<Observation(const Configurat
     now_s = finished.key();
     search.observe(values, outcome);
     note_outcome(replayed, values, outcome);
-    if (!replayed.converged_after && search.converged())
-      replayed.converged_after = replayed.evaluations;
+    if (!limits.until_converged) continue;
+    limits.until_converged->add(outcome.time_ms, outcome.error);
+    has_converged = has_converged || limits.until_converged->converged();
   }
 }
 

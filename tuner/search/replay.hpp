@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "tuner/search/progress.hpp"
 #include "tuner/search/search.hpp"
 
 namespace hone {
@@ -32,7 +33,6 @@ struct Replayed {
   std::optional<double> best_time_ms;
   Configuration best;
   std::vector<std::pair<std::size_t, double>> improvements;  // the evaluation, from 1, and its time
-  std::optional<std::size_t> converged_after;
 
   // The best time among the first `count` evaluations.
   std::optional<double> best_after(std::size_t count) const;
@@ -41,11 +41,11 @@ struct Replayed {
 struct ReplayLimits {
   std::size_t evaluations = SIZE_MAX;
   std::size_t jobs = 1;
-  bool until_converged = false;
+  std::optional<SearchProgress> until_converged = {};
 };
 
 // Drives a search as workers would, each of which is busy for its evaluation's cost.
 Replayed replay(Search& search, const std::function<Observation(const Configuration&)>& evaluate,
-                const ReplayLimits& limits);
+                ReplayLimits limits);
 
 }  // namespace hone

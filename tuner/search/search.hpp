@@ -1,10 +1,8 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
-#include <string_view>
 #include <vector>
 
 #include "space/space.hpp"
@@ -31,14 +29,6 @@ class Search {
 
   // Keeps a configuration that the caller is trying of its own accord from being proposed.
   virtual void reserve(const Configuration& configuration) = 0;
-
-  // Whether more work is unlikely to pay. The caller may go on all the same.
-  bool converged() const { return evaluations_left() == 0; }
-  // Before it has converged, if they gain nothing.
-  virtual std::size_t evaluations_left() const { return SIZE_MAX; }
-
-  // The share by which further work is expected to shorten the best time, from 0 to 1.
-  virtual double expected_gain() const { return 1; }
 };
 
 enum class SearchMode {
@@ -47,13 +37,6 @@ enum class SearchMode {
   kRandom,
   kListed,  // a list that the caller supplies
 };
-
-// As on the command line and in results.
-inline constexpr std::array<std::string_view, 4> kSearchNames = {"auto", "exhaustive", "random",
-                                                                 "clblast"};
-constexpr std::string_view name_of(SearchMode mode) {
-  return kSearchNames.at(static_cast<std::size_t>(mode));
-}
 
 // Whether it goes through its candidates in order, so that neighbours are alike.
 constexpr bool is_sweep(SearchMode mode) {

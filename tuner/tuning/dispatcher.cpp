@@ -16,10 +16,6 @@ constexpr const char* kTookTheRunDown =
 
 }  // namespace
 
-std::string library_name(const Workload& workload) {
-  return workload.library.empty() ? "system" : fingerprint(workload.library);
-}
-
 Dispatcher::Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
                        Journal& journal)
     : pool_(pool),
@@ -43,13 +39,11 @@ bool Dispatcher::is_given_up(const std::string& work) const {
 
 void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequest request,
                         std::optional<double> compile_patience_s,
-                        const std::function<void(Measurement&)>& place_times,
                         const std::function<void(const Measurement&)>& on_outcome) {
   Order order;
   order.job = {workload_, {}, std::move(request)};
   order.compile_patience_s = compile_patience_s;
-  order.on_outcome = [this, place_times, on_outcome](Measurement measurement) {
-    if (measurement.ok()) place_times(measurement);
+  order.on_outcome = [this, on_outcome](Measurement measurement) {
     measurement.at_s = seconds();
     cost_s_ += measurement.cost_s;
     effort_.candidates_s += measurement.cost_s;
@@ -98,21 +92,23 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequ
   submit(std::move(order), {work_name(sizes)}, end);
 }
 
-void Dispatcher::verify(const Configuration& values, const std::string& routine) {
-  const auto record =
-      std::make_shared<Verification>(Verification{values, routine, library_name(*workload_), ""});
+void Dispatcher::verify(const Configuration& values, const VerifyRequest& request,
+                        const std::string& library) {
+  const std::string& routine = request.routine;
+  const auto record = std::make_shared<Verification>(Verification{values, routine, library, ""});
   if (is_given_up(work_name(values, routine))) {
     record->failure = routine + ": " + kTookTheRunDown;
     return journal_.add(*record);
   }
   Order order;
-  order.job = {workload_, {values}, VerifyRequest{routine}};
+  order.job = {workload_, {values}, request};
   order.on_outcome = [record](const Measurement& outcome) {
     const std::string first_line = split(outcome.detail, '\n')[0];
     record->failure = outcome.ok() || outcome.status == Status::kWrongInLibrary
                           ? first_line
                           : record->routine + ": " + first_line;
     if (outcome.status == Status::kCompileTimeout) record->timed_out_s = outcome.cost_s;
+    record->call_ms = outcome.launch_ms;
   };
   submit(std::move(order), {work_name(values, routine)},
          [this, record](const std::string& error, const std::string& /*warning*/) {

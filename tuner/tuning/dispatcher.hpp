@@ -15,13 +15,11 @@ class Dispatcher {
   Dispatcher(Pool& pool, std::size_t group, std::shared_ptr<const Workload> workload,
              Journal& journal);
 
-  // `place_times` moves a worker's times at further sizes to where the journal keeps them.
   void screen(const std::vector<Configuration>& candidates, ScreenRequest request,
               std::optional<double> compile_patience_s,
-              const std::function<void(Measurement&)>& place_times,
               const std::function<void(const Measurement&)>& on_outcome);
   void race(const std::vector<Configuration>& entrants, const RaceRequest& request);
-  void verify(const Configuration& values, const std::string& routine);
+  void verify(const Configuration& values, const VerifyRequest& request, const std::string& library);
 
   bool is_running(const std::string& work) const { return running_.contains(work); }
   std::size_t running_orders() const { return orders_.size(); }
@@ -56,8 +54,5 @@ class Dispatcher {
   double began_s_;  // by the pool's clock
   double cost_s_ = 0;
 };
-
-// What a journal calls the library that verified a row, with no path of the user's.
-std::string library_name(const Workload& workload);
 
 }  // namespace hone

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -51,10 +52,11 @@ class RecordReader {
     } else if (const auto raced = json.find("raced")) {
       read_race(*raced);
     } else if (const auto verified = json.find("verified")) {
-      const Verification& read = content_.verifications.emplace_back(
+      Verification& read = content_.verifications.emplace_back(
           Verification{(*verified)["values"].values(), (*verified)["routine"].text(),
                        (*verified)["library"].text(), verified->text_or("failure"),
                        verified->find("timed_out_s") ? (*verified)["timed_out_s"].real() : 0});
+      for (const JsonValue& time : verified->items_of("call_ms")) read.call_ms.push_back(time.real());
       content_.unfinished.erase(work_name(read.values, read.routine));
     } else {
       content_.ended_searches.insert(json["ended_search"].text());
@@ -98,7 +100,27 @@ const typename Records::value_type* last_of(const Records& records, const Matche
   return found == records.rend() ? nullptr : &*found;
 }
 
+// Empty if the file is missing or is no journal.
+Conditions conditions_in(const std::filesystem::path& file) {
+  std::string header;
+  std::getline(std::ifstream(file, std::ios::binary), header);
+  try {
+    return parse_journal(header + '\n', "").conditions;
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 }  // namespace
+
+std::filesystem::path journal_for(const Result& question, const Conditions& conditions,
+                                  const std::filesystem::path& folder) {
+  const auto usual = folder / result_path(question).replace_extension(".journal");
+  const auto tagged = folder / tagged_result_path(question).replace_extension(".journal");
+  Conditions there = conditions_in(usual);
+  const bool is_taken = !there.empty() && there["sizes"] != conditions.at("sizes");
+  return is_taken || std::filesystem::exists(tagged) ? tagged : usual;
+}
 
 JournalContent parse_journal(std::string_view text, const std::string& origin) {
   JournalContent content;
@@ -134,6 +156,10 @@ std::string work_name(const Configuration& values, const std::string& routine) {
   return routine + " " + work_name(values);
 }
 
+std::string timed_calls_name(const NamedValues& sizes) {
+  return "calls at " + to_text(sizes);
+}
+
 Journal::Journal(const std::filesystem::path& file, const Conditions& conditions, bool fresh)
     : lock_(file), file_(file) {
   if (!lock_.try_lock()) throw Error("another run is writing {}", file.string());
@@ -148,14 +174,20 @@ Journal::Journal(const std::filesystem::path& file, const Conditions& conditions
     what_changed_ = describe_changes(content_.conditions, conditions);
 
   if (content_.conditions.empty() || !what_changed_.empty()) {
-    if (!text.empty()) replace_file(std::filesystem::path(file) += ".old", text);
-    content_ = {};
+    const std::filesystem::path old = std::filesystem::path(file) += ".old";
     Json stated = Json::object();
     for (const auto& [name, value] : conditions) stated.set(name, value);
+    const Json header = Json::object(
+        {{"format", kJournalFormat}, {"version", kJournalVersion}, {"conditions", stated}});
+    std::string start = header.line() + '\n';
+    if (!what_changed_.empty() && conditions_in(old) == conditions) {
+      start = read_file(old, kMaxJournalBytes);
+      what_changed_.clear();
+    }
+    content_ = parse_journal(start, old.string());
+    if (!text.empty()) replace_file(old, text);
     file_.truncate(0);
-    append(Json::object(
-        {{"format", kJournalFormat}, {"version", kJournalVersion}, {"conditions", stated}}));
-    return;
+    file_.append(start);
   }
   file_.truncate(content_.whole_bytes);
 
@@ -173,9 +205,11 @@ void Journal::take_in(Measurement measurement) {
   const auto [place, is_new] = index_.emplace(measurement.values, content_.measurements.size());
   if (is_new) content_.measurements.emplace_back();
   Measurement& known = content_.measurements[place->second];
-  for (std::size_t i = 0; i < std::min(known.problem_ms.size(), measurement.problem_ms.size());
-       ++i) {
-    if (measurement.problem_ms[i] == 0) measurement.problem_ms[i] = known.problem_ms[i];
+  if (!is_new && measurement.ok()) {
+    std::vector<double> times_ms(std::max(known.problem_ms.size(), measurement.problem_ms.size()));
+    for (std::size_t i = 0; i < times_ms.size(); ++i)
+      times_ms[i] = measurement.time_at(i) > 0 ? measurement.time_at(i) : known.time_at(i);
+    measurement.problem_ms = std::move(times_ms);
   }
   known = std::move(measurement);
 }
@@ -192,6 +226,12 @@ std::vector<Configuration> Journal::ignore(
     }
   }
   return ignored;
+}
+
+void Journal::ignore_failures_of(const std::string& routine) {
+  std::erase_if(content_.verifications, [&](const Verification& tried) {
+    return tried.routine == routine && !tried.failure.empty();
+  });
 }
 
 std::vector<Configuration> Journal::ignore_timeouts(double compile_limit_s, double run_limit_s) {
@@ -280,7 +320,8 @@ void Journal::add(const Verification& verification) {
                                                   {"routine", verification.routine},
                                                   {"library", verification.library},
                                                   {"failure", verification.failure},
-                                                  {"timed_out_s", verification.timed_out_s}})}}));
+                                                  {"timed_out_s", verification.timed_out_s},
+{"call_ms", verification.call_ms}})}}));
   content_.verifications.push_back(verification);
   ++outcomes_;
 }

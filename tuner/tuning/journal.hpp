@@ -32,6 +32,7 @@ struct Verification {
   std::string library;
   std::string failure;     // empty if it passed
   double timed_out_s = 0;  // the limit that it ran into, if it did
+  std::vector<double> call_ms = {};  // if calls were timed: with the row, and the library's own
 };
 
 struct JournalContent {
@@ -52,12 +53,19 @@ JournalContent parse_journal(std::string_view text, const std::string& origin);
 std::string work_name(const Configuration& values);
 std::string work_name(const NamedValues& race_sizes);
 std::string work_name(const Configuration& values, const std::string& routine);
+// What stands for the routine where whole calls are timed.
+std::string timed_calls_name(const NamedValues& sizes);
+
+// Beside the usual place of the question's result, unless that holds another list of problems.
+std::filesystem::path journal_for(const Result& question, const Conditions& conditions,
+                                  const std::filesystem::path& folder);
 
 // Every outcome of one family and precision, appended as soon as it is known.
 class Journal {
  public:
   // Continues the file if it was written under the same conditions, unless `fresh`. Otherwise its
-  // records move to <file>.old. Throws if another run is using it.
+  // records move to <file>.old, and those that were there are continued if they suit. Throws if
+  // another run is using it.
   Journal(const std::filesystem::path& file, const Conditions& conditions, bool fresh);
 
   // Why earlier records were not reused, if that was not asked for.
@@ -84,6 +92,7 @@ class Journal {
   std::vector<Configuration> ignore(const std::function<bool(const Measurement&)>& unwanted);
   // The same for all that timed out under limits shorter than these.
   std::vector<Configuration> ignore_timeouts(double compile_limit_s, double run_limit_s);
+  void ignore_failures_of(const std::string& routine);
 
   // On disk before it returns, since the work may take the machine down.
   void begin(const std::vector<std::string>& works);

@@ -6,6 +6,7 @@
 
 #include "tables/known_rows.hpp"
 #include "tuner/measure/workload.hpp"
+#include "tuner/pool/workers.hpp"
 
 namespace hone {
 
@@ -13,16 +14,19 @@ namespace hone {
 // This base class is a set whose description says everything, and which no library uses.
 class KernelProvider {
  public:
-  KernelProvider(std::string set, KnownRows rows) : set_(std::move(set)), rows_(std::move(rows)) {}
+  KernelProvider(std::string set, KnownRows rows, FoundLibrary library = {})
+      : set_(std::move(set)), rows_(std::move(rows)), library_(std::move(library)) {}
   virtual ~KernelProvider() = default;
 
   const std::string& set() const { return set_; }
   const KnownRows& rows() const { return rows_; }
+  const std::string& library() const { return library_.name; }
+  const std::string& why_no_library() const { return library_.why_missing; }
 
   // Whether half precision needs a device that computes in it. Storing halves needs no extension.
   virtual bool needs_half_arithmetic() const { return false; }
-  // Empty if families that call the library can be tuned.
-  virtual std::string why_no_library() const { return "this kernel set has no library to call"; }
+  // Whether the library does the family's work with kernels of its own.
+  virtual bool has_rival(const Family& /*family*/) const { return false; }
 
   virtual Workload workload(const Family& family, Precision precision,
                             const DeviceInfo& /*device*/) const {
@@ -43,6 +47,7 @@ class KernelProvider {
  private:
   std::string set_;
   KnownRows rows_;
+  FoundLibrary library_;
 };
 
 }  // namespace hone

@@ -19,6 +19,7 @@ struct TuneOptions {
   bool skips_unsuited_sizes = false;  // sizes given to all families cannot suit each one
   std::filesystem::path out = "results";
   SearchMode search = SearchMode::kAuto;
+  std::string search_name = "auto";  // as on the command line and in results
   // The candidates of SearchMode::kListed, among those that meet the rules.
   std::function<std::vector<Configuration>(const Family&, const Problem&, const std::vector<Rule>&)>
       list;

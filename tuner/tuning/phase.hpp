@@ -16,6 +16,8 @@ struct TaskContext {
   Dispatcher& dispatcher;
   std::size_t workers = 1;
   std::vector<Configuration> retries;  // they timed out under a shorter limit
+  // The best of a similar precision, whose search has been over the same configurations.
+  std::vector<Configuration> forerunners = {};
   double race_share = 1;  // of the usual finalists and length, which a tight budget cannot afford
 };
 

@@ -51,15 +51,6 @@ bool repeats(Result& result, const Result& earlier) {
   Result same = result;
   same.finished = earlier.finished;
   same.seconds = earlier.seconds;
-  if (!earlier.search_finished) {
-    // An older Hone wrote it.
-    same.search_finished.reset();
-    same.requirements.reset();
-  }
-  for (std::size_t i = 0; i < std::min(same.problems.size(), earlier.problems.size()); ++i) {
-    same.problems[i].call_ms = earlier.problems[i].call_ms;
-    same.problems[i].library_ms = earlier.problems[i].library_ms;
-  }
   if (to_text(same) != to_text(earlier)) return false;
   result = std::move(same);
   return true;

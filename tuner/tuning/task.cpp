@@ -7,15 +7,16 @@
 #include "tuner/tuning/finals/crossover.hpp"
 #include "tuner/tuning/finals/finals.hpp"
 #include "tuner/tuning/result_store.hpp"
+#include "tuner/tuning/screening/forerunners.hpp"
 #include "tuner/tuning/screening/screening.hpp"
 
 namespace hone {
 
 using Ending = TaskReport::Ending;
 
-struct Task::Run {
-  Run(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers)
-      : journal(std::filesystem::path(plan.file).replace_extension(".journal"), plan.conditions(),
+struct Task::State {
+  State(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers)
+      : journal(plan.journal_file, plan.conditions(),
                 plan.options.fresh),
         dispatcher(pool, group, plan.workload, journal),
         context{plan, *plan.workload, journal, dispatcher, workers, {}},
@@ -66,10 +67,18 @@ RowsByFamily Task::awaited_rows() const {
   return rows;
 }
 
+std::vector<Configuration> Task::best_for(const TaskPlan& follower) const {
+  if (run_ && run_->screening && run_->screening->has_ended_by_itself())
+    return forerunners_for(follower, *plan_, run_->journal.measurements());
+  if (report_.result && report_.result->search_finished == true)
+    return forerunners_for(follower, *plan_, report_.result->measurements);
+  return {};
+}
+
 void Task::start(Pool& pool) {
   plan_->settle(awaited_rows());
-  make_folders(plan_->file.parent_path());
-  run_ = std::make_shared<Run>(*plan_, pool, group_, setting_.workers);
+  make_folders(plan_->journal_file.parent_path());
+  run_ = std::make_shared<State>(*plan_, pool, group_, setting_.workers);
   run_->borrowed = awaited_rows();
   run_->context.race_share = race_share_;
   Journal& journal = run_->journal;
@@ -82,9 +91,12 @@ void Task::start(Pool& pool) {
   }
   run_->context.retries =
       journal.ignore_timeouts(setting_.options.compile_timeout_s, setting_.options.run_timeout_s);
+  for (const PlannedProblem& problem : plan_->problems)
+    journal.ignore_failures_of(timed_calls_name(problem.sizes));
   if (plan_->workload->family.is_threshold) {
     run_->decision = std::make_unique<Crossover>(run_->context);
   } else {
+    if (forerunner_ != nullptr) run_->context.forerunners = forerunner_->best_for(*plan_);
     run_->screening.emplace(run_->context);
     if (hurried_) run_->screening->hurry();
   }
@@ -157,8 +169,13 @@ void Task::finish(bool complete) {
   const auto why_no_winner = run_->decision->conclude(result);
   report_.count_failures(result.measurements);
   if (why_no_winner) return end(Ending::kFailed, *why_no_winner);
+  if (!result.verified.empty() || plan_->times_library || plan_->workload->set().calls_library)
+    result.library = setting_.provider.library();
   if (const auto note = setting_.provider.note(result.precision)) result.notes.push_back(*note);
-  report_.file = store_result(result, plan_->workload->family, plan_->file, setting_.tell);
+  report_.journal = plan_->journal_file;
+  // Another run may have taken the usual place since this one was planned.
+  const std::filesystem::path place = place_for(plan_->blank_result(), setting_.options.out);
+  report_.file = store_result(result, plan_->workload->family, place, setting_.tell);
   report_.set_result(std::move(result), *plan_->workload);
   end(complete ? Ending::kComplete : Ending::kPartial, "");
 }
@@ -223,19 +240,18 @@ ByJobKind Task::work_left() const {
   if (done_) return {};
   if (is_deciding()) return run_->decision->work_left();
   if (is_threshold()) return Crossover::usual_work(*plan_);
-  const std::size_t other_sizes =
-      plan_->sizes_given ? 0 : plan_->workload->family.race_sizes.size();
-  const std::size_t races = plan_->problems.empty() ? 1 + other_sizes : plan_->problems.size();
+  const std::size_t races = plan_->problems.size();
+  const std::size_t calls = plan_->routines.size() + (plan_->times_library ? races : 0);
   const double unstarted = hurried_ ? 1 : usual_evaluations();
   return {run_ ? run_->screening->evaluations_left() : unstarted, static_cast<double>(races),
-          static_cast<double>(plan_->routines.size())};
+          static_cast<double>(calls)};
 }
 
 std::int64_t Task::worker_bytes() const {
   if (done_) return 0;
   std::int64_t most = hone::worker_bytes(*plan_->workload, plan_->sizes);
-  for (const PlannedProblem& problem : plan_->problems)
-    most = std::max(most, hone::worker_bytes(*plan_->workload, problem.sizes));
+  for (std::size_t row = 0; row < plan_->row_count; ++row)
+    most = std::max(most, hone::worker_bytes(*plan_->workload, plan_->problems[row].sizes));
   return most;
 }
 

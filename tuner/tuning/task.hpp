@@ -30,6 +30,9 @@ class Task {
   void wait_for(Task& other);
   bool is_awaited() const { return is_awaited_; }
   const std::vector<const Task*>& awaited() const { return awaited_; }
+  // The same family in a similar precision. If its search ends before this task starts, this one
+  // begins with its best.
+  void follow(const Task& other) { forerunner_ = &other; }
   // Call it before the task starts.
   void shorten_races(double share) { race_share_ = share; }
 
@@ -45,7 +48,7 @@ class Task {
   bool is_done() const { return done_; }
   bool has_started() const { return run_ != nullptr; }
   bool is_on_host() const { return plan_ && plan_->device.is_host; }
-  bool has_problem_list() const { return plan_ && !plan_->problems.empty(); }
+  bool has_many_rows() const { return plan_ && plan_->row_count > 1; }
   bool is_threshold() const { return plan_ && plan_->workload->family.is_threshold; }
   // Neither done nor waiting for another.
   bool is_ready() const;
@@ -62,11 +65,12 @@ class Task {
   const TaskReport& report() const { return report_; }
 
  private:
-  struct Run;
+  struct State;
 
   const Configuration* likely_winner() const;
   RowsByFamily awaited_rows() const;
   const std::string& error() const;
+  std::vector<Configuration> best_for(const TaskPlan& follower) const;
   void start(Pool& pool);
   void finish(bool complete);
   void end(TaskReport::Ending ending, const std::string& reason);
@@ -75,11 +79,12 @@ class Task {
   std::size_t group_;
   std::optional<TaskPlan> plan_;
   std::vector<const Task*> awaited_;
+  const Task* forerunner_ = nullptr;
   bool is_awaited_ = false;
   double race_share_ = 1;
   bool hurried_ = false;
   bool done_ = false;
-  std::shared_ptr<Run> run_;
+  std::shared_ptr<State> run_;
   Effort effort_;  // once it is done
   TaskReport report_;
 };

@@ -1,14 +1,15 @@
 #include "tuner/tuning/task_plan.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "family/problems.hpp"
 #include "space/family_space.hpp"
 #include "tuner/measure/device_rules.hpp"
-#include "tuner/tuning/dispatcher.hpp"
 #include "tuner/tuning/problem_choice.hpp"
 #include "tuner/tuning/result_store.hpp"
 
@@ -30,14 +31,6 @@ void require_support(const KernelProvider& provider, const Family& family, Preci
   }
   if (set->second.calls_library && !provider.why_no_library().empty()) {
     throw Skipped{provider.why_no_library()};
-  }
-}
-
-bool can_run(const Configuration& values, const std::vector<Rule>& rules) {
-  try {
-    return all_meet({values}, rules);
-  } catch (const Error&) {
-    return false;  // A row may hold values that the description never meant, such as 0.
   }
 }
 
@@ -63,7 +56,11 @@ std::optional<Configuration> KnownStart::incumbent() const {
 }
 
 bool PlannedProblem::allows(const Configuration& values) const {
-  return can_run(values, rules);
+  try {
+    return all_meet({values}, rules);
+  } catch (const Error&) {
+    return false;  // A row may hold values that the description never meant, such as 0.
+  }
 }
 
 TaskPlan::TaskPlan(const TuneOptions& given, const KernelProvider& kernels, const Family& family,
@@ -71,23 +68,26 @@ TaskPlan::TaskPlan(const TuneOptions& given, const KernelProvider& kernels, cons
     : options(given), provider(kernels), device(chosen), sizes(family.sizes) {
   require_support(provider, family, precision, device);
   workload = std::make_shared<Workload>(provider.workload(family, precision, device));
+  workload->device = device.facts();
   workload->seed = options.seed;
   workload->least_samples = options.least_samples;
   routines = provider.routines_to_verify(*workload);
   // Until the other families have winners, their present rows show whether the task is possible.
   borrow({});
-  choose_sizes();
+  const NamedValues named = given_sizes();
+  if (family.is_threshold) {
+    choose_threshold_sizes(named);
+  } else {
+    choose_problems(named);
+  }
   survey_space();
-  known = known_start(std::nullopt);
   for (std::string& note : workload_notes(*workload, sizes, device))
     notes.push_back(std::move(note));
-  file = place_for(blank_result(), options.out);
-  workload->scratch = std::filesystem::path(file).replace_extension(".scratch").string();
+  settle({});
 }
 
-void TaskPlan::choose_sizes() {
-  const Family& family = workload->family;
-  const std::vector<std::string> names = family.size_names();
+NamedValues TaskPlan::given_sizes() {
+  const std::vector<std::string> names = workload->family.size_names();
   NamedValues given;
   for (const auto& [name, size] : options.sizes) {
     if (std::ranges::count(names, name) > 0) {
@@ -96,36 +96,67 @@ void TaskPlan::choose_sizes() {
       notes.push_back(fmt::format("the family has no size {}, so that was ignored", name));
     }
   }
-  if (family.is_threshold && !options.single_size) {
-    if (!options.problems.empty())
-      notes.emplace_back("a threshold is raced at sizes of its own, so the problems were ignored");
-    if (!given.empty())
-      notes.push_back(
-          fmt::format("a threshold is raced at sizes of its own, so {} was ignored except as the "
-                      "largest of them",
-                      to_text(given)));
+  return given;
+}
+
+void TaskPlan::add_problem(const NamedValues& at, double calls) {
+  problems.push_back({at, calls, work_at(*workload, at)});
+}
+
+void TaskPlan::choose_problems(const NamedValues& given) {
+  const Family& family = workload->family;
+  const bool are_own = given.empty() && options.problems.empty();
+  if (!are_own) trust = Trust::kNone;
+  sizes = family.sizes_with(given);
+  is_list = !family.problems.empty() || !options.problems.empty();
+  if (!is_list) {
+    add_problem(sizes);
+    // Whoever names a size wants the winner for that size.
+    for (const NamedValues& further : family.race_sizes) {
+      if (are_own && further != sizes) add_problem(further);
+    }
     return;
   }
-  sizes = family.sizes_with(given);
-  sizes_given = !given.empty() || !options.problems.empty();
-
   std::vector<WeightedProblem> wanted = family.problems;
-  if (!given.empty() && !wanted.empty()) wanted = {{sizes, 1, std::nullopt}};
+  if (!given.empty()) wanted = {{sizes, 1, std::nullopt}};
   if (!options.problems.empty()) wanted = read_problems(options.problems, family);
-  if (wanted.empty()) return;
   wanted = problems_in(wanted, workload->precision);
   if (wanted.empty()) throw Skipped{"no problem is in this precision"};
-  const ProblemChoice choice = choose_problems(std::move(wanted), !sizes_given, *workload, device);
-  for (const WeightedProblem& problem : choice.problems)
-    problems.push_back({problem.sizes, problem.calls, {}, {}});
-  notes.insert(notes.end(), choice.notes.begin(), choice.notes.end());
+  for (const WeightedProblem& problem :
+       tunable_problems(std::move(wanted), are_own, *workload, device, notes))
+    add_problem(problem.sizes, problem.calls);
+  row_count = problems.size();
   sizes = problems[0].sizes;
+  times_library = !are_own && !options.skips_unsuited_sizes && provider.has_rival(family);
+}
+
+// Each value of the threshold is a problem, with every size at that value.
+void TaskPlan::choose_threshold_sizes(const NamedValues& given) {
+  if (options.single_size) return add_problem(sizes = workload->family.sizes_with(given));
+  if (!options.problems.empty())
+    notes.emplace_back("a threshold is raced at sizes of its own, so the problems were ignored");
+  const std::vector<std::int64_t>& values = workload->family.parameters[0].values;
+  std::int64_t largest = values.back();
+  if (!given.empty()) {
+    largest = std::ranges::max(std::views::values(given));
+    notes.push_back(fmt::format(
+        "a threshold is raced at sizes of its own, so {} was ignored except as the largest of them",
+        to_text(given)));
+  }
+  for (const std::int64_t value : values) {
+    NamedValues at = sizes;
+    for (auto& size : at) size.second = value;
+    if (!problems.empty() && (value > largest || problems.size() == options.evaluations ||
+                              why_too_large(*workload, at, device)))
+      break;
+    if (value > 0) add_problem(at);
+  }
 }
 
 // Throws if nothing in it can run.
 void TaskPlan::survey_space() {
   const Family& family = workload->family;
-  if (sizes_given && options.skips_unsuited_sizes) {
+  if (trust == Trust::kNone && options.skips_unsuited_sizes) {
     const auto needs = constraint_rules(family, provider.set(), workload->problem(sizes));
     if (const auto why = family_space(family, needs).why_empty()) {
       throw Skipped{fmt::format("{} does not meet {}", to_text(sizes), *why)};
@@ -166,31 +197,37 @@ void TaskPlan::settle(const RowsByFamily& fresh) {
   // Workers may know the old one, and are never sent a workload twice.
   workload = std::make_shared<Workload>(*workload);
   borrow(fresh);
-  known = known_start(sizes_given && problems.empty() ? std::optional(sizes) : std::nullopt);
+  place_for(blank_result(), options.out);  // refuses a folder that a newer Hone has written
+  journal_file = journal_for(blank_result(), conditions(), options.out);
+  workload->scratch = std::filesystem::path(journal_file).replace_extension(".scratch").string();
+
+  // A row that serves several sizes is the database's overall row.
+  const bool asks_by_size = is_list || trust == Trust::kNone;
   for (PlannedProblem& problem : problems) {
     problem.rules = device_rules(*workload, problem.sizes, device);
-    problem.known = known_start(problem.sizes);
+    problem.known = known_start(problem, asks_by_size ? problem.sizes : NamedValues());
   }
+  known = is_list ? known_start(problems[0], {}) : problems[0].known;
+  const bool is_inherited =
+      known.baseline && !device.identity.architecture.empty() &&
+      hazard_of(known.baseline->values) == nullptr &&
+      (known.baseline->level == "device" || known.baseline->level == "architecture");
+  if (trust != Trust::kNone) trust = is_inherited ? Trust::kInherited : Trust::kSome;
 }
 
-// Without sizes, the rows for all of them.
-KnownStart TaskPlan::known_start(const std::optional<NamedValues>& at) const {
+// Those of the database's rows for the sizes `asked` that can run the problem.
+KnownStart TaskPlan::known_start(const PlannedProblem& problem, const NamedValues& asked) const {
   const Family& family = workload->family;
-  const std::vector<Rule> rules = device_rules(*workload, at.value_or(sizes), device);
   const KnownRows& rows = provider.rows();
   KnownStart start;
-  const auto current =
-      rows.find(family.name, workload->precision, device.identity, at.value_or(NamedValues()));
+  const auto current = rows.find(family.name, workload->precision, device.identity, asked);
   const Configuration values =
       family.configuration_from(current ? current->parameters : NamedValues());
-  if (can_run(values, rules))
+  if (problem.allows(values))
     start.baseline = {values, current ? current->level : "fallback", std::nullopt};
-  start.is_inherited =
-      start.baseline && !device.identity.architecture.empty() && hazard_of(values) == nullptr &&
-      (start.baseline->level == "device" || start.baseline->level == "architecture");
-  for (const NamedValues& row : rows.starting_points(family.name, workload->precision,
-                                                     device.identity, at.value_or(NamedValues()))) {
-    if (can_run(family.configuration_from(row), rules))
+  for (const NamedValues& row :
+       rows.starting_points(family.name, workload->precision, device.identity, asked)) {
+    if (problem.allows(family.configuration_from(row)))
       start.starting_points.push_back(family.configuration_from(row));
   }
   return start;
@@ -201,12 +238,19 @@ bool TaskPlan::is_candidate(const Configuration& values) const {
     return (start.baseline && start.baseline->values == values) ||
            std::ranges::count(start.starting_points, values) > 0;
   };
-  if (is_known(known) || std::ranges::any_of(problems, is_known, &PlannedProblem::known))
-    return true;
-  if (!is_listed(workload->family, values)) return false;
-  if (problems.empty()) return can_run(values, device_rules(*workload, sizes, device));
-  return std::ranges::any_of(problems,
-                             [&](const PlannedProblem& problem) { return problem.allows(values); });
+  return is_known(known) || std::ranges::any_of(problems, [&](const PlannedProblem& problem) {
+           return is_known(problem.known) ||
+                  (is_listed(workload->family, values) && problem.allows(values));
+         });
+}
+
+std::int64_t TaskPlan::memory_bytes() const {
+  return std::min(device.global_bytes, static_cast<std::int64_t>(os::memory_bytes()));
+}
+
+bool TaskPlan::fits_in(std::size_t problem, std::int64_t bytes) const {
+  return !why_too_large(*workload, problems[problem].sizes, device) &&
+         worker_bytes(*workload, problems[problem].sizes) <= bytes;
 }
 
 Result TaskPlan::blank_result() const {
@@ -216,17 +260,19 @@ Result TaskPlan::blank_result() const {
   result.kernel_set = provider.set();
   result.device = device.identity;
   result.details = device.details;
+  if (workload->family.device_facts.empty()) result.details.extensions.clear();
   if (!workload->family.file.empty())
     result.requirements = requirements_of(workload->family, provider.set(), workload->precision);
   result.source_hash = workload->source_hash;
   result.build_options = workload->build_options;
   result.sizes = sizes;
-  for (const PlannedProblem& problem : problems)
-    result.problems.push_back({problem.sizes, problem.calls, {}});
+  for (const PlannedProblem& problem : problems) {
+    if (is_list) result.problems.push_back({problem.sizes, problem.calls, {}});
+  }
   result.notes = notes;
   result.borrowed = workload->borrowed;
   result.seed = options.seed;
-  result.search = name_of(options.search);
+  result.search = options.search_name;
   if (device.timer == Timer::kHost) result.timer = "host";
   result.parameter_names = workload->family.parameter_names();
   return result;
@@ -242,11 +288,10 @@ Conditions TaskPlan::conditions() const {
           {"description", workload->description_hash},
           {"parameters", join(workload->family.parameter_names(), " ")},
           {"build options", workload->build_options},
-          {"sizes", problems.empty()
-                        ? to_text(sizes)
-                        : fmt::format("{} problems, {}", problems.size(), fingerprint(listed))},
+          {"sizes", is_list ? fmt::format("{} problems, {}", problems.size(), fingerprint(listed))
+                            : to_text(sizes)},
           {"borrowed parameters", to_text(workload->borrowed)},
-          {"library", workload->set().calls_library ? library_name(*workload) : ""}};
+          {"library", workload->set().calls_library ? provider.library() : ""}};
 }
 
 const Hazard* TaskPlan::hazard_of(const Configuration& values) const {

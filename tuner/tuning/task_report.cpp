@@ -20,12 +20,11 @@ void TaskReport::count_failures(const std::vector<Measurement>& measurements) {
 void TaskReport::set_result(Result stored, const Workload& workload) {
   result = std::move(stored);
   const Family& described = workload.family;
+  problems = problem_rows(*result, &described);
   if (described.is_threshold || !described.states_work) return;
   rate = work_at(workload, result->sizes) / result->winner_measurement().time_ms / 1e6;
-  for (const TunedProblem& problem : result->problems) {
-    problem_rates.push_back(
-        problem.time_ms > 0 ? work_at(workload, problem.sizes) / problem.time_ms / 1e6 : 0);
-  }
+  for (const TunedProblem& problem : result->problems)
+    problem_work.push_back(work_at(workload, problem.sizes));
   rate_unit = described.work_is_flops ? "GFLOPS" : "GB/s";
 }
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "results/result.hpp"
+#include "results/problem_rows.hpp"
 #include "tuner/measure/workload.hpp"
 
 namespace hone {
@@ -18,12 +18,14 @@ struct TaskReport {
   std::string reason;            // for skipping or failing
   std::optional<Result> result;  // if complete or partial
   std::filesystem::path file;
+  std::filesystem::path journal;
   std::size_t evaluations = 0;
   std::size_t reused = 0;                       // of those, from the journal
   std::map<std::string, std::size_t> failures;  // by status
   std::string rate_unit;
   std::optional<double> rate;
-  std::vector<double> problem_rates;
+  std::vector<double> problem_work;
+  ProblemRows problems;
   double worker_seconds = 0;
 
   // "xgemm 32"

@@ -99,16 +99,20 @@ std::string Evaluator::run(const Job& job, const RaceRequest& request) {
   return entrants.empty() ? "" : race(workload, request.allowance_s, entrants);
 }
 
-// It takes no turn: nearly all of its time is the library compiling, and its launches are tiny.
+// Verifying takes no turn: nearly all of it is the library compiling, and its launches are tiny.
 std::string Evaluator::run(const Job& job, const VerifyRequest& request) {
   const Stopwatch verifying;
-  const std::vector<std::string> failures =
-      library_.verify(device_, *job.workload, job.candidates[0], request.routine,
-                      [&] { supervisor_.begin(Step::kCompile, 0); });
   Measurement outcome;
   outcome.values = job.candidates[0];
-  outcome.status = failures.empty() ? Status::kOk : Status::kWrongInLibrary;
-  outcome.detail = join(failures, "\n");
+  if (request.timed_at.empty()) {
+    outcome.detail = join(library_.verify(device_, *job.workload, outcome.values, request.routine,
+                                          [&] { supervisor_.begin(Step::kCompile, 0); }),
+                          "\n");
+    if (!outcome.detail.empty()) outcome.status = Status::kWrongInLibrary;
+  } else {
+    outcome.launch_ms =
+        library_.time_calls(device_, *job.workload, outcome.values, request.timed_at, supervisor_);
+  }
   outcome.time_ms = verifying.seconds() * 1e3;
   outcome.samples = 1;
   supervisor_.report(0, outcome);
@@ -208,10 +212,14 @@ void Evaluator::time_further(const Workload& workload, const ScreenRequest& requ
   constexpr std::size_t kSamples = 3;
   const Settings& settings = device().settings();
   const Configuration& values = entrant.measurement.values;
-  std::vector<double> times_ms = {entrant.measurement.time_ms};
+  std::vector<double>& times_ms = entrant.measurement.problem_ms;
+  const auto note = [&](std::size_t problem, double time_ms) {
+    times_ms.resize(std::max(times_ms.size(), problem + 1));
+    times_ms[problem] = time_ms;
+  };
+  if (request.problem > 0 || !request.further.empty()) note(request.problem, entrant.measurement.time_ms);
   for (const FurtherSizes& further : request.further) {
-    const double judged_ms = times_ms.at(further.judged_at);
-    double& time_ms = times_ms.emplace_back(0);
+    const double judged_ms = entrant.measurement.time_at(further.judged_at);
     if (judged_ms == 0 || judged_ms >= further.below_ms) continue;
     // Where these sizes need more than the candidate has now, the race decides.
     try {
@@ -228,15 +236,14 @@ void Evaluator::time_further(const Workload& workload, const ScreenRequest& requ
       entrant.run_first();
       do {
         entrant.sample(settings.screening_burst);
-        time_ms = median(entrant.samples_ms());
+        note(further.problem, median(entrant.samples_ms()));
       } while (entrant.samples_ms().size() < kSamples &&
-               (further.best_ms == 0 || time_ms < 1.2 * further.best_ms));
+               (further.best_ms == 0 || times_ms[further.problem] < 1.2 * further.best_ms));
     } catch (Rejection& rejection) {
       rejection.detail = fmt::format("at {}: {}", to_text(further.sizes), rejection.detail);
       throw;
     }
   }
-  entrant.measurement.problem_ms.assign(times_ms.begin() + 1, times_ms.end());
 }
 
 std::string Evaluator::race(const Workload& workload, double allowance_s, Entrants& entrants) {

@@ -48,7 +48,8 @@ void run_in_short_launches(const OpenDevice& device, const Workload& workload,
 class RowLibrary {
  public:
   virtual ~RowLibrary() = default;
-  virtual void load(const std::string& file) = 0;
+  // Returns a name that changes with its content.
+  virtual std::string load(const std::string& file) = 0;
 
   // For a kernel set that calls the library. Its times are the host's, since a routine reports only
   // the last of its launches.
@@ -60,6 +61,11 @@ class RowLibrary {
   virtual std::vector<std::string> verify(const OpenDevice& device, const Workload& workload,
                                           const Configuration& row, const std::string& routine,
                                           const std::function<void()>& before_each_call) = 0;
+
+  // The time of a whole call as an application makes it: with the row, then the library's own.
+  virtual std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
+                                         const Configuration& row, const NamedValues& sizes,
+                                         Supervisor& supervisor) = 0;
 };
 
 }  // namespace hone

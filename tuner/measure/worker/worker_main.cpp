@@ -63,8 +63,7 @@ void run_worker(RowLibrary& library) {
       serve(coordinator, evaluator.emplace(device_info_from(*device), coordinator, library));
     }
     if (const auto file = first.find("library")) {
-      library.load(file->text());
-      coordinator.end(Report::Kind::kDone, "");
+      coordinator.send(Json::object({{"library", library.load(file->text())}}));
       std::_Exit(0);
     }
     Json devices = Json::list();

@@ -5,12 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/tuning/screening/problem_times.hpp"
+#include "tuner/tuning/finals/awkward_sizes.hpp"
 
 namespace hone {
 namespace {
 
 void add_safety_notes(const TaskPlan& plan, const Scoreboard& board, Result& result) {
+  for (const Measurement& tried : result.measurements) {
+    if (tried.ok() && plan.hazard_of(tried.values) != nullptr) result.unsafe.push_back(tried.values);
+  }
   const Hazard* costliest = nullptr;
   double gain = 0;
   for (const auto& [values, standing] : board.standings) {
@@ -24,9 +27,7 @@ void add_safety_notes(const TaskPlan& plan, const Scoreboard& board, Result& res
     result.notes.push_back(fmt::format(
         "safety cost {:.1f}% in speed: a faster configuration may not win, as {}{}", 100 * gain,
         costliest->why, costliest->is_waivable ? " (--gemm-only allows it)" : ""));
-  } else if (std::ranges::any_of(result.measurements, [&](const Measurement& tried) {
-               return tried.ok() && plan.hazard_of(tried.values) != nullptr;
-             })) {
+  } else if (!result.unsafe.empty()) {
     result.notes.emplace_back(
         "safety cost nothing: no configuration that breaks other routines was faster");
   }
@@ -44,11 +45,37 @@ void add_race_notes(const Scoreboard& board, Result& result) {
     if (record->race.measurements.empty() || !std::exchange(has_warned, true))
       result.notes.push_back(record->warning);
   }
+  constexpr std::size_t kMostNamed = 5;
+  std::size_t rejected = 0;
   for (const auto& [values, failure] : board.failures) {
+    if (++rejected > kMostNamed) continue;
     result.notes.push_back(fmt::format("the finalist {} was rejected: {}",
                                        to_text(name_values(result.parameter_names, values)),
                                        failure.detail));
   }
+  if (rejected > kMostNamed)
+    result.notes.push_back(fmt::format("{} more finalists were rejected", rejected - kMostNamed));
+}
+
+void fill_in_call_times(const TaskContext& context, Result& result) {
+  const KernelProvider& provider = context.plan.provider;
+  std::string cause = provider.library().empty() ? provider.why_no_library() : "the run ended";
+  std::size_t untimed = 0;
+  for (TunedProblem& problem : result.problems) {
+    const Verification* made = context.journal.find_verification(
+        problem.winner, timed_calls_name(problem.sizes), provider.library());
+    if (made != nullptr && made->call_ms.size() == 2) {
+      problem.call_ms = rounded(made->call_ms[0], 4);
+      problem.library_ms = rounded(made->call_ms[1], 4);
+      continue;
+    }
+    ++untimed;
+    if (made != nullptr) cause = made->failure;
+  }
+  if (untimed == 0) return;
+  result.notes.push_back(fmt::format(
+      "{} of {} problems were not timed against the library, so hone run will not serve them: {}",
+      untimed, result.problems.size(), cause));
 }
 
 // Returns the speed-up over each problem's current row, by the weights, if one of those raced.
@@ -57,7 +84,7 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
   result.problems.clear();
   double gain = 0;
   double calls = 0;
-  for (std::size_t i = 0; i < lineup.heats.size(); ++i) {
+  for (std::size_t i = 0; i < context.plan.row_count; ++i) {
     const PlannedProblem& problem = context.plan.problems[i];
     if (const Measurement* raced = board.raced(i, board.rows[i])) {
       result.problems.push_back({problem.sizes, problem.calls, raced->values, raced->time_ms});
@@ -66,12 +93,12 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
       if (before == nullptr) continue;
       gain += problem.calls * std::log(before->time_ms / raced->time_ms);
       calls += problem.calls;
-    } else if (!board.races[i] && !lineup.heats[i].entrants.empty() &&
-               !board.failures.contains(lineup.heats[i].entrants[0])) {
+    } else if (!board.races[i] && !lineup.entrants[i].empty() &&
+               !board.failures.contains(lineup.entrants[i][0])) {
       // The run was stopped before this race, so the screening's favourite is the best so far.
-      const Measurement& screened = *context.journal.find(lineup.heats[i].entrants[0]);
+      const Measurement& screened = *context.journal.find(lineup.entrants[i][0]);
       result.problems.push_back(
-          {problem.sizes, problem.calls, screened.values, TimesByProblem::time_at(screened, i)});
+          {problem.sizes, problem.calls, screened.values, screened.time_at(i)});
     } else {
       result.notes.push_back(
           fmt::format("{} has no row, as none was seen to be right there", to_text(problem.sizes)));
@@ -86,17 +113,17 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
 
 }  // namespace
 
-void fill_in_measurements(const TaskContext& context, const Failures& failures, Result& result) {
+void fill_in_measurements(const TaskContext& context, const Lineup& lineup,
+                          const Failures& failures, Result& result) {
   result.measurements = context.journal.measurements();
-  TimesByProblem times(context.plan);
-  for (Measurement& measurement : result.measurements) {
-    if (const auto failure = failures.find(measurement.values); failure != failures.end())
-      measurement = failure->second;
-    times.learn(measurement);
-  }
-  // In a list each was screened at some problems only, so one time must stand for all of them.
-  for (Measurement& measurement : result.measurements) {
-    if (measurement.ok()) measurement.time_ms = times.mean_ms(measurement);
+  for (Measurement& tried : result.measurements) {
+    if (const auto failure = failures.find(tried.values); failure != failures.end())
+      tried = failure->second;
+    if (!context.plan.is_list || !tried.ok()) continue;
+    // Each was screened at some problems only, so one time must stand for all of them.
+    if (tried.problem_ms.empty()) tried.problem_ms = {tried.time_ms};
+    tried.problem_ms.resize(context.plan.problems.size());
+    tried.time_ms = lineup.estimates.overall_ms(tried);
   }
 }
 
@@ -107,15 +134,22 @@ std::optional<std::string> fill_in_winners(const TaskContext& context, const Lin
   for (const std::optional<RaceRecord>& record : board.races) {
     if (record && !record->race.measurements.empty()) result.races.push_back(record->race);
   }
+  for (Race& check : checks_that_count(context)) {
+    // Where it raced too, only a failure is news.
+    if (std::ranges::count(result.races, check.sizes, &Race::sizes) > 0)
+      std::erase_if(check.measurements, std::mem_fn(&Measurement::ok));
+    if (!check.measurements.empty()) result.checks.push_back(std::move(check));
+  }
   add_race_notes(board, result);
   add_safety_notes(context.plan, board, result);
 
   result.baseline = context.plan.known.baseline;
   std::optional<double> speedup;
-  if (!context.plan.problems.empty()) {
+  if (context.plan.is_list) {
     speedup = fill_in_problems(context, lineup, board, result);
     if (result.problems.empty()) return result.notes.back();
     result.sizes = result.problems[0].sizes;
+    if (context.plan.times_library) fill_in_call_times(context, result);
   } else if (result.baseline && board.standings.contains(result.baseline->values)) {
     speedup = board.standings.at(result.baseline->values).score_ms / board.leader->winner.score_ms;
   }

@@ -4,7 +4,7 @@
 
 namespace hone {
 
-// Tunes a threshold family: races its two methods at each size, smallest first, and works out from
+// Tunes a threshold family: races its two methods at each problem, smallest first, and works out from
 // those times what each threshold would give.
 class Crossover : public Decision {
  public:
@@ -17,10 +17,11 @@ class Crossover : public Decision {
   ByJobKind work_left() const override;
   bool dispatch() override;
   std::optional<std::string> conclude(Result& result) override;
-  std::size_t evaluations() const override { return rungs().size(); }
+  std::size_t evaluations() const override { return duels().size(); }
 
  private:
-  struct Rung {
+  // The race at one of the plan's problems.
+  struct Duel {
     std::int64_t size = 0;
     const RaceRecord* record = nullptr;
     // Null where the method failed.
@@ -28,13 +29,10 @@ class Crossover : public Decision {
     const Measurement* second = nullptr;
   };
 
-  NamedValues sizes_at(std::int64_t size) const;
-  std::vector<Rung> rungs() const;
-  std::optional<std::int64_t> next_size() const;
+  std::vector<Duel> duels() const;
+  bool needs_more() const;
 
   TaskContext& context_;
-  std::vector<std::int64_t> ladder_;    // the sizes to race at
-  bool is_cut_short_ = false;           // by the user
   std::vector<Configuration> methods_;  // the thresholds that force the second and the first
 };
 

@@ -1,26 +1,25 @@
 #include "tuner/tuning/finals/finals.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "base/error.hpp"
+#include "base/text.hpp"
 #include "tuner/tuning/finals/conclusion.hpp"
 
 namespace hone {
 namespace {
 
 // When every finalist is disqualified, the next best get their turn, but not for ever.
-constexpr int kMostRounds = 3;
-constexpr std::size_t kMostVerifyingTimeouts = 3;
+constexpr int kMostRounds = 4;
+// After so many of its calls have timed out or failed, the library is left alone.
+constexpr std::size_t kMostLibraryFailures = 3;
 
 }  // namespace
 
-Finals::Finals(TaskContext& context) : context_(context) {
-  start_round();
-}
-
-void Finals::start_round() {
-  ++rounds_;
-  lineup_ = pick_lineup(context_, disqualified_);
-  board_.reset();
+Finals::Finals(TaskContext& context)
+    : context_(context), lineup_(pick_lineup(context, [](const Configuration&) { return true; }, {})) {
   read_journal();
 }
 
@@ -28,43 +27,111 @@ void Finals::read_journal() {
   if (board_ && outcomes_ == context_.journal.outcome_count()) return;
   outcomes_ = context_.journal.outcome_count();
   board_.emplace(context_, lineup_);
-  confirmations_ = {};
-  unverified_.clear();
+  has_new_witnesses_ = invited_.empty() && !AwkwardFindings(context_).right.empty();
+  pending_ = {};
+  library_calls_.clear();
   if (!board_->leader) return;
-  confirmations_ = confirmations_of(context_, lineup_, *board_);
-  for (const std::string& routine : context_.plan.routines) {
-    if (context_.journal.find_verification(board_->leader->winner.values, routine,
-                                           library_name(context_.workload)) == nullptr) {
-      unverified_.push_back(routine);
+  if (board_->has_raced) plan_checks();
+  plan_library_calls();
+}
+
+// The winners were checked only before they were timed, and only at the sizes that they raced at.
+void Finals::plan_checks() {
+  const TaskPlan& plan = context_.plan;
+  const Configuration& leader = board_->leader->winner.values;
+  std::set<Configuration> checked;
+  const auto check = [&](const Configuration& winner, std::size_t problem) {
+    const RaceRecord* record = pending_.require(context_.journal, plan.problems[problem].sizes, {winner});
+    for (const std::string& note : split(record != nullptr ? record->warning : "", '\n'))
+      pending_.note(note);
+    if (checked.insert(winner).second)
+      check_at_awkward_sizes(context_, lineup_, winner, problem, pending_);
+  };
+  for (std::size_t i = 0; i < plan.problems.size(); ++i) {
+    if (i < plan.row_count) {
+      if (!board_->rows[i].empty()) check(board_->rows[i], i);
+      // What repeating does to it shows at any size, and large buffers hold the device for long.
+      if (!checked.contains(leader) && board_->raced(i, leader) != nullptr) check(leader, i);
+    } else if (const auto why = why_unchecked(leader, i); why && lineup_.entrants[i].empty()) {
+      pending_.note(fmt::format("the winner was not checked at {}, where {}",
+                                to_text(plan.problems[i].sizes), *why));
+    } else if (lineup_.entrants[i].empty()) {
+      check(leader, i);
     }
   }
+  advise_on_constraint(context_, lineup_, leader, pending_);
+}
+
+std::optional<std::string> Finals::why_unchecked(const Configuration& winner,
+                                                 std::size_t problem) const {
+  const TaskPlan& plan = context_.plan;
+  try {
+    for (const Rule& rule : plan.problems[problem].rules) {
+      if (!rule.holds(winner)) return "it does not meet " + rule.description;
+    }
+    if (!plan.fits_in(problem, plan.memory_bytes() / 3)) return "the buffers are too large";
+  } catch (const Error& error) {
+    return error.what();
+  }
+  if (lineup_.estimates.time_ms(*context_.journal.find(winner), problem) >
+      plan.device.settings().longest_checked_run_ms)
+    return "one run would take too long";
+  return std::nullopt;
+}
+
+void Finals::plan_library_calls() {
+  const TaskPlan& plan = context_.plan;
+  const auto require = [&](const Configuration& values, VerifyRequest request) {
+    const Verification* made =
+        context_.journal.find_verification(values, request.routine, plan.provider.library());
+    if (made == nullptr) library_calls_.emplace_back(values, std::move(request));
+    return made;
+  };
+  for (const std::string& routine : plan.routines) require(board_->leader->winner.values, {routine});
+  if (!plan.times_library || plan.provider.library().empty()) return;
+  std::size_t failures = 0;
+  for (std::size_t i = 0; i < plan.row_count; ++i) {
+    const NamedValues& sizes = plan.problems[i].sizes;
+    if (board_->rows[i].empty()) continue;
+    const Verification* made = require(board_->rows[i], {timed_calls_name(sizes), sizes});
+    failures += made != nullptr && !made->failure.empty() ? 1 : 0;
+  }
+  if (failures >= kMostLibraryFailures) library_calls_.clear();
 }
 
 bool Finals::library_is_too_slow() const {
   return board_->verifying_timeouts >=
-         std::min(kMostVerifyingTimeouts, std::max<std::size_t>(lineup_.contenders.size(), 1));
+         std::min(kMostLibraryFailures, std::max<std::size_t>(lineup_.contenders.size(), 1));
 }
 
 bool Finals::needs_another_round() const {
-  return board_->has_raced && (!board_->leader || board_->has_lost_a_problem) &&
+  return board_->has_raced && (!board_->leader || board_->has_lost_a_problem || has_new_witnesses_) &&
          !lineup_.contenders.empty() && rounds_ < kMostRounds && !library_is_too_slow();
 }
 
 void Finals::update() {
   read_journal();
   if (context_.dispatcher.running_orders() > 0 || !needs_another_round()) return;
+  ++rounds_;
   disqualified_.insert(board_->failures.begin(), board_->failures.end());
-  start_round();
+  const AwkwardFindings findings(context_);
+  invited_ = findings.right;
+  const auto is_sound = [&](const Configuration& values) {
+    return !disqualified_.contains(values) && findings.is_likely_right(values);
+  };
+  lineup_ = pick_lineup(context_, is_sound, invited_);
+  board_.reset();
+  read_journal();
 }
 
 bool Finals::is_done() const {
   if (context_.dispatcher.running_orders() > 0 || !board_->has_raced || needs_another_round())
     return false;
-  return library_is_too_slow() || (confirmations_.pending.empty() && unverified_.empty());
+  return library_is_too_slow() || (pending_.checks.empty() && library_calls_.empty());
 }
 
 bool Finals::is_verifying() const {
-  return !context_.plan.routines.empty() && board_->has_raced && confirmations_.pending.empty();
+  return !context_.plan.routines.empty() && board_->has_raced && pending_.checks.empty();
 }
 
 const Configuration* Finals::likely_winner() const {
@@ -72,42 +139,44 @@ const Configuration* Finals::likely_winner() const {
 }
 
 ByJobKind Finals::work_left() const {
-  const auto races = std::ranges::count(board_->races, true, std::logical_not());
-  return {0, static_cast<double>(races), static_cast<double>(unverified_.size())};
+  double races = 0;
+  for (std::size_t i = 0; i < board_->races.size(); ++i)
+    races += board_->races[i] || lineup_.entrants[i].empty() ? 0 : 1;
+  return {0, races, static_cast<double>(library_calls_.size())};
 }
 
 bool Finals::dispatch() {
+  // Long enough for as many runs of a short kernel as a race makes.
+  constexpr double kRepeatSeconds = 0.03;
   read_journal();
+  const TaskPlan& plan = context_.plan;
   Dispatcher& dispatcher = context_.dispatcher;
-  const auto is_free = [&](const NamedValues& sizes) {
-    return !dispatcher.is_running(work_name(sizes));
-  };
   // The largest first, as it takes longest to set up.
-  for (std::size_t i = lineup_.heats.size(); i-- > 0;) {
-    const Heat& heat = lineup_.heats[i];
-    if (board_->races[i] || heat.entrants.empty() || !is_free(heat.sizes)) continue;
-    // The heats of a list are many, and each has few entrants.
-    const double share = context_.race_share * (context_.plan.problems.empty() ? 1 : 0.3);
+  for (std::size_t i = plan.problems.size(); i-- > 0;) {
+    const NamedValues& sizes = plan.problems[i].sizes;
+    if (board_->races[i] || lineup_.entrants[i].empty() || dispatcher.is_running(work_name(sizes)))
+      continue;
+    // Where rows are many, each race has few entrants.
+    const double share = context_.race_share * std::max(0.3, 1 / static_cast<double>(plan.row_count));
     // A long search deserves a longer race. Time spent waiting for other tasks does not count.
     const double search_s = dispatcher.cost_s() / static_cast<double>(context_.workers);
-    dispatcher.race(
-        heat.entrants,
-        {heat.sizes,
-         share * std::clamp(search_s / 100, context_.plan.device.settings().least_race_s, 5.0)});
+    dispatcher.race(lineup_.entrants[i],
+                    {sizes, share * std::clamp(search_s / 100, plan.device.settings().least_race_s, 5.0)});
     return true;
   }
   if (!board_->has_raced || needs_another_round() || library_is_too_slow()) return false;
-  for (std::size_t i = confirmations_.pending.size(); i-- > 0;) {
-    const Confirmations::Check& check = confirmations_.pending[i];
-    if (!is_free(check.request.sizes)) continue;
-    dispatcher.race(check.winners, check.request);
+  const auto own = std::span(plan.problems).first(plan.row_count);
+  for (const auto& [sizes, candidates] : pending_.checks) {
+    if (dispatcher.is_running(work_name(sizes))) continue;
+    const bool repeats = std::ranges::count(own, sizes, &PlannedProblem::sizes) > 0;
+    dispatcher.race(candidates, {sizes, repeats ? kRepeatSeconds : 0, true});
     return true;
   }
   // On a CPU, verifying is saved up, so it must not begin beside the checks.
-  if (context_.plan.device.is_host && !confirmations_.pending.empty()) return false;
-  for (const std::string& routine : unverified_) {
-    if (dispatcher.is_running(work_name(board_->leader->winner.values, routine))) continue;
-    dispatcher.verify(board_->leader->winner.values, routine);
+  if (plan.device.is_host && !pending_.checks.empty()) return false;
+  for (const auto& [values, request] : library_calls_) {
+    if (dispatcher.is_running(work_name(values, request.routine))) continue;
+    dispatcher.verify(values, request, plan.provider.library());
     return true;
   }
   return false;
@@ -117,21 +186,19 @@ std::optional<std::string> Finals::conclude(Result& result) {
   read_journal();
   Failures failures = disqualified_;
   failures.insert(board_->failures.begin(), board_->failures.end());
-  fill_in_measurements(context_, failures, result);
+  fill_in_measurements(context_, lineup_, failures, result);
   if (library_is_too_slow())
     return "the library does not compile its routines in time; try a longer --compile-timeout, or "
            "--no-verify";
   if (!board_->leader) return why_none_worked(result.measurements);
   if (auto why = fill_in_winners(context_, lineup_, *board_, result)) return why;
 
-  result.notes.insert(result.notes.end(), confirmations_.notes.begin(), confirmations_.notes.end());
-  if (!board_->has_raced || !confirmations_.pending.empty()) {
-    result.notes.emplace_back(
-        "the run ended before the winner had been checked again at every size");
-  }
-  if (unverified_.empty()) {
+  result.notes.insert(result.notes.end(), pending_.notes.begin(), pending_.notes.end());
+  if (!board_->has_raced || !pending_.checks.empty())
+    result.notes.emplace_back("the run ended before the winner had been checked again at every size");
+  if (library_calls_.empty()) {
     result.verified = context_.plan.routines;
-  } else {
+  } else if (!context_.plan.routines.empty()) {
     result.notes.emplace_back("the run ended before the library had verified the winner");
   }
   return std::nullopt;

@@ -1,12 +1,13 @@
 #pragma once
 
-#include "tuner/tuning/finals/confirmation.hpp"
+#include "tuner/tuning/finals/awkward_sizes.hpp"
+#include "tuner/tuning/finals/scoreboard.hpp"
 
 namespace hone {
 
-// After the search: races the fastest candidates, then checks the winners again and has the library
-// verify the leader. Whoever fails gives way to the next. It keeps no state that the journal does
-// not hold, so a resumed run takes the same path.
+// After the search: races the fastest candidates, checks the winners again, and has the library
+// verify or rival them. Whoever fails gives way to the next. It keeps no state that the journal
+// does not hold, so a resumed run takes the same path.
 class Finals : public Decision {
  public:
   explicit Finals(TaskContext& context);
@@ -21,21 +22,25 @@ class Finals : public Decision {
   std::size_t evaluations() const override { return context_.journal.measurements().size(); }
 
  private:
-  void start_round();
   void read_journal();
+  void plan_checks();
+  void plan_library_calls();
+  std::optional<std::string> why_unchecked(const Configuration& winner, std::size_t problem) const;
   bool needs_another_round() const;
   bool library_is_too_slow() const;
 
   TaskContext& context_;
   Lineup lineup_;
-  Failures disqualified_;  // in earlier rounds
-  int rounds_ = 0;
+  Failures disqualified_;               // in earlier rounds
+  std::vector<Configuration> invited_;  // as they were right where others were wrong
+  int rounds_ = 1;
 
   // As of so many outcomes in the journal.
   std::size_t outcomes_ = 0;
   std::optional<Scoreboard> board_;
-  Confirmations confirmations_;
-  std::vector<std::string> unverified_;  // routines, for the leader
+  bool has_new_witnesses_ = false;
+  PendingChecks pending_;
+  std::vector<std::pair<Configuration, VerifyRequest>> library_calls_;  // that are still to be made
 };
 
 }  // namespace hone

@@ -2,27 +2,26 @@
 
 #include <map>
 
+#include "tuner/tuning/estimates.hpp"
 #include "tuner/tuning/phase.hpp"
 
 namespace hone {
 
-// A race that is to be held.
-struct Heat {
-  NamedValues sizes;
-  std::vector<Configuration> entrants;
-  double weight = 1;
-};
-
+// Who races where.
 struct Lineup {
-  std::vector<Configuration> contenders;  // for the one row that serves all sizes
-  // The task's own sizes and the race sizes that are quick enough, or one for each problem of a
-  // list.
-  std::vector<Heat> heats;
+  Estimates estimates;
+  // For each problem of the plan, the fastest first. Empty where no race is held.
+  std::vector<std::vector<Configuration>> entrants = {};
+  // For the overall row: those that race wherever they can run.
+  std::vector<Configuration> contenders = {};
 };
 
 using Failures = std::map<Configuration, Measurement>;
 
-// The screened candidates that are worth racing, with the current rows.
-Lineup pick_lineup(const TaskContext& context, const Failures& disqualified);
+// The screened candidates that `is_sound` lets through and that are worth racing, with the current
+// rows and those that are `invited`.
+Lineup pick_lineup(const TaskContext& context,
+                   const std::function<bool(const Configuration&)>& is_sound,
+                   const std::vector<Configuration>& invited);
 
 }  // namespace hone

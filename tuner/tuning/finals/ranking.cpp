@@ -10,21 +10,21 @@
 namespace hone {
 
 Standing standing_of(const Configuration& values,
-                     const std::vector<const Measurement*>& measurements,
+                     const std::vector<Measurement>& measurements,
                      std::vector<double> weights) {
   weights.resize(measurements.size(), 1);
   double log_ms = 0;
   double error = 0;
   double whole = 0;
   for (std::size_t i = 0; i < measurements.size(); ++i) {
-    log_ms += weights[i] * std::log(measurements[i]->time_ms);
-    error = std::hypot(error, weights[i] * relative_error(*measurements[i]));
+    log_ms += weights[i] * std::log(measurements[i].time_ms);
+    error = std::hypot(error, weights[i] * relative_error(measurements[i]));
     whole += weights[i];
   }
   return {values, std::exp(log_ms / whole), error / whole};
 }
 
-Choice choose_winner(const std::vector<Standing>& standings,
+Ranking choose_winner(const std::vector<Standing>& standings,
                      const std::optional<Configuration>& incumbent, double least_margin) {
   const Standing& best = *std::ranges::min_element(standings, {}, &Standing::score_ms);
   const auto lag = [&](const Standing& other) { return other.score_ms / best.score_ms - 1; };
@@ -42,11 +42,11 @@ Choice choose_winner(const std::vector<Standing>& standings,
     winner = std::ranges::find_if(
         tied, [&](const Standing& other) { return lag(other) <= least_margin; });
   }
-  Choice choice{*winner, {}};
+  Ranking ranking{*winner, {}};
   for (const Standing& other : tied) {
-    if (other.values != winner->values) choice.ties.push_back(other.values);
+    if (other.values != winner->values) ranking.ties.push_back(other.values);
   }
-  return choice;
+  return ranking;
 }
 
 std::vector<Configuration> share_rows(const std::vector<ProblemStandings>& problems) {
@@ -60,8 +60,8 @@ std::vector<Configuration> share_rows(const std::vector<ProblemStandings>& probl
   while (true) {
     std::map<Configuration, Service> services;
     for (std::size_t i = 0; i < problems.size(); ++i) {
-      if (!rows[i].empty()) continue;
       const auto& [standings, incumbent] = problems[i];
+      if (!rows[i].empty() || standings.empty()) continue;
       const double best_ms = std::ranges::min(standings, {}, &Standing::score_ms).score_ms;
       const Configuration winner = choose_winner(standings, incumbent).winner.values;
       for (const Standing& standing : standings) {

@@ -15,25 +15,26 @@ struct Standing {
 
 // From one measurement for each size, all of them ok. Without weights, they count alike.
 Standing standing_of(const Configuration& values,
-                     const std::vector<const Measurement*>& measurements,
+                     const std::vector<Measurement>& measurements,
                      std::vector<double> weights = {});
 
-struct Choice {
+struct Ranking {
   Standing winner;
   std::vector<Configuration> ties;
 };
 
 // Differences below `least_margin` are ties, however exact the times. The incumbent wins a tie;
 // otherwise the smallest values do, so that two runs name the same winner.
-Choice choose_winner(const std::vector<Standing>& standings,
+Ranking choose_winner(const std::vector<Standing>& standings,
                      const std::optional<Configuration>& incumbent, double least_margin = 0.0025);
 
 struct ProblemStandings {
-  std::vector<Standing> standings;  // not empty
+  std::vector<Standing> standings;
   std::optional<Configuration> incumbent;
 };
 
 // A row for each problem, and as few different ones as serve them all within 2% of their best.
+// A problem without standings gets an empty row.
 std::vector<Configuration> share_rows(const std::vector<ProblemStandings>& problems);
 
 }  // namespace hone

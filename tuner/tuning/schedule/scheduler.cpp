@@ -10,6 +10,7 @@
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "tuner/tuning/schedule/time_left.hpp"
+#include "tuner/tuning/screening/forerunners.hpp"
 
 namespace hone {
 namespace {
@@ -39,7 +40,7 @@ Priority priority_of(const Task& task, bool has_budget) {
   if (task.is_on_host()) return {0, task.has_started() ? 2.0 : 1.0};
   // Races need the device and searches the cores. To keep both busy, precisions follow one another,
   // and long searches get more workers, so that the run does not end on their races alone.
-  return {-number_of(task.report().precision), (task.is_awaited() ? kAwaitedWeight : 1) *
+  return {-place_in_run(task.report().precision), (task.is_awaited() ? kAwaitedWeight : 1) *
                                                    std::sqrt(task.usual_evaluations()) /
                                                    (running + 1)};
 }
@@ -72,7 +73,7 @@ void fill_pool(std::list<Task>& tasks, Pool& pool, bool has_budget, VerifyingGat
   constexpr double kWeightOfStaying = 8;
   const auto priority = [&](const Task* task) {
     Priority its = priority_of(*task, has_budget);
-    if (task->has_problem_list() && task->running_orders() < held[task])
+    if (task->has_many_rows() && task->running_orders() < held[task])
       its.weight *= kWeightOfStaying;
     return its;
   };

@@ -9,16 +9,16 @@ namespace hone {
 namespace {
 
 // Numbers wider than a float take longer to move and to compute with, about so on an H100.
-double dearness_of(const Task& task) {
+double cost_factor_of(const Task& task) {
   return std::pow(std::max(4.0, static_cast<double>(element_bytes(task.report().precision))), 0.35);
 }
 
-void add_to(Effort& sum, const Effort& effort, double dearness) {
+void add_to(Effort& sum, const Effort& effort, double cost_factor) {
   for (std::size_t kind = 0; kind < sum.counts.size(); ++kind) {
     sum.counts[kind] += effort.counts[kind];
-    sum.seconds[kind] += effort.seconds[kind] / dearness;
+    sum.seconds[kind] += effort.seconds[kind] / cost_factor;
   }
-  sum.candidates_s += effort.candidates_s / dearness;
+  sum.candidates_s += effort.candidates_s / cost_factor;
 }
 
 // The mean of what was seen, in which the guess counts as one more.
@@ -84,8 +84,8 @@ TimeLeft::TimeLeft(const std::list<Task>& tasks, std::size_t workers, double ela
     held_s += std::accumulate(effort.seconds.begin(), effort.seconds.end(), effort.running_s);
     // A threshold's races are unlike any others.
     if (task.is_threshold()) continue;
-    add_to(families[task.report().family], effort, dearness_of(task));
-    add_to(run, effort, dearness_of(task));
+    add_to(families[task.report().family], effort, cost_factor_of(task));
+    add_to(run, effort, cost_factor_of(task));
   }
   is_known_ = run.counts[kScreening] > 0;
   if (!is_known_) return;
@@ -94,7 +94,7 @@ TimeLeft::TimeLeft(const std::list<Task>& tasks, std::size_t workers, double ela
 
   for (const Task& task : tasks) {
     ByJobKind prices = prices_of(families[task.report().family], run);
-    for (double& price : prices) price *= dearness_of(task);
+    for (double& price : prices) price *= cost_factor_of(task);
     shares_[&task] = share_of(task, prices);
   }
   for (const auto& [task, share] : shares_) {

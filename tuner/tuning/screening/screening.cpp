@@ -12,8 +12,7 @@ namespace {
 
 constexpr std::size_t kMostRandomEvaluations = 1000;
 constexpr std::size_t kCostsKept = 64;
-// A space that can be finished this quickly is, since a sweep leaves no doubt. A row that was
-// tuned before and still holds leaves too little to be worth that.
+// A space that can be finished this quickly is swept, since a sweep leaves no doubt.
 constexpr double kQuickSweepSeconds = 1.5;
 
 std::size_t evaluation_limit(const TuneOptions& options) {
@@ -30,8 +29,7 @@ bool stops_by_itself(const TuneOptions& options) {
 Screening::Screening(TaskContext& context)
     : context_(context),
       limit_(evaluation_limit(context.plan.options)),
-      explorer_((context.plan.problems.empty() ? make_single_explorer : make_list_explorer)(
-          context, limit_)),
+      explorer_(context, limit_),
       sent_(context.journal.measurements().size()) {
   for (const Measurement& earlier :
        std::span(context.journal.measurements()).last(std::min(sent_, kCostsKept))) {
@@ -51,12 +49,12 @@ bool Screening::dispatch() {
   if (exhausted_ || (hurried_ && has_candidate())) return false;
   // Sharing a program must not leave workers without work.
   const double left =
-      std::min(explorer_->untried(), static_cast<double>(limit_) - static_cast<double>(sent_));
+      std::min(explorer_.untried(), static_cast<double>(limit_) - static_cast<double>(sent_));
   const double share = std::ceil(left / static_cast<double>(context_.workers));
   const auto batch_size = static_cast<std::size_t>(
       std::clamp(share, 1.0, static_cast<double>(context_.workload.family.variants_per_program)));
 
-  std::vector<Configuration> batch = explorer_->next_batch(batch_size, !converged_s_);
+  std::vector<Configuration> batch = explorer_.next_batch(batch_size, !converged_s_);
   exhausted_ = batch.empty();
   sent_ += batch.size();
   std::vector<Configuration> trusted;
@@ -77,13 +75,12 @@ void Screening::send(const std::vector<Configuration>& candidates) {
       context_.retries.empty()) {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(candidates.size()));
   }
-  Explorer::Request request = explorer_->request_for(candidates);
-  context_.dispatcher.screen(candidates, std::move(request.screen), patience_s, request.place_times,
+  context_.dispatcher.screen(candidates, explorer_.request_for(candidates), patience_s,
                              [this](const Measurement& outcome) { observe(outcome); });
 }
 
 void Screening::observe(const Measurement& measurement) {
-  explorer_->observe(measurement);
+  explorer_.observe(measurement);
   recent_costs_s_.push_back(measurement.cost_s);
   if (recent_costs_s_.size() > kCostsKept) recent_costs_s_.pop_front();
   watch_for_hopelessness(measurement);
@@ -110,13 +107,13 @@ double Screening::typical_cost_s() const {
 }
 
 bool Screening::is_quick_to_sweep() const {
-  return explorer_->untried() * typical_cost_s() / static_cast<double>(context_.workers) <=
+  return explorer_.untried() * typical_cost_s() / static_cast<double>(context_.workers) <=
              kQuickSweepSeconds &&
-         !explorer_->inherited_rows_hold();
+         !explorer_.has_good_start();
 }
 
 bool Screening::has_converged() const {
-  return stops_by_itself(context_.plan.options) && has_candidate() && explorer_->converged() &&
+  return stops_by_itself(context_.plan.options) && has_candidate() && explorer_.evaluations_left() <= 0 &&
          !is_quick_to_sweep();
 }
 
@@ -151,25 +148,23 @@ void Screening::update() {
 
 bool Screening::has_finished_search() const {
   const std::size_t measured = context_.journal.measurements().size();
-  return done_ && (converged_s_ || static_cast<double>(measured) >= explorer_->space_size() ||
+  return done_ && (converged_s_ || static_cast<double>(measured) >= explorer_.space_size() ||
                    (exhausted_ && measured < limit_));
 }
 
 double Screening::usual_evaluations(const TaskPlan& plan) {
   const double most =
       std::min(plan.space_size, static_cast<double>(evaluation_limit(plan.options)));
-  if (!stops_by_itself(plan.options)) return most;
-  return std::min(most, usual_search_length(plan, plan.space_size,
-                                            plan.known.is_inherited && !plan.sizes_given));
+  return stops_by_itself(plan.options) ? std::min(most, Explorer::usual_length(plan)) : most;
 }
 
 double Screening::evaluations_left() const {
   if (recent_costs_s_.empty()) return usual_evaluations(context_.plan);
   if (done_ || converged_s_ || (hurried_ && has_candidate())) return 0;
-  double left = std::min(explorer_->space_size(), static_cast<double>(limit_)) -
+  double left = std::min(explorer_.space_size(), static_cast<double>(limit_)) -
                 static_cast<double>(context_.journal.measurements().size());
   if (stops_by_itself(context_.plan.options) && !is_quick_to_sweep())
-    left = std::min(left, explorer_->evaluations_left());
+    left = std::min(left, explorer_.evaluations_left());
   return std::max(left, 0.0);
 }
 

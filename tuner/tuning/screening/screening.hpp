@@ -19,14 +19,16 @@ class Screening {
   // Ends the search if it is time, and gives up what is still running.
   void update();
   bool is_done() const { return done_; }
+  // Whether it proposes no more, though it could. The last candidates may still be running.
+  bool has_ended_by_itself() const { return converged_s_ || (exhausted_ && sent_ < limit_); }
   // Whether it ended by itself or covered its space, and not at a limit.
   bool has_finished_search() const;
 
   // Set when so much has failed alike, and nothing has worked, that going on is pointless.
   const std::string& error() const { return error_; }
 
-  bool has_candidate() const { return explorer_->has_candidate(); }
-  double expected_gain() const { return explorer_->expected_gain(); }
+  bool has_candidate() const { return explorer_.has_candidate(); }
+  double expected_gain() const { return explorer_.expected_gain(); }
   // Guesses, for the time that is left.
   static double usual_evaluations(const TaskPlan& plan);
   double evaluations_left() const;
@@ -43,7 +45,7 @@ class Screening {
 
   TaskContext& context_;
   std::size_t limit_;
-  std::unique_ptr<Explorer> explorer_;
+  Explorer explorer_;
   std::size_t sent_;  // with those of earlier runs
   std::deque<double> recent_costs_s_;
   std::map<Status, std::size_t> failures_;

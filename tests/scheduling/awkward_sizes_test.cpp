@@ -1,0 +1,67 @@
+#include "tests/scheduling/fake_run.hpp"
+
+namespace hone::test {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+class AwkwardSizes : public FakeRun {
+ protected:
+  // A large A is fast, and B is best at 5. A candidate is right where n is a multiple of this.
+  void needs(const std::function<std::int64_t(const Configuration&)>& multiple) {
+    fate_ = [multiple](const Job& job, const Configuration& values) {
+      const bool is_right = sizes_of(job).at("n") % multiple(values) == 0;
+      return Fate{.time_ms = 20 / static_cast<double>(values[0]) + 0.1 * static_cast<double>(std::abs(values[1] - 5)),
+                  .fault = is_right ? Fate::Fault::kNone : Fate::Fault::kWrong};
+    };
+  }
+};
+
+TEST_F(AwkwardSizes, AWinnerIsCheckedAtASizeThatOnlyItsConstraintsDivide) {
+  needs([](const Configuration& values) { return values[0]; });
+  const Result result = tune(family("toy", 8, R"("constraints": ["n % A == 0"],)"));
+  EXPECT_EQ(result.winner, (Configuration{8, 5}));
+  ASSERT_EQ(result.checks.size(), 1U);
+  EXPECT_EQ(result.checks[0].sizes.at("n"), 8 * 127);
+  EXPECT_THAT(result.notes, IsEmpty());
+}
+
+TEST_F(AwkwardSizes, TheFastestThatIsRightWinsHoweverFarBehindItIs) {
+  needs([](const Configuration& values) { return values[0] == 1 ? 1 : 16; });
+  const Result result = tune(family("toy", 12));
+  EXPECT_EQ(result.winner[0], 1);
+  EXPECT_THAT(result.notes, Contains(testing::AllOf(HasSubstr("the constraint \"A != 12 || "), HasSubstr("|| n % 16 == 0\" would let it win"))));
+  const auto is_wrong_there = [](const Sample& sample) {
+    return sample.values == Configuration{12, 5} && sample.sizes == NamedValues{{"n", 1021}} &&
+           sample.status == Status::kWrongResult;
+  };
+  EXPECT_THAT(samples_of(result), Contains(testing::Truly(is_wrong_there)));
+}
+
+TEST_F(AwkwardSizes, WhereNothingIsRightTheWinnerStaysAndTheAuthorHearsWhy) {
+  needs([](const Configuration&) { return 64; });
+  const TaskReport report = tune(std::vector{family("toy", 6)}).at(0);
+  EXPECT_EQ(report.result.value().winner, (Configuration{6, 5}));
+  EXPECT_THAT(report.failures, IsEmpty());
+  EXPECT_THAT(samples_of(*report.result), testing::Each(testing::Field(&Sample::status, Status::kOk)));
+  EXPECT_THAT(report.result->notes, Contains(HasSubstr(R"(add the constraint "n % 64 == 0")")));
+}
+
+TEST_F(AwkwardSizes, EachRowOfAListIsChecked) {
+  fate_ = [](const Job& job, const Configuration& values) {
+    const std::int64_t n = sizes_of(job).at("n");
+    const Configuration best = {n > 2000 ? 4 : 2, 1};
+    return Fate{.time_ms = values == best ? 1.0 : 1.1,
+                .fault = values[0] == 4 && n % 4 != 0 ? Fate::Fault::kWrong : Fate::Fault::kNone};
+  };
+  options_.problems = folder_ / "problems.csv";
+  replace_file(options_.problems, "n,calls\n64,1000\n4096,1\n");
+  const Result result = tune(family("toy", 4));
+  EXPECT_EQ(result.problems.at(0).winner, (Configuration{2, 1}));
+  EXPECT_NE(result.problems.at(1).winner[0], 4);
+}
+
+}  // namespace
+}  // namespace hone::test

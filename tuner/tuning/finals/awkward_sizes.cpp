@@ -1,0 +1,254 @@
+#include "tuner/tuning/finals/awkward_sizes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.hpp"
+#include "base/text.hpp"
+#include "tuner/measure/device_rules.hpp"
+
+namespace hone {
+namespace {
+
+// The least factor of a number above 1.
+std::int64_t least_factor(std::int64_t number) {
+  for (std::int64_t factor = 2; factor * factor <= number; ++factor) {
+    if (number % factor == 0) return factor;
+  }
+  return number;
+}
+
+// The sizes with one of them lowered to a prime times `multiple`.
+struct Variation {
+  std::int64_t multiple = 1;
+  NamedValues sizes;
+};
+
+bool can_run_at(const TaskPlan& plan, const Configuration& values, const NamedValues& sizes) {
+  try {
+    return all_meet({values}, device_rules(*plan.workload, sizes, plan.device));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+// Up to `most` at which the candidate may run. Each multiple divides the next, and the size.
+std::vector<Variation> variations_of(const TaskPlan& plan, const Configuration& values,
+                                     const NamedValues& sizes, const std::string& name,
+                                     std::size_t most) {
+  // A smaller size is a flag or the side of a filter, rather than something that tiles divide.
+  constexpr std::int64_t kLeastVaried = 8;
+  const std::int64_t size = sizes.at(name);
+  std::vector<Variation> found;
+  for (std::int64_t multiple = 1; size >= kLeastVaried && size / multiple > 3 && found.size() < most;
+       multiple *= least_factor(size / multiple)) {
+    // Sizes that differ also show a kernel that takes one for another.
+    std::int64_t prime = size / multiple - 1;
+    while (prime > 3 && (least_factor(prime) != prime ||
+                         std::ranges::count(std::views::values(sizes), prime * multiple) > 0))
+      --prime;
+    NamedValues alone = sizes;
+    alone[name] = prime * multiple;
+    NamedValues together = sizes;  // for a constraint such as m == n
+    std::ranges::replace(std::views::values(together), size, alone[name]);
+    if (can_run_at(plan, values, alone)) {
+      found.push_back({multiple, alone});
+    } else if (together != alone && can_run_at(plan, values, together)) {
+      found.push_back({multiple, together});
+    }
+  }
+  return found;
+}
+
+NamedValues awkward_sizes_near(const TaskPlan& plan, const Configuration& values, NamedValues sizes) {
+  for (const std::string& name : std::views::keys(plan.workload->family.sizes)) {
+    const std::vector<Variation> first = variations_of(plan, values, sizes, name, 1);
+    if (!first.empty()) sizes = first[0].sizes;
+  }
+  return sizes;
+}
+
+// A library that verifies the winner does so at awkward sizes, and data from files has one size.
+bool needs_awkward_check(const TaskPlan& plan) {
+  return plan.routines.empty() && !plan.workload->set().calls_library &&
+         std::ranges::none_of(plan.workload->family.buffers, [](const BufferSpec& buffer) {
+           return buffer.fill.kind == Fill::Kind::kFile ||
+                  (buffer.expected && buffer.expected->kind == Fill::Kind::kFile);
+         });
+}
+
+bool has_failed_in(const RaceRecord* record, const Configuration& values) {
+  return record != nullptr && !record->race.measurements.empty() &&
+         find_ok(record->race.measurements, values) == nullptr;
+}
+
+bool is_awkward(const TaskPlan& plan, const NamedValues& sizes) {
+  return std::ranges::count(plan.problems, sizes, &PlannedProblem::sizes) == 0;
+}
+
+// Small values are the likeliest to leave no remainder. So for each value of each parameter, the
+// smallest first, the fastest candidate that has it.
+std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup& lineup,
+                                        const NamedValues& sizes, std::size_t problem) {
+  constexpr std::size_t kMostWitnesses = 12;
+  const TaskPlan& plan = context.plan;
+  const PlannedProblem there{sizes, 1, 1, device_rules(context.workload, sizes, plan.device)};
+  std::vector<const Measurement*> able;
+  for (const Measurement& tried : context.journal.measurements()) {
+    if (tried.ok() && plan.hazard_of(tried.values) == nullptr && there.allows(tried.values))
+      able.push_back(&tried);
+  }
+  able = fastest_first(able, [&](const Measurement& one) { return lineup.estimates.time_ms(one, problem); });
+  // By the value's place in its list, then by the parameter.
+  std::map<std::pair<std::ptrdiff_t, std::size_t>, Configuration> leaders;
+  for (const Measurement* tried : able) {
+    for (std::size_t i = 0; i < tried->values.size(); ++i) {
+      const std::vector<std::int64_t>& list = context.workload.family.parameters[i].values;
+      leaders.try_emplace({std::ranges::lower_bound(list, tried->values[i]) - list.begin(), i},
+                          tried->values);
+    }
+  }
+  std::set<Configuration> witnesses;
+  const Configuration fallback = context.workload.family.fallback();
+  if (std::ranges::count(able, fallback, &Measurement::values) > 0) witnesses.insert(fallback);
+  for (const Configuration& values : std::views::values(leaders)) {
+    if (witnesses.size() < kMostWitnesses) witnesses.insert(values);
+  }
+  return {witnesses.begin(), witnesses.end()};
+}
+
+// Such as "m % 8 == 0 && n % 4 == 0", by bisecting each size alone. Nothing while checks are
+// pending, or if no single size explains the fault.
+std::optional<std::string> sizes_that_suit(const TaskContext& context, const Configuration& values,
+                                           const NamedValues& sizes, PendingChecks& pending) {
+  std::vector<std::string> terms;
+  bool is_settled = true;
+  for (const std::string& name : std::views::keys(context.workload.family.sizes)) {
+    const std::vector<Variation> chain = variations_of(context.plan, values, sizes, name, SIZE_MAX);
+    std::size_t wrong_below = 0;
+    std::size_t right_from = chain.size();
+    while (wrong_below < right_from) {
+      const std::size_t middle = (wrong_below + right_from) / 2;
+      const RaceRecord* record = pending.require(context.journal, chain[middle].sizes, {values});
+      is_settled = is_settled && record != nullptr;
+      if (record == nullptr) break;
+      if (has_failed_in(record, values)) {
+        wrong_below = middle + 1;
+      } else {
+        right_from = middle;
+      }
+    }
+    if (right_from == 0) continue;
+    terms.push_back(fmt::format("{} % {} == 0", name,
+                                right_from < chain.size() ? chain[right_from].multiple : sizes.at(name)));
+  }
+  return is_settled && !terms.empty() ? std::optional(join(terms, " && ")) : std::nullopt;
+}
+
+}  // namespace
+
+const RaceRecord* PendingChecks::require(const Journal& journal, const NamedValues& sizes,
+                                         const std::vector<Configuration>& candidates) {
+  const RaceRecord* record = journal.find_race(sizes, candidates, true);
+  for (const Configuration& values : candidates) {
+    if (record == nullptr && std::ranges::count(checks[sizes], values) == 0)
+      checks[sizes].push_back(values);
+  }
+  return record;
+}
+
+void PendingChecks::note(const std::string& text) {
+  if (!text.empty() && std::ranges::count(notes, text) == 0) notes.push_back(text);
+}
+
+std::vector<Race> checks_that_count(const TaskContext& context) {
+  std::map<NamedValues, std::map<Configuration, Measurement>> latest;
+  for (const RaceRecord& record : context.journal.races()) {
+    for (const Measurement& checked : record.race.measurements) {
+      if (record.confirms) latest[record.race.sizes].insert_or_assign(checked.values, checked);
+    }
+  }
+  std::vector<Race> checks;
+  for (const auto& [sizes, outcomes] : latest) {
+    Race race{sizes, {}};
+    for (const auto& outcome : outcomes) race.measurements.push_back(outcome.second);
+    if (!is_awkward(context.plan, sizes) || std::ranges::any_of(race.measurements, &Measurement::ok))
+      checks.push_back(std::move(race));
+  }
+  return checks;
+}
+
+AwkwardFindings::AwkwardFindings(const TaskContext& context) {
+  for (const Race& race : checks_that_count(context)) {
+    if (!is_awkward(context.plan, race.sizes) || std::ranges::all_of(race.measurements, &Measurement::ok))
+      continue;
+    for (const Measurement& checked : race.measurements)
+      (checked.ok() ? right : wrong).push_back(checked.values);
+  }
+}
+
+bool AwkwardFindings::is_likely_right(const Configuration& values) const {
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto has_it = [&](const Configuration& other) { return other[i] == values[i]; };
+    if (std::ranges::any_of(wrong, has_it) && std::ranges::none_of(right, has_it)) return false;
+  }
+  return true;
+}
+
+void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
+                            const Configuration& winner, std::size_t problem, PendingChecks& pending) {
+  if (!needs_awkward_check(context.plan)) return;
+  const NamedValues& own = context.plan.problems[problem].sizes;
+  const NamedValues sizes = awkward_sizes_near(context.plan, winner, own);
+  if (sizes == own) return;
+  const RaceRecord* record = pending.require(context.journal, sizes, {winner});
+  if (record != nullptr && record->race.measurements.empty()) pending.note(record->warning);
+  if (!has_failed_in(record, winner)) return;
+  std::vector<Configuration> others = witnesses_at(context, lineup, sizes, problem);
+  std::erase(others, winner);
+  if (!others.empty() && pending.require(context.journal, sizes, others) == nullptr) return;
+  // It is still a winner, so none of them was right.
+  if (const auto suits = sizes_that_suit(context, winner, own, pending)) {
+    pending.note(fmt::format("no candidate was right at {}, so add the constraint \"{}\"",
+                             to_text(sizes), *suits));
+  } else if (pending.checks.empty()) {
+    pending.note(fmt::format("no candidate was right at {}, so rule such sizes out by a constraint",
+                             to_text(sizes)));
+  }
+}
+
+void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
+                          const Configuration& winner, PendingChecks& pending) {
+  const TaskPlan& plan = context.plan;
+  const AwkwardFindings findings(context);
+  std::vector<const Measurement*> wrong;
+  for (const Configuration& values : findings.wrong) {
+    const Measurement* tried = context.journal.find(values);
+    if (tried != nullptr && tried->ok()) wrong.push_back(tried);
+  }
+  if (wrong.empty()) return;
+  const auto overall_ms = [&](const Measurement& one) { return lineup.estimates.overall_ms(one); };
+  const Configuration& fastest = fastest_first(wrong, overall_ms)[0]->values;
+  const auto home = std::ranges::find_if(
+      plan.problems, [&](const PlannedProblem& problem) { return problem.allows(fastest); });
+  const auto suits = sizes_that_suit(context, fastest, home->sizes, pending);
+  if (!suits) return;
+  // The constraint names the values that only wrong ones had, else those that the winner lacks.
+  std::vector<std::string> suspects;
+  std::vector<std::string> differences;
+  const std::vector<std::string> names = context.workload.family.parameter_names();
+  for (std::size_t i = 0; i < fastest.size(); ++i) {
+    if (fastest[i] == winner[i]) continue;
+    const char* quote = kind_of(fastest[i]) == ValueKind::kText ? "'" : "";
+    differences.push_back(fmt::format("{0} != {1}{2}{1}", names[i], quote, value_text(fastest[i])));
+    if (std::ranges::none_of(findings.right, [&](const Configuration& one) { return one[i] == fastest[i]; }))
+      suspects.push_back(differences.back());
+  }
+  pending.note(fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
+                           to_text(name_values(names, fastest)),
+                           join(suspects.empty() ? differences : suspects, " || "), *suits));
+}
+
+}  // namespace hone
