@@ -86,7 +86,8 @@ Table stopping_table(const Kernels& kernels, std::uint64_t seeds) {
       for (std::uint64_t run = 0; run < seeds * devices.size(); ++run) {
         const RecordedSpace slice = slice_of(devices[run % devices.size()], size, random);
         if (slice.time_ms.size() < 20) continue;
-        const Replayed result = replay_recorded(*make_model_search(slice.space(), run), slice, until_converged(slice.space()));
+        const Replayed result = replay_recorded(*make_model_search(slice.space(), run), slice,
+                                                until_converged(slice.space()));
         members.add(static_cast<double>(slice.time_ms.size()));
         evaluations.add(static_cast<double>(result.evaluations));
         found.add(efficiency(slice, result.best_time_ms));
@@ -130,8 +131,7 @@ Table synthetic_table(std::uint64_t seeds) {
     Mean found;
     double worst = 1;
     for (std::uint64_t seed = 1; seed <= seeds; ++seed) {
-      const Replayed run =
-          replay_synthetic(device, seed, until_converged(SyntheticGemm::space()));
+      const Replayed run = replay_synthetic(device, seed, until_converged(SyntheticGemm::space()));
       const double reached = optimum_ms / *device.evaluate(run.best).time_ms;
       evaluations.add(static_cast<double>(run.evaluations));
       found.add(reached);

@@ -12,6 +12,43 @@ function(hone_warnings target)
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${HONE_WERROR}")
 endfunction()
 
+# A layer needs only the headers of those beneath it, so all can be compiled at once.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
+
+# For code that waits on people, files or workers. It compiles in 0.6 of the time.
+function(hone_optimise_little target)
+  if(NOT MSVC)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
+# Spares g++ a quarter of its time. Other compilers go without, and so notice a missing include.
+function(hone_precompile target)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR WIN32)
+    return()
+  endif()
+  if(NOT TARGET hone_standard_headers)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    add_library(hone_standard_headers OBJECT ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+    set_target_properties(hone_standard_headers PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    set(headers algorithm chrono cmath complex filesystem functional map memory mutex optional
+                random ranges set span string thread variant vector)
+    list(TRANSFORM headers REPLACE ".+" "<\\0>")
+    target_precompile_headers(hone_standard_headers PRIVATE ${headers})
+  endif()
+  target_precompile_headers(${target} REUSE_FROM hone_standard_headers)
+endfunction()
+
+# Makes the program `target` from main.cpp, which is compiled beside the libraries that it uses.
+function(hone_program target library)
+  add_library(${target}_main OBJECT main.cpp)
+  target_link_libraries(${target}_main PUBLIC ${library} CLI11::CLI11)
+  hone_warnings(${target}_main)
+  hone_optimise_little(${target}_main)
+  add_executable(${target})
+  target_link_libraries(${target} PRIVATE ${target}_main)
+endfunction()
+
 # Sets `variable` to the .cpp files below `folder`, less those matching the optional pattern.
 function(hone_sources variable folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
@@ -23,14 +60,19 @@ endfunction()
 
 # Makes the library `target` from `folder`. Its files may include their own folder, the layers that
 # it USES, and whatever those may include. Any other project header fails the build.
+# With COLD, its own speed does not matter.
 function(hone_layer target folder)
-  cmake_parse_arguments(layer "" EXCLUDE USES ${ARGN})
+  cmake_parse_arguments(layer COLD EXCLUDE USES ${ARGN})
   hone_sources(sources ${folder} ${layer_EXCLUDE})
   add_library(${target} STATIC ${sources})
   target_link_libraries(${target} PUBLIC ${layer_USES})
   # The run-time library and its layers may end up in a shared library.
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   hone_warnings(${target})
+  hone_precompile(${target})
+  if(layer_COLD)
+    hone_optimise_little(${target})
+  endif()
 
   cmake_path(ABSOLUTE_PATH folder)
   cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE allowed)

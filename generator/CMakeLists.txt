@@ -1,10 +1,10 @@
 hone_layer(hone_db_defaults defaults USES hone_tables)
 hone_layer(hone_db_fold fold USES hone_db_defaults)
-hone_layer(hone_db_clblast clblast USES hone_db_fold hone_inputs)
-hone_layer(hone_db_report report USES hone_inputs)
-hone_layer(hone_db_review review USES hone_db_clblast)
-hone_layer(hone_db_submit submit USES hone_db_review)
-hone_layer(hone_db_commands commands USES hone_db_submit hone_db_report)
+hone_layer(hone_db_clblast clblast COLD USES hone_db_fold hone_inputs)
+hone_layer(hone_db_report report COLD USES hone_inputs)
+hone_layer(hone_db_review review COLD USES hone_db_clblast)
+hone_layer(hone_db_submit submit COLD USES hone_db_review)
+hone_layer(hone_db_commands commands COLD USES hone_db_submit hone_db_report)
 
 # hone-db carries src/database as text: the lookup, to copy it into trees, and the built-in tables.
 file(GLOB_RECURSE database_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/database/*.hpp)
@@ -21,6 +21,4 @@ target_sources(hone_db_fold PRIVATE embedded_database.cpp)
 add_library(hone_generator INTERFACE)
 target_link_libraries(hone_generator INTERFACE hone_db_commands)
 
-add_executable(hone-db main.cpp)
-target_link_libraries(hone-db PRIVATE hone_generator CLI11::CLI11)
-hone_warnings(hone-db)
+hone_program(hone-db hone_generator)

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh build
 cmake --preset release >/dev/null
-cmake --build --preset release --parallel "$(getconf _NPROCESSORS_ONLN)" --target hone hone-db
+cmake --build --preset release --parallel "$(getconf _NPROCESSORS_ONLN)"
 
 show() {
   printf '\n$%s\n' "$(printf ' %q' "$@")"

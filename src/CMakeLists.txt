@@ -61,8 +61,11 @@ add_custom_command(
           ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
   COMMENT "Embedding kernels/"
   VERBATIM)
-set_source_files_properties(embedded.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_sources(hone_family PRIVATE embedded.cpp)
+# A target of its own, or hone_family would have to wait for the layers beneath it.
+add_library(hone_kernels OBJECT embedded.cpp)
+target_include_directories(hone_kernels PRIVATE .)
+set_target_properties(hone_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
+target_sources(hone_family PRIVATE $<TARGET_OBJECTS:hone_kernels>)
 
 if(HONE_BUILD_PROGRAMS)
   add_subdirectory(inputs)

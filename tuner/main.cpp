@@ -151,7 +151,8 @@ void add_tune(CLI::App& app, Arguments& arguments) {
            "Tune for each problem of this CSV file, which has a column for each size",
            options.problems)
       ->excludes("-m", "-n", "-k", "--size");
-  add_search(command, {"auto", "exhaustive", "random", "clblast"}, options.search, &options.search_name);
+  add_search(command, {"auto", "exhaustive", "random", "clblast"}, options.search,
+             &options.search_name);
   add_duration(command, "--budget", "Limit for the whole run, such as 90s", options.budget_s);
   add_count(command, "--evaluations", "Configurations to try for each family and precision",
             options.evaluations, 1);

@@ -147,16 +147,16 @@ std::string to_text(const Result& result) {
     return Json(name_values(result.parameter_names, values));
   };
   Json device = Json::object({{"vendor", result.device.vendor},
-                               {"type", result.device.type},
-                               {"architecture", result.device.architecture},
-                               {"name", result.device.name},
-                               {"reported_name", result.details.reported_name},
-                               {"reported_vendor", result.details.reported_vendor},
-                               {"platform_vendor", result.details.platform_vendor},
-                               {"platform_version", result.details.platform_version},
-                               {"driver_version", result.details.driver_version},
-                               {"clock_mhz", result.details.clock_mhz},
-                               {"compute_units", result.details.compute_units}});
+                              {"type", result.device.type},
+                              {"architecture", result.device.architecture},
+                              {"name", result.device.name},
+                              {"reported_name", result.details.reported_name},
+                              {"reported_vendor", result.details.reported_vendor},
+                              {"platform_vendor", result.details.platform_vendor},
+                              {"platform_version", result.details.platform_version},
+                              {"driver_version", result.details.driver_version},
+                              {"clock_mhz", result.details.clock_mhz},
+                              {"compute_units", result.details.compute_units}});
   if (!result.details.extensions.empty()) device.set("extensions", result.details.extensions);
   Json json = Json::object({
       {"format", kResultFormat},

@@ -39,7 +39,8 @@ TEST_F(RaceSizes, WhoeverNamesASizeGetsTheWinnerForIt) {
   describe_tradeoff();
   const Result tuned = search({"-n", "4096"});
   EXPECT_LT(tuned.winner[0], 200);
-  EXPECT_THAT(tuned.measurements, testing::Each(testing::Field(&Measurement::problem_ms, testing::IsEmpty())));
+  EXPECT_THAT(tuned.measurements,
+              testing::Each(testing::Field(&Measurement::problem_ms, testing::IsEmpty())));
 }
 
 TEST_F(RaceSizes, AnOverrunAtTheFurtherSizeCostsOnlyItsCandidate) {

@@ -13,7 +13,8 @@ class AwkwardSizes : public FakeRun {
   void needs(const std::function<std::int64_t(const Configuration&)>& multiple) {
     fate_ = [multiple](const Job& job, const Configuration& values) {
       const bool is_right = sizes_of(job).at("n") % multiple(values) == 0;
-      return Fate{.time_ms = 20 / static_cast<double>(values[0]) + 0.1 * static_cast<double>(std::abs(values[1] - 5)),
+      return Fate{.time_ms = 20 / static_cast<double>(values[0]) +
+                             0.1 * static_cast<double>(std::abs(values[1] - 5)),
                   .fault = is_right ? Fate::Fault::kNone : Fate::Fault::kWrong};
     };
   }
@@ -32,7 +33,9 @@ TEST_F(AwkwardSizes, TheFastestThatIsRightWinsHoweverFarBehindItIs) {
   needs([](const Configuration& values) { return values[0] == 1 ? 1 : 16; });
   const Result result = tune(family("toy", 12));
   EXPECT_EQ(result.winner[0], 1);
-  EXPECT_THAT(result.notes, Contains(testing::AllOf(HasSubstr("the constraint \"A != 12 || "), HasSubstr("|| n % 16 == 0\" would let it win"))));
+  EXPECT_THAT(result.notes,
+              Contains(testing::AllOf(HasSubstr("the constraint \"A != 12 || "),
+                                      HasSubstr("|| n % 16 == 0\" would let it win"))));
   const auto is_wrong_there = [](const Sample& sample) {
     return sample.values == Configuration{12, 5} && sample.sizes == NamedValues{{"n", 1021}} &&
            sample.status == Status::kWrongResult;
@@ -45,7 +48,8 @@ TEST_F(AwkwardSizes, WhereNothingIsRightTheWinnerStaysAndTheAuthorHearsWhy) {
   const TaskReport report = tune(std::vector{family("toy", 6)}).at(0);
   EXPECT_EQ(report.result.value().winner, (Configuration{6, 5}));
   EXPECT_THAT(report.failures, IsEmpty());
-  EXPECT_THAT(samples_of(*report.result), testing::Each(testing::Field(&Sample::status, Status::kOk)));
+  EXPECT_THAT(samples_of(*report.result),
+              testing::Each(testing::Field(&Sample::status, Status::kOk)));
   EXPECT_THAT(report.result->notes, Contains(HasSubstr(R"(add the constraint "n % 64 == 0")")));
 }
 

@@ -116,7 +116,8 @@ std::vector<double> FakeWorkers::further_times(const Job& job, const Measurement
     times_ms.resize(std::max(times_ms.size(), further.problem + 1));
     const double judged_ms = times_ms.at(further.judged_at);
     if (judged_ms > 0 && judged_ms < further.below_ms)
-      times_ms[further.problem] = fate({job.workload, {}, ScreenRequest{further.sizes}}, own.values).time_ms;
+      times_ms[further.problem] =
+          fate({job.workload, {}, ScreenRequest{further.sizes}}, own.values).time_ms;
   }
   return times_ms;
 }

@@ -47,7 +47,8 @@ TEST_F(Screening, AnotherDevicesRowShortensItLessAndOnlyWhileItIsUnbeaten) {
 // In double precision the bowl's bottom lies a little way off.
 Fate moved_bowl(const Job& job, const Configuration& values) {
   const std::int64_t best_a = job.workload->precision == Precision::kSingle ? 30 : 27;
-  return {.time_ms = 1 + 0.05 * static_cast<double>(std::abs(values[0] - best_a) + std::abs(values[1] - 5))};
+  return {.time_ms = 1 + 0.05 * static_cast<double>(std::abs(values[0] - best_a) +
+                                                    std::abs(values[1] - 5))};
 }
 
 TEST_F(Screening, APrecisionStartsFromTheOneBeforeAndEndsSooner) {

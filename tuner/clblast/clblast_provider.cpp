@@ -55,7 +55,8 @@ std::string clblast_options(const DeviceInfo& device) {
 class ClblastProvider : public KernelProvider {
  public:
   ClblastProvider(ClblastOptions options, KnownRows rows, FoundLibrary library)
-      : KernelProvider(kClblastSet, std::move(rows), std::move(library)), options_(std::move(options)) {}
+      : KernelProvider(kClblastSet, std::move(rows), std::move(library)),
+        options_(std::move(options)) {}
 
   bool needs_half_arithmetic() const override { return true; }
 
@@ -117,7 +118,8 @@ std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& opti
 
 std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& options, KnownRows rows,
                                                       FoundLibrary library) {
-  return std::make_unique<BuiltinProvider>(options.library.string(), std::move(rows), std::move(library));
+  return std::make_unique<BuiltinProvider>(options.library.string(), std::move(rows),
+                                           std::move(library));
 }
 
 void list_clblast_candidates(TuneOptions& options, std::optional<double> fraction) {

@@ -82,7 +82,8 @@ std::string problem_table(const TaskReport& report) {
         time_ms > 0 ? rate_text(report.problem_work[i] / time_ms / 1e6, report.rate_unit) : "-");
   }
   std::string text = fmt::format("\n{}, by problem:\n{}", report.name(), format_table(cells));
-  for (std::size_t i = 0; i < rows.size(); ++i) text += fmt::format("row {}: {}\n", i + 1, to_text(rows[i]));
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    text += fmt::format("row {}: {}\n", i + 1, to_text(rows[i]));
   return text;
 }
 

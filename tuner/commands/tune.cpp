@@ -114,7 +114,8 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
 }
 
 std::list<Task> make_tasks(const TaskSetting& setting, const std::vector<Family>& families,
-                           std::vector<Precision> precisions, const std::vector<DeviceGroup>& groups) {
+                           std::vector<Precision> precisions,
+                           const std::vector<DeviceGroup>& groups) {
   std::ranges::sort(precisions, {}, place_in_run);
   std::list<Task> tasks;
   for (std::size_t group = 0; group < groups.size(); ++group) {

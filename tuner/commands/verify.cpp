@@ -168,7 +168,8 @@ bool describe_row(const RowToVerify& row, std::string& text, Json& list) {
 
 int run_verify(const VerifyOptions& options) {
   std::vector<RowToVerify> rows = rows_to_verify(options);
-  const FoundLibrary library = find_library(options.library.string(), options.devices.compile_timeout_s);
+  const FoundLibrary library =
+      find_library(options.library.string(), options.devices.compile_timeout_s);
   if (library.name.empty()) throw Error("{}", library.why_missing);
   const std::vector<DeviceGroup> groups =
       choose_devices(list_devices(options.devices.compile_timeout_s), options.devices);

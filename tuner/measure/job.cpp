@@ -8,12 +8,14 @@ Json to_json(const Job& job) {
     Json further = Json::list();
     for (const FurtherSizes& at : screen->further) {
       further.add(Json::object({{"sizes", at.sizes},
-                                {"problem", at.problem},{"best_ms", at.best_ms},
+                                {"problem", at.problem},
+                                {"best_ms", at.best_ms},
                                 {"judged_at", at.judged_at},
                                 {"below_ms", at.below_ms}}));
     }
     json.set("screen", Json::object({{"sizes", screen->sizes},
-                                     {"problem", screen->problem},{"best_ms", screen->best_ms},
+                                     {"problem", screen->problem},
+                                     {"best_ms", screen->best_ms},
                                      {"further", further},
                                      {"keeps_buffers", screen->keeps_buffers}}));
   } else if (const auto* race = std::get_if<RaceRequest>(&job.request)) {
@@ -33,13 +35,15 @@ Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
     job.candidates.push_back(values.values());
   if (const auto screen = json.find("screen")) {
     ScreenRequest request{(*screen)["sizes"].named_integers(),
-static_cast<std::size_t>((*screen)["problem"].integer()), (*screen)["best_ms"].real(),
+                          static_cast<std::size_t>((*screen)["problem"].integer()),
+                          (*screen)["best_ms"].real(),
                           {},
                           (*screen)["keeps_buffers"].boolean()};
     for (const JsonValue& at : screen->items_of("further")) {
-      request.further.push_back({at["sizes"].named_integers(), static_cast<std::size_t>(at["problem"].integer()), at["best_ms"].real(),
-                                 static_cast<std::size_t>(at["judged_at"].integer()),
-                                 at["below_ms"].real()});
+      request.further.push_back(
+          {at["sizes"].named_integers(), static_cast<std::size_t>(at["problem"].integer()),
+           at["best_ms"].real(), static_cast<std::size_t>(at["judged_at"].integer()),
+           at["below_ms"].real()});
     }
     job.request = std::move(request);
   } else if (const auto race = json.find("race")) {

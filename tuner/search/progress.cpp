@@ -33,8 +33,7 @@ double SearchProgress::best_ms() const {
 
 std::size_t SearchProgress::evaluations_left() const {
   // On a noisy device, luck alone keeps lowering the best time.
-  const double as_good_ms =
-      best_ms() / (1 - std::min(std::max(kLeastGain, mean_error_), 0.99));
+  const double as_good_ms = best_ms() / (1 - std::min(std::max(kLeastGain, mean_error_), 0.99));
   const auto as_good = std::ranges::partition_point(
       best_ms_, [&](double then_ms) { return then_ms >= as_good_ms && then_ms > 0; });
   const auto last_gain = static_cast<std::size_t>(as_good - best_ms_.begin());

@@ -88,8 +88,7 @@ Replayed replay(Search& search, const std::function<Observation(const Configurat
   bool has_converged = false;
   const auto may_start = [&] {
     return pending.size() < limits.jobs &&
-           replayed.evaluations + pending.size() < limits.evaluations &&
-           !has_converged;
+           replayed.evaluations + pending.size() < limits.evaluations && !has_converged;
   };
   while (true) {
     while (may_start()) {

@@ -19,7 +19,8 @@ class Dispatcher {
               std::optional<double> compile_patience_s,
               const std::function<void(const Measurement&)>& on_outcome);
   void race(const std::vector<Configuration>& entrants, const RaceRequest& request);
-  void verify(const Configuration& values, const VerifyRequest& request, const std::string& library);
+  void verify(const Configuration& values, const VerifyRequest& request,
+              const std::string& library);
 
   bool is_running(const std::string& work) const { return running_.contains(work); }
   std::size_t running_orders() const { return orders_.size(); }

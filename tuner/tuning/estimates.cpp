@@ -45,7 +45,8 @@ double Estimates::time_ms(const Measurement& measurement, std::size_t problem) c
     for (const std::size_t other : by_likeness_[timed]) {
       const double measured_ms = measurement.time_at(other);
       if (measured_ms == 0 || best_ms_[other] == 0) continue;
-      return growth * measured_ms * (other == timed ? 1 : kDoubt * best_ms_[timed] / best_ms_[other]);
+      return growth * measured_ms *
+             (other == timed ? 1 : kDoubt * best_ms_[timed] / best_ms_[other]);
     }
   }
   return measurement.time_ms;

@@ -56,7 +56,8 @@ class RecordReader {
           Verification{(*verified)["values"].values(), (*verified)["routine"].text(),
                        (*verified)["library"].text(), verified->text_or("failure"),
                        verified->find("timed_out_s") ? (*verified)["timed_out_s"].real() : 0});
-      for (const JsonValue& time : verified->items_of("call_ms")) read.call_ms.push_back(time.real());
+      for (const JsonValue& time : verified->items_of("call_ms"))
+        read.call_ms.push_back(time.real());
       content_.unfinished.erase(work_name(read.values, read.routine));
     } else {
       content_.ended_searches.insert(json["ended_search"].text());
@@ -321,7 +322,7 @@ void Journal::add(const Verification& verification) {
                                                   {"library", verification.library},
                                                   {"failure", verification.failure},
                                                   {"timed_out_s", verification.timed_out_s},
-{"call_ms", verification.call_ms}})}}));
+                                                  {"call_ms", verification.call_ms}})}}));
   content_.verifications.push_back(verification);
   ++outcomes_;
 }

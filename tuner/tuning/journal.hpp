@@ -30,8 +30,8 @@ struct Verification {
   Configuration values;
   std::string routine;
   std::string library;
-  std::string failure;     // empty if it passed
-  double timed_out_s = 0;  // the limit that it ran into, if it did
+  std::string failure;               // empty if it passed
+  double timed_out_s = 0;            // the limit that it ran into, if it did
   std::vector<double> call_ms = {};  // if calls were timed: with the row, and the library's own
 };
 

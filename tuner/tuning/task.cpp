@@ -16,8 +16,7 @@ using Ending = TaskReport::Ending;
 
 struct Task::State {
   State(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers)
-      : journal(plan.journal_file, plan.conditions(),
-                plan.options.fresh),
+      : journal(plan.journal_file, plan.conditions(), plan.options.fresh),
         dispatcher(pool, group, plan.workload, journal),
         context{plan, *plan.workload, journal, dispatcher, workers, {}},
         scratch(plan.workload->scratch) {}

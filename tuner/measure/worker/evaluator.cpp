@@ -217,7 +217,8 @@ void Evaluator::time_further(const Workload& workload, const ScreenRequest& requ
     times_ms.resize(std::max(times_ms.size(), problem + 1));
     times_ms[problem] = time_ms;
   };
-  if (request.problem > 0 || !request.further.empty()) note(request.problem, entrant.measurement.time_ms);
+  if (request.problem > 0 || !request.further.empty())
+    note(request.problem, entrant.measurement.time_ms);
   for (const FurtherSizes& further : request.further) {
     const double judged_ms = entrant.measurement.time_at(further.judged_at);
     if (judged_ms == 0 || judged_ms >= further.below_ms) continue;

@@ -42,7 +42,8 @@ std::vector<Variation> variations_of(const TaskPlan& plan, const Configuration& 
   constexpr std::int64_t kLeastVaried = 8;
   const std::int64_t size = sizes.at(name);
   std::vector<Variation> found;
-  for (std::int64_t multiple = 1; size >= kLeastVaried && size / multiple > 3 && found.size() < most;
+  for (std::int64_t multiple = 1;
+       size >= kLeastVaried && size / multiple > 3 && found.size() < most;
        multiple *= least_factor(size / multiple)) {
     // Sizes that differ also show a kernel that takes one for another.
     std::int64_t prime = size / multiple - 1;
@@ -62,7 +63,8 @@ std::vector<Variation> variations_of(const TaskPlan& plan, const Configuration& 
   return found;
 }
 
-NamedValues awkward_sizes_near(const TaskPlan& plan, const Configuration& values, NamedValues sizes) {
+NamedValues awkward_sizes_near(const TaskPlan& plan, const Configuration& values,
+                               NamedValues sizes) {
   for (const std::string& name : std::views::keys(plan.workload->family.sizes)) {
     const std::vector<Variation> first = variations_of(plan, values, sizes, name, 1);
     if (!first.empty()) sizes = first[0].sizes;
@@ -100,7 +102,8 @@ std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup
     if (tried.ok() && plan.hazard_of(tried.values) == nullptr && there.allows(tried.values))
       able.push_back(&tried);
   }
-  able = fastest_first(able, [&](const Measurement& one) { return lineup.estimates.time_ms(one, problem); });
+  able = fastest_first(
+      able, [&](const Measurement& one) { return lineup.estimates.time_ms(one, problem); });
   // By the value's place in its list, then by the parameter.
   std::map<std::pair<std::ptrdiff_t, std::size_t>, Configuration> leaders;
   for (const Measurement* tried : able) {
@@ -141,8 +144,9 @@ std::optional<std::string> sizes_that_suit(const TaskContext& context, const Con
       }
     }
     if (right_from == 0) continue;
-    terms.push_back(fmt::format("{} % {} == 0", name,
-                                right_from < chain.size() ? chain[right_from].multiple : sizes.at(name)));
+    terms.push_back(
+        fmt::format("{} % {} == 0", name,
+                    right_from < chain.size() ? chain[right_from].multiple : sizes.at(name)));
   }
   return is_settled && !terms.empty() ? std::optional(join(terms, " && ")) : std::nullopt;
 }
@@ -174,7 +178,8 @@ std::vector<Race> checks_that_count(const TaskContext& context) {
   for (const auto& [sizes, outcomes] : latest) {
     Race race{sizes, {}};
     for (const auto& outcome : outcomes) race.measurements.push_back(outcome.second);
-    if (!is_awkward(context.plan, sizes) || std::ranges::any_of(race.measurements, &Measurement::ok))
+    if (!is_awkward(context.plan, sizes) ||
+        std::ranges::any_of(race.measurements, &Measurement::ok))
       checks.push_back(std::move(race));
   }
   return checks;
@@ -182,7 +187,8 @@ std::vector<Race> checks_that_count(const TaskContext& context) {
 
 AwkwardFindings::AwkwardFindings(const TaskContext& context) {
   for (const Race& race : checks_that_count(context)) {
-    if (!is_awkward(context.plan, race.sizes) || std::ranges::all_of(race.measurements, &Measurement::ok))
+    if (!is_awkward(context.plan, race.sizes) ||
+        std::ranges::all_of(race.measurements, &Measurement::ok))
       continue;
     for (const Measurement& checked : race.measurements)
       (checked.ok() ? right : wrong).push_back(checked.values);
@@ -198,7 +204,8 @@ bool AwkwardFindings::is_likely_right(const Configuration& values) const {
 }
 
 void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
-                            const Configuration& winner, std::size_t problem, PendingChecks& pending) {
+                            const Configuration& winner, std::size_t problem,
+                            PendingChecks& pending) {
   if (!needs_awkward_check(context.plan)) return;
   const NamedValues& own = context.plan.problems[problem].sizes;
   const NamedValues sizes = awkward_sizes_near(context.plan, winner, own);
@@ -243,12 +250,14 @@ void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
     if (fastest[i] == winner[i]) continue;
     const char* quote = kind_of(fastest[i]) == ValueKind::kText ? "'" : "";
     differences.push_back(fmt::format("{0} != {1}{2}{1}", names[i], quote, value_text(fastest[i])));
-    if (std::ranges::none_of(findings.right, [&](const Configuration& one) { return one[i] == fastest[i]; }))
+    if (std::ranges::none_of(findings.right,
+                             [&](const Configuration& one) { return one[i] == fastest[i]; }))
       suspects.push_back(differences.back());
   }
-  pending.note(fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
-                           to_text(name_values(names, fastest)),
-                           join(suspects.empty() ? differences : suspects, " || "), *suits));
+  pending.note(
+      fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
+                  to_text(name_values(names, fastest)),
+                  join(suspects.empty() ? differences : suspects, " || "), *suits));
 }
 
 }  // namespace hone

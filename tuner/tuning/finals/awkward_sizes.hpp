@@ -36,7 +36,8 @@ struct AwkwardFindings {
 
 // Asks for the check of a winner near that problem. If it was wrong, asks for that of others.
 void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
-                            const Configuration& winner, std::size_t problem, PendingChecks& pending);
+                            const Configuration& winner, std::size_t problem,
+                            PendingChecks& pending);
 
 // Asks for checks that find which sizes the fastest of the wrong ones can do. Then notes the
 // constraint that would let it win.

@@ -12,7 +12,8 @@ namespace {
 
 void add_safety_notes(const TaskPlan& plan, const Scoreboard& board, Result& result) {
   for (const Measurement& tried : result.measurements) {
-    if (tried.ok() && plan.hazard_of(tried.values) != nullptr) result.unsafe.push_back(tried.values);
+    if (tried.ok() && plan.hazard_of(tried.values) != nullptr)
+      result.unsafe.push_back(tried.values);
   }
   const Hazard* costliest = nullptr;
   double gain = 0;

@@ -6,7 +6,8 @@ namespace hone {
 
 // From the finals to a result file.
 
-void fill_in_measurements(const TaskContext& context, const Lineup& lineup, const Failures& failures, Result& result);
+void fill_in_measurements(const TaskContext& context, const Lineup& lineup,
+                          const Failures& failures, Result& result);
 
 // The board must have a leader. Also adds the races, the speed-up and the notes on them. Returns
 // why there is no result after all, if there is none.

@@ -11,10 +11,9 @@
 namespace hone {
 
 Crossover::Crossover(TaskContext& context) : context_(context) {
-  const std::int64_t above =
-      context.plan.options.single_size
-          ? std::ranges::max(std::views::values(context.plan.sizes))
-          : context.workload.family.parameters[0].values.back();
+  const std::int64_t above = context.plan.options.single_size
+                                 ? std::ranges::max(std::views::values(context.plan.sizes))
+                                 : context.workload.family.parameters[0].values.back();
   methods_ = {{0}, {above + 1}};
 }
 
@@ -112,11 +111,12 @@ std::optional<std::string> Crossover::conclude(Result& result) {
   }
   // Neighbouring thresholds differ at one size only.
   const Ranking ranking = choose_winner(standings, context_.plan.known.incumbent(),
-                                      0.01 / static_cast<double>(raced.size()));
+                                        0.01 / static_cast<double>(raced.size()));
   const TuneOptions& options = context_.plan.options;
   const bool may_be_cut = !options.single_size && (options.evaluations || !options.sizes.empty()) &&
                           raced.back().size < context_.workload.family.parameters[0].values.back();
-  result.search_finished = result.complete && (!may_be_cut || raced.size() < context_.plan.problems.size());
+  result.search_finished =
+      result.complete && (!may_be_cut || raced.size() < context_.plan.problems.size());
   result.winner = ranking.winner.values;
   result.ties = ranking.ties;
   result.baseline = context_.plan.known.baseline;

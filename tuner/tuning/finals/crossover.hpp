@@ -4,8 +4,8 @@
 
 namespace hone {
 
-// Tunes a threshold family: races its two methods at each problem, smallest first, and works out from
-// those times what each threshold would give.
+// Tunes a threshold family: races its two methods at each problem, smallest first, and works out
+// from those times what each threshold would give.
 class Crossover : public Decision {
  public:
   explicit Crossover(TaskContext& context);

@@ -19,7 +19,8 @@ constexpr std::size_t kMostLibraryFailures = 3;
 }  // namespace
 
 Finals::Finals(TaskContext& context)
-    : context_(context), lineup_(pick_lineup(context, [](const Configuration&) { return true; }, {})) {
+    : context_(context),
+      lineup_(pick_lineup(context, [](const Configuration&) { return true; }, {})) {
   read_journal();
 }
 
@@ -41,7 +42,8 @@ void Finals::plan_checks() {
   const Configuration& leader = board_->leader->winner.values;
   std::set<Configuration> checked;
   const auto check = [&](const Configuration& winner, std::size_t problem) {
-    const RaceRecord* record = pending_.require(context_.journal, plan.problems[problem].sizes, {winner});
+    const RaceRecord* record =
+        pending_.require(context_.journal, plan.problems[problem].sizes, {winner});
     for (const std::string& note : split(record != nullptr ? record->warning : "", '\n'))
       pending_.note(note);
     if (checked.insert(winner).second)
@@ -87,7 +89,8 @@ void Finals::plan_library_calls() {
     if (made == nullptr) library_calls_.emplace_back(values, std::move(request));
     return made;
   };
-  for (const std::string& routine : plan.routines) require(board_->leader->winner.values, {routine});
+  for (const std::string& routine : plan.routines)
+    require(board_->leader->winner.values, {routine});
   if (!plan.times_library || plan.provider.library().empty()) return;
   std::size_t failures = 0;
   for (std::size_t i = 0; i < plan.row_count; ++i) {
@@ -105,7 +108,8 @@ bool Finals::library_is_too_slow() const {
 }
 
 bool Finals::needs_another_round() const {
-  return board_->has_raced && (!board_->leader || board_->has_lost_a_problem || has_new_witnesses_) &&
+  return board_->has_raced &&
+         (!board_->leader || board_->has_lost_a_problem || has_new_witnesses_) &&
          !lineup_.contenders.empty() && rounds_ < kMostRounds && !library_is_too_slow();
 }
 
@@ -157,11 +161,13 @@ bool Finals::dispatch() {
     if (board_->races[i] || lineup_.entrants[i].empty() || dispatcher.is_running(work_name(sizes)))
       continue;
     // Where rows are many, each race has few entrants.
-    const double share = context_.race_share * std::max(0.3, 1 / static_cast<double>(plan.row_count));
+    const double share =
+        context_.race_share * std::max(0.3, 1 / static_cast<double>(plan.row_count));
     // A long search deserves a longer race. Time spent waiting for other tasks does not count.
     const double search_s = dispatcher.cost_s() / static_cast<double>(context_.workers);
-    dispatcher.race(lineup_.entrants[i],
-                    {sizes, share * std::clamp(search_s / 100, plan.device.settings().least_race_s, 5.0)});
+    dispatcher.race(
+        lineup_.entrants[i],
+        {sizes, share * std::clamp(search_s / 100, plan.device.settings().least_race_s, 5.0)});
     return true;
   }
   if (!board_->has_raced || needs_another_round() || library_is_too_slow()) return false;
@@ -195,7 +201,8 @@ std::optional<std::string> Finals::conclude(Result& result) {
 
   result.notes.insert(result.notes.end(), pending_.notes.begin(), pending_.notes.end());
   if (!board_->has_raced || !pending_.checks.empty())
-    result.notes.emplace_back("the run ended before the winner had been checked again at every size");
+    result.notes.emplace_back(
+        "the run ended before the winner had been checked again at every size");
   if (library_calls_.empty()) {
     result.verified = context_.plan.routines;
   } else if (!context_.plan.routines.empty()) {

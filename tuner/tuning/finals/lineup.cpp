@@ -21,7 +21,9 @@ class LineupPicker {
 
   Lineup pick(const std::vector<Configuration>& invited) {
     if (safe_.empty()) return lineup_;
-    const auto overall_ms = [&](const Measurement& one) { return lineup_.estimates.overall_ms(one); };
+    const auto overall_ms = [&](const Measurement& one) {
+      return lineup_.estimates.overall_ms(one);
+    };
     const std::vector<const Measurement*> overall = fastest_first(safe_, overall_ms, lag());
     const std::size_t count = finalists_per_row(overall);
     std::vector<Configuration> everywhere = invited;
@@ -51,14 +53,16 @@ class LineupPicker {
 
   std::size_t finalists_per_row(const std::vector<const Measurement*>& overall) const {
     const Settings& settings = plan_.device.settings();
-    const auto leaders = std::span(overall).first(std::min(overall.size(), settings.most_finalists));
+    const auto leaders =
+        std::span(overall).first(std::min(overall.size(), settings.most_finalists));
     // Races seldom surprise if an inherited row does well, or the search has timed a second size.
     const bool needs_few =
         (plan_.trust == Trust::kInherited &&
          std::ranges::count(leaders, plan_.known.baseline->values, &Measurement::values) > 0) ||
         (overall[0]->time_at(plan_.row_count) > 0 && !plan_.device.is_host);
-    const auto affordable = static_cast<std::size_t>(
-        std::min(context_.race_share, needs_few ? 0.5 : 1) * static_cast<double>(settings.most_finalists));
+    const auto affordable =
+        static_cast<std::size_t>(std::min(context_.race_share, needs_few ? 0.5 : 1) *
+                                 static_cast<double>(settings.most_finalists));
     const std::size_t earned =
         context_.journal.measurements().size() / settings.evaluations_per_finalist;
     return std::max(settings.least_finalists, std::min(earned, affordable) / plan_.row_count);
@@ -75,7 +79,9 @@ class LineupPicker {
   void pick_for(std::size_t row, std::size_t count) {
     constexpr double kLagOfShared = 1.1;
     const PlannedProblem& problem = plan_.problems[row];
-    const auto score_ms = [&](const Measurement& one) { return lineup_.estimates.score_ms(one, row); };
+    const auto score_ms = [&](const Measurement& one) {
+      return lineup_.estimates.score_ms(one, row);
+    };
     std::vector<const Measurement*> fastest = safe_;
     std::erase_if(fastest, [&](const Measurement* one) { return !problem.allows(one->values); });
     fastest = fastest_first(fastest, score_ms, lag());
@@ -107,7 +113,9 @@ class LineupPicker {
   // Of a problem that shares the first one's row.
   bool is_worth_a_race(std::size_t problem) const {
     const std::vector<Configuration>& finalists = lineup_.entrants[0];
-    const auto is_able = [&](const Configuration& one) { return plan_.problems[problem].allows(one); };
+    const auto is_able = [&](const Configuration& one) {
+      return plan_.problems[problem].allows(one);
+    };
     return !finalists.empty() && std::ranges::all_of(finalists, is_able) &&
            plan_.fits_in(problem, plan_.memory_bytes() / 8) &&
            lineup_.estimates.time_ms(*context_.journal.find(finalists[0]), problem) <=
@@ -116,7 +124,8 @@ class LineupPicker {
 
   bool races_everywhere(const Configuration& values) const {
     for (std::size_t row = 0; row < plan_.row_count; ++row) {
-      if (std::ranges::count(lineup_.entrants[row], values) == 0 && plan_.problems[row].allows(values))
+      if (std::ranges::count(lineup_.entrants[row], values) == 0 &&
+          plan_.problems[row].allows(values))
         return false;
     }
     return true;

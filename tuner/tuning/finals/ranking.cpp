@@ -9,8 +9,7 @@
 
 namespace hone {
 
-Standing standing_of(const Configuration& values,
-                     const std::vector<Measurement>& measurements,
+Standing standing_of(const Configuration& values, const std::vector<Measurement>& measurements,
                      std::vector<double> weights) {
   weights.resize(measurements.size(), 1);
   double log_ms = 0;
@@ -25,7 +24,7 @@ Standing standing_of(const Configuration& values,
 }
 
 Ranking choose_winner(const std::vector<Standing>& standings,
-                     const std::optional<Configuration>& incumbent, double least_margin) {
+                      const std::optional<Configuration>& incumbent, double least_margin) {
   const Standing& best = *std::ranges::min_element(standings, {}, &Standing::score_ms);
   const auto lag = [&](const Standing& other) { return other.score_ms / best.score_ms - 1; };
   std::vector<Standing> tied;

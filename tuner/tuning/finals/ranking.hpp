@@ -14,8 +14,7 @@ struct Standing {
 };
 
 // From one measurement for each size, all of them ok. Without weights, they count alike.
-Standing standing_of(const Configuration& values,
-                     const std::vector<Measurement>& measurements,
+Standing standing_of(const Configuration& values, const std::vector<Measurement>& measurements,
                      std::vector<double> weights = {});
 
 struct Ranking {
@@ -26,7 +25,7 @@ struct Ranking {
 // Differences below `least_margin` are ties, however exact the times. The incumbent wins a tie;
 // otherwise the smallest values do, so that two runs name the same winner.
 Ranking choose_winner(const std::vector<Standing>& standings,
-                     const std::optional<Configuration>& incumbent, double least_margin = 0.0025);
+                      const std::optional<Configuration>& incumbent, double least_margin = 0.0025);
 
 struct ProblemStandings {
   std::vector<Standing> standings;

@@ -14,14 +14,16 @@ void collect_failures(const TaskContext& context, const Lineup& lineup, Scoreboa
     const Measurement* screened = context.journal.find(values);
     return screened != nullptr &&
            board.failures
-               .emplace(values, Measurement{values, status, 0, 0, 0, {}, detail, screened->cost_s,
-                                            screened->at_s})
+               .emplace(values,
+                        Measurement{
+                            values, status, 0, 0, 0, {}, detail, screened->cost_s, screened->at_s})
                .second;
   };
   const auto read = [&](const Race& race) {
     for (const Measurement& raced : race.measurements) {
       if (!raced.ok())
-        fail(raced.values, raced.status, fmt::format("at {}: {}", to_text(race.sizes), raced.detail));
+        fail(raced.values, raced.status,
+             fmt::format("at {}: {}", to_text(race.sizes), raced.detail));
     }
   };
   for (const std::optional<RaceRecord>& record : board.races) {
@@ -48,8 +50,8 @@ std::optional<Standing> overall_standing(const TaskContext& context, const Lineu
   std::vector<Measurement> times;
   std::vector<double> weights;
   for (std::size_t i = 0; i < board.races.size(); ++i) {
-    const bool has_times = board.races[i] && std::ranges::any_of(board.races[i]->race.measurements,
-                                                                 &Measurement::ok);
+    const bool has_times =
+        board.races[i] && std::ranges::any_of(board.races[i]->race.measurements, &Measurement::ok);
     if (!has_times && i >= context.plan.row_count) continue;
     const bool is_entrant = std::ranges::count(lineup.entrants[i], values) > 0;
     weights.push_back(context.plan.problems[i].calls);
@@ -90,7 +92,8 @@ Scoreboard::Scoreboard(const TaskContext& context, const Lineup& lineup) {
   for (std::size_t i = 0; i < lineup.entrants.size(); ++i) {
     const std::vector<Configuration>& entrants = lineup.entrants[i];
     const RaceRecord* record =
-        entrants.empty() ? nullptr : context.journal.find_race(context.plan.problems[i].sizes, entrants);
+        entrants.empty() ? nullptr
+                         : context.journal.find_race(context.plan.problems[i].sizes, entrants);
     races.push_back(record == nullptr ? std::nullopt : std::optional(*record));
     has_raced = has_raced && (record != nullptr || entrants.empty());
   }

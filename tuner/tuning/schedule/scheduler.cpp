@@ -41,8 +41,8 @@ Priority priority_of(const Task& task, bool has_budget) {
   // Races need the device and searches the cores. To keep both busy, precisions follow one another,
   // and long searches get more workers, so that the run does not end on their races alone.
   return {-place_in_run(task.report().precision), (task.is_awaited() ? kAwaitedWeight : 1) *
-                                                   std::sqrt(task.usual_evaluations()) /
-                                                   (running + 1)};
+                                                      std::sqrt(task.usual_evaluations()) /
+                                                      (running + 1)};
 }
 
 // Verifying is seconds of compiling. On the host nothing can be timed meanwhile, so the other

@@ -93,10 +93,11 @@ void Explorer::choose_timed_problems() {
   const bool times_shared = plan_.options.search == SearchMode::kAuto &&
                             space_size_ >= kLeastSpaceToTimeShared &&
                             !context_.workload.set().calls_library;
-  std::int64_t spare_bytes =
-      plan_.memory_bytes() / 2 / static_cast<std::int64_t>(std::max<std::size_t>(2, context_.workers));
+  std::int64_t spare_bytes = plan_.memory_bytes() / 2 /
+                             static_cast<std::int64_t>(std::max<std::size_t>(2, context_.workers));
   for (std::size_t i = 0; i < plan_.problems.size(); ++i) {
-    is_kept_.push_back(i < plan_.row_count + (times_shared ? 1 : 0) && plan_.fits_in(i, spare_bytes));
+    is_kept_.push_back(i < plan_.row_count + (times_shared ? 1 : 0) &&
+                       plan_.fits_in(i, spare_bytes));
     if (is_kept_.back()) spare_bytes -= worker_bytes(context_.workload, plan_.problems[i].sizes);
   }
 }
@@ -178,7 +179,8 @@ bool Explorer::choose_row() {
 std::optional<Configuration> Explorer::propose() {
   constexpr std::size_t kProposalsPerUnsafe = 10;
   RowSearch& row = rows_[row_];
-  const bool is_unsafe = row_ == 0 && !unsafe_.empty() && (tried_.size() + 1) % kProposalsPerUnsafe == 0;
+  const bool is_unsafe =
+      row_ == 0 && !unsafe_.empty() && (tried_.size() + 1) % kProposalsPerUnsafe == 0;
   std::deque<Configuration>& queue = is_unsafe ? unsafe_ : row.first;
   std::optional<Configuration> candidate;
   if (queue.empty()) {
@@ -237,7 +239,8 @@ bool Explorer::shares_program(const Configuration& a, std::size_t at_a, const Co
 
 ScreenRequest Explorer::request_for(const std::vector<Configuration>& candidates) const {
   std::vector<std::size_t> order = {row_};
-  ScreenRequest request{plan_.problems[row_].sizes, row_, estimates_.best_ms(row_), {}, is_kept_[row_]};
+  ScreenRequest request{
+      plan_.problems[row_].sizes, row_, estimates_.best_ms(row_), {}, is_kept_[row_]};
   for (const std::size_t other : estimates_.by_likeness(row_)) {
     const auto comes_free = [&](const Configuration& values) {
       return plan_.problems[other].allows(values) && shares_program(values, row_, values, other);
@@ -302,7 +305,8 @@ void Explorer::observe(const Measurement& measurement) {
     const double lag = row.best_ms > 0 ? score_ms / row.best_ms : 1;
     if (lag <= 1) row.best_ms = score_ms;
     // A gain for one row of many counts by more than its share, or it would never be seen.
-    relative_best_ *= std::pow(std::min(lag, 1.0), 1 / std::sqrt(static_cast<double>(rows_.size())));
+    relative_best_ *=
+        std::pow(std::min(lag, 1.0), 1 / std::sqrt(static_cast<double>(rows_.size())));
     least_lag = std::min(least_lag.value_or(lag), lag);
     const double at_least_ms = score_ms / (1 + 2 * relative_error(measurement));
     if (known_.contains(values) && (row.best_known_ms == 0 || at_least_ms < row.best_known_ms))

@@ -113,8 +113,8 @@ bool Screening::is_quick_to_sweep() const {
 }
 
 bool Screening::has_converged() const {
-  return stops_by_itself(context_.plan.options) && has_candidate() && explorer_.evaluations_left() <= 0 &&
-         !is_quick_to_sweep();
+  return stops_by_itself(context_.plan.options) && has_candidate() &&
+         explorer_.evaluations_left() <= 0 && !is_quick_to_sweep();
 }
 
 bool Screening::awaits_a_known_row() const {
