@@ -96,3 +96,23 @@ function(hone_layer target folder)
   add_custom_target(${target}_includes DEPENDS ${stamp})
   add_dependencies(${target} ${target}_includes)
 endfunction()
+
+# Gives `target` the function hone::`name`(), which returns the files below the project's `folder`.
+function(hone_embed target folder name)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${folder}/*)
+  # The list changes when a file is removed, which no time stamp would show.
+  file(CONFIGURE OUTPUT ${name}.txt CONTENT "${files}")
+  add_custom_command(
+    OUTPUT ${name}.cpp
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/${folder} -DOUTPUT=${name}.cpp
+            -DNAME=${name} -P ${script}
+    DEPENDS ${files} ${CMAKE_CURRENT_BINARY_DIR}/${name}.txt ${script}
+    COMMENT "Embedding ${folder}/"
+    VERBATIM)
+  # A target with a generated source would have to wait for the layers beneath it.
+  add_library(hone_${name} OBJECT ${name}.cpp)
+  target_include_directories(hone_${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  set_target_properties(hone_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  target_sources(${target} PRIVATE $<TARGET_OBJECTS:hone_${name}>)
+endfunction()

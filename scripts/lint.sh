@@ -11,7 +11,7 @@ files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 # Most of clang-tidy's time goes on parsing library headers, so it sees each target as one file.
 cmake --preset lint >/dev/null
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/\1/p' build-lint/compile_commands.json |
-  grep -v '/embedded\.cpp$' | sort -u | xargs -d '\n' ls -S |
+  grep -v '/embedded_[a-z]*\.cpp$' | sort -u | xargs -d '\n' ls -S |
   xargs -d '\n' -n 1 -P "$(getconf _NPROCESSORS_ONLN)" clang-tidy-22 -p build-lint --quiet \
     --header-filter="^$PWD/(\./)?(src|tuner|generator|tests|bench|examples|fuzz)/" 2>&1 |
   { grep -v 'warnings\? generated\.$' || true; }

@@ -50,22 +50,7 @@ add_library(Hone::runtime ALIAS hone_runtime_api)
 target_link_libraries(hone_runtime_api INTERFACE $<LINK_ONLY:hone_runtime> hone_database
                                                  OpenCL::OpenCL)
 
-file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
-# The list changes when a file is removed, which no time stamp would show.
-file(CONFIGURE OUTPUT kernel_files.txt CONTENT "${kernel_files}")
-add_custom_command(
-  OUTPUT embedded.cpp
-  COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=embedded.cpp
-          -DNAME=embedded_files -P ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  DEPENDS ${kernel_files} ${CMAKE_CURRENT_BINARY_DIR}/kernel_files.txt
-          ${PROJECT_SOURCE_DIR}/cmake/Embed.cmake
-  COMMENT "Embedding kernels/"
-  VERBATIM)
-# A target of its own, or hone_family would have to wait for the layers beneath it.
-add_library(hone_kernels OBJECT embedded.cpp)
-target_include_directories(hone_kernels PRIVATE .)
-set_target_properties(hone_kernels PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_sources(hone_family PRIVATE $<TARGET_OBJECTS:hone_kernels>)
+hone_embed(hone_family kernels embedded_files)
 
 if(HONE_BUILD_PROGRAMS)
   add_subdirectory(inputs)

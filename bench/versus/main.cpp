@@ -128,7 +128,8 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
   std::vector<std::string> names;
   const auto enter = [&](const std::string& name, const std::string& kernel_set,
                          Configuration values) {
-    const auto checkout = make_clblast_provider({settings.checkout, settings.library}, {}, {"loaded", ""});
+    const auto checkout =
+        make_clblast_provider({settings.checkout, settings.library}, {}, {"loaded", ""});
     Workload& workload = workloads.emplace_back(
         kernel_set == checkout->set() ? checkout->workload(family, Precision::kSingle, device.info)
                                       : assemble_workload(family, kernel_set, Precision::kSingle));

@@ -14,7 +14,8 @@ namespace {
 Workload workload_of(const std::string& name, Precision precision, const NamedValues& values,
                      const std::string& kernel_set) {
   const Family& family = *find_builtin_family(name);
-  const auto checkout = make_clblast_provider({clblast_checkout().value_or(""), {}}, {}, {"loaded", ""});
+  const auto checkout =
+      make_clblast_provider({clblast_checkout().value_or(""), {}}, {}, {"loaded", ""});
   Workload workload = kernel_set == checkout->set()
                           ? checkout->workload(family, precision, first_device().info)
                           : assemble_workload(family, kernel_set, precision);
