@@ -404,7 +404,8 @@ TEST_F(Runtime, TakesRowsByProblemFromThisDevicesResults) {
   measured.values = result.winner;
   measured.time_ms = 1;
   measured.samples = 1;
-  result.measurements = {measured};
+  result.measurements = {measured, measured};
+  result.measurements[1].values = {0, 2};
   replace_file(folder / result_path(result), to_text(result));
   options_.results = folder.path().string();
   EXPECT_EQ(run_right(twice({}, {0, 1}), 10).text, "BROKEN=0 GROUP=1");
