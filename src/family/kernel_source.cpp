@@ -150,15 +150,13 @@ KernelSource read_kernel_source(const Family& family, const std::string& kernel_
 }
 
 NamedValues candidate_defines(const Family& family, const KernelSet& set,
-                              const Configuration& configuration, const Problem& problem) {
-  NamedValues defines = problem.borrowed;
+                              Expression::Variables variables, const NamedValues& borrowed) {
+  NamedValues defines = borrowed;
   for (std::size_t i = 0; i < family.parameters.size(); ++i) {
-    const std::int64_t value = configuration[i];
+    const std::int64_t value = variables[i];
     const bool has_point = std::ranges::count(family.parameters[i].with_point, value) > 0;
     defines[family.parameters[i].name] = has_point ? text_value(value_text(value) + ".0") : value;
   }
-  if (set.varying_defines.empty()) return defines;
-  const std::vector<std::int64_t> variables = family.bind(configuration, problem);
   for (const VaryingDefine& define : set.varying_defines) {
     if (define.when && define.when->evaluate(variables) == 0) continue;
     const auto* expression = std::get_if<Expression>(&define.value);

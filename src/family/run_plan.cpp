@@ -113,7 +113,10 @@ std::string named_scalar_bytes(const Family& family, const std::string& name,
 
 RunPlan plan_run(const Family& family, const Procedure& procedure,
                  const Configuration& configuration, const Problem& problem) {
-  std::vector<std::int64_t> variables = family.bind(configuration, problem);
+  return plan_run(family, procedure, family.bind(configuration, problem));
+}
+
+RunPlan plan_run(const Family& family, const Procedure& procedure, std::vector<std::int64_t> variables) {
   const std::int64_t most_steps = kMaxLaunchesPerRun / std::ssize(procedure.launches);
   const std::int64_t steps =
       procedure.repeat ? value_in(*procedure.repeat, variables, 1, most_steps) : 1;
@@ -131,7 +134,7 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
   }
   if (plan.empty()) {
     throw Error("no launch applies to {}",
-                to_text(name_values(family.parameter_names(), configuration)));
+                to_text(name_values(family.parameter_names(), variables)));
   }
   return plan;
 }

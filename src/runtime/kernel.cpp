@@ -149,7 +149,6 @@ class Kernel::State {
   // Plans the first row that can be planned for the call, after those that have been passed over.
   void decide(Decision& decision, std::vector<std::string> passed_over, cl_int status) {
     const Problem problem{call_.precision, call_.named_sizes(), rows_.borrowed(), device_};
-    planner_.check_sizes(problem);
     while (const auto candidate = rows_.candidate(problem.sizes, passed_over.size())) {
       decision.lacked_memory |= is_lack_of_memory(status);
       try {
@@ -157,6 +156,7 @@ class Kernel::State {
         decision.row = &row_for(*candidate, passed_over);
         return;
       } catch (const Error& error) {
+        planner_.check_sizes(problem);
         passed_over.push_back(row_for(*candidate, {}).text + ": " + error.what());
         status = error.status();
       }

@@ -21,8 +21,11 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
   if (local_bytes_ == 0) local_bytes_ = INT64_MAX;
   for (const auto* constraints : {&family.constraints, &set_.constraints}) {
     for (const Constraint& constraint : *constraints) {
-      (family.varies(constraint.holds) ? row_constraints_ : size_constraints_)
-          .push_back(&constraint);
+      const auto is_size = [&](std::size_t variable) {
+        return variable - family.parameters.size() < family.sizes.size() + family.derived_sizes.size();
+      };
+      const bool has_sizes = std::ranges::any_of(constraint.holds.variables_used(), is_size);
+      (has_sizes ? with_sizes_ : without_sizes_).push_back(&constraint);
       conditions_.push_back(&constraint.holds);
     }
   }
@@ -64,24 +67,23 @@ void Planner::find_uses_of_offsets(const Launch& launch) {
 }
 
 void Planner::check_sizes(const Problem& problem) const {
-  require(size_constraints_, family_.bind(family_.fallback(), problem));
-}
-
-void Planner::require(const std::vector<const Constraint*>& constraints,
-                      Expression::Variables variables) const {
-  for (const Constraint* constraint : constraints) {
-    const auto& [holds, why] = *constraint;
-    if (holds.evaluate(variables) != 0) continue;
-    refuse(fmt::format("{} requires {}{}", family_.name, holds.text(),
-                       why.empty() ? "" : " (" + why + ")"));
+  const std::vector<std::int64_t> variables = family_.bind(family_.fallback(), problem);
+  for (const Constraint* constraint : with_sizes_) {
+    if (!family_.varies(constraint->holds)) require(*constraint, variables);
   }
 }
 
-Planner::BuiltProgram& Planner::program_for(const Configuration& row, const Problem& problem) {
-  auto& [defines, program] =
-      *programs_.try_emplace(candidate_defines(family_, set_, row, problem)).first;
+void Planner::require(const Constraint& constraint, Expression::Variables variables) const {
+  const auto& [holds, why] = constraint;
+  if (holds.evaluate(variables) != 0) return;
+  refuse(fmt::format("{} requires {}{}", family_.name, holds.text(), why.empty() ? "" : " (" + why + ")"));
+}
+
+Planner::BuiltProgram& Planner::program_for(Expression::Variables variables, const NamedValues& borrowed) {
+  auto& [defines, program] = *programs_.try_emplace(candidate_defines(family_, set_, variables, borrowed)).first;
   if (program.failure) throw Error(*program.failure);
   if (program.handle) return program;
+  for (const Constraint* constraint : without_sizes_) require(*constraint, variables);
   try {
     program.handle =
         build_program(queue_, source_.text_with(defines), source_.build_options, cache_folder_);
@@ -95,14 +97,14 @@ Planner::BuiltProgram& Planner::program_for(const Configuration& row, const Prob
 Plan Planner::plan(const Configuration& row, const Problem& problem) {
   Plan plan;
   plan.variables = family_.bind(row, problem);
-  require(row_constraints_, plan.variables);
-  RunPlan launches = plan_run(family_, set_.procedure, row, problem);
+  for (const Constraint* constraint : with_sizes_) require(*constraint, plan.variables);
+  RunPlan launches = plan_run(family_, set_.procedure, plan.variables);
   const std::int64_t limit = std::max(local_bytes_, launches[0].local_memory_limit);
   if (const std::int64_t bytes = set_.local_memory.evaluate(plan.variables); bytes > limit) {
     throw Error(fmt::format("it needs {} bytes of local memory, of {}", bytes, limit),
                 CL_OUT_OF_RESOURCES);
   }
-  BuiltProgram& program = program_for(row, problem);
+  BuiltProgram& program = program_for(plan.variables, problem.borrowed);
   for (PlannedLaunch& launch : launches) {
     Function& function = program.functions
                              .try_emplace(launch.kernel, program.handle.get(), launch.kernel,
@@ -125,13 +127,12 @@ Plan Planner::plan(const Configuration& row, const Problem& problem) {
 }
 
 bool Planner::move(Plan& plan, const Call& call) try {
-  old_variables_ = plan.variables;
+  const auto value = [&](std::size_t i) { return conditions_[i]->evaluate_any(plan.variables).bits; };
+  while (plan.conditions.size() < conditions_.size()) plan.conditions.push_back(value(plan.conditions.size()));
   if (!call.put_offsets_in(plan.variables)) return true;
   if (set_.procedure.repeat) return false;
-  for (const Expression* condition : conditions_) {
-    if (condition->evaluate_any(plan.variables).bits !=
-        condition->evaluate_any(old_variables_).bits)
-      return false;
+  for (std::size_t i = 0; i < conditions_.size(); ++i) {
+    if (value(i) != plan.conditions[i]) return false;
   }
   for (Step& step : plan.steps) {
     const Launch& launch = *step.launch.source;

@@ -22,6 +22,7 @@ struct Step {
 // One row at one set of sizes, ready to enqueue.
 struct Plan {
   std::vector<Step> steps;
+  std::vector<std::int64_t> conditions;  // the values of the Planner's, once it has moved
   std::vector<std::int64_t> variables;              // of Family::bind
   std::map<std::size_t, std::size_t> buffer_bytes;  // of the buffers that the steps take
 };
@@ -56,9 +57,8 @@ class Planner {
 
   bool uses_offsets(const Expression& expression) const;
   void find_uses_of_offsets(const Launch& launch);
-  void require(const std::vector<const Constraint*>& constraints,
-               Expression::Variables variables) const;
-  BuiltProgram& program_for(const Configuration& row, const Problem& problem);
+  void require(const Constraint& constraint, Expression::Variables variables) const;
+  BuiltProgram& program_for(Expression::Variables variables, const NamedValues& borrowed);
 
   QueueInfo queue_;
   const Family& family_;
@@ -66,15 +66,14 @@ class Planner {
   ProgramSource source_;
   std::filesystem::path cache_folder_;
   std::int64_t local_bytes_;
-  std::vector<const Constraint*> size_constraints_;
-  std::vector<const Constraint*> row_constraints_;
+  std::vector<const Constraint*> with_sizes_;
+  std::vector<const Constraint*> without_sizes_;  // checked once for each program
   std::map<NamedValues, BuiltProgram> programs_;  // by their defines
 
   // A plan holds at other offsets while these keep their values.
   std::vector<const Expression*> conditions_;
   std::map<const Launch*, std::vector<std::size_t>> arguments_with_offsets_;
   std::vector<bool> has_offset_;  // by buffer
-  std::vector<std::int64_t> old_variables_;
 };
 
 }  // namespace hone::runtime

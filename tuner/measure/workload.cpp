@@ -41,7 +41,7 @@ std::string data_hashes(const Family& family) {
 }  // namespace
 
 NamedValues Workload::defines(const Configuration& candidate, const NamedValues& sizes) const {
-  return candidate_defines(family, set(), candidate, problem(sizes));
+  return candidate_defines(family, set(), family.bind(candidate, problem(sizes)), borrowed);
 }
 
 NamedValues Workload::program_key(const Configuration& candidate, const NamedValues& sizes) const {
