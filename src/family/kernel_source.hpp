@@ -32,7 +32,8 @@ KernelSource read_kernel_source(const Family& family, const std::string& kernel_
 // The defines that stand between the prelude and the body: the parameters, the borrowed ones and
 // the set's varying defines. Configurations and problems that agree in them share a program.
 // `variables` are those of Family::bind.
-NamedValues candidate_defines(const Family& family, const KernelSet& set, Expression::Variables variables, const NamedValues& borrowed);
+NamedValues candidate_defines(const Family& family, const KernelSet& set,
+                              Expression::Variables variables, const NamedValues& borrowed);
 
 // What a kernel set's build takes beyond its description.
 struct BuildSetup {

@@ -116,7 +116,8 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
   return plan_run(family, procedure, family.bind(configuration, problem));
 }
 
-RunPlan plan_run(const Family& family, const Procedure& procedure, std::vector<std::int64_t> variables) {
+RunPlan plan_run(const Family& family, const Procedure& procedure,
+                 std::vector<std::int64_t> variables) {
   const std::int64_t most_steps = kMaxLaunchesPerRun / std::ssize(procedure.launches);
   const std::int64_t steps =
       procedure.repeat ? value_in(*procedure.repeat, variables, 1, most_steps) : 1;

@@ -45,7 +45,8 @@ inline constexpr std::int64_t kMaxLaunchesPerRun = 100'000;
 RunPlan plan_run(const Family& family, const Procedure& procedure,
                  const Configuration& configuration, const Problem& problem);
 // `variables` are those of Family::bind, here and below.
-RunPlan plan_run(const Family& family, const Procedure& procedure, std::vector<std::int64_t> variables);
+RunPlan plan_run(const Family& family, const Procedure& procedure,
+                 std::vector<std::int64_t> variables);
 
 // The argument's own, or that of the family which it names. Null for other kinds of argument.
 const TypedScalar* typed_scalar_of(const Family& family, const Argument& argument);

@@ -22,7 +22,8 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
   for (const auto* constraints : {&family.constraints, &set_.constraints}) {
     for (const Constraint& constraint : *constraints) {
       const auto is_size = [&](std::size_t variable) {
-        return variable - family.parameters.size() < family.sizes.size() + family.derived_sizes.size();
+        return variable - family.parameters.size() <
+               family.sizes.size() + family.derived_sizes.size();
       };
       const bool has_sizes = std::ranges::any_of(constraint.holds.variables_used(), is_size);
       (has_sizes ? with_sizes_ : without_sizes_).push_back(&constraint);
@@ -76,11 +77,14 @@ void Planner::check_sizes(const Problem& problem) const {
 void Planner::require(const Constraint& constraint, Expression::Variables variables) const {
   const auto& [holds, why] = constraint;
   if (holds.evaluate(variables) != 0) return;
-  refuse(fmt::format("{} requires {}{}", family_.name, holds.text(), why.empty() ? "" : " (" + why + ")"));
+  refuse(fmt::format("{} requires {}{}", family_.name, holds.text(),
+                     why.empty() ? "" : " (" + why + ")"));
 }
 
-Planner::BuiltProgram& Planner::program_for(Expression::Variables variables, const NamedValues& borrowed) {
-  auto& [defines, program] = *programs_.try_emplace(candidate_defines(family_, set_, variables, borrowed)).first;
+Planner::BuiltProgram& Planner::program_for(Expression::Variables variables,
+                                            const NamedValues& borrowed) {
+  auto& [defines, program] =
+      *programs_.try_emplace(candidate_defines(family_, set_, variables, borrowed)).first;
   if (program.failure) throw Error(*program.failure);
   if (program.handle) return program;
   for (const Constraint* constraint : without_sizes_) require(*constraint, variables);
@@ -127,8 +131,11 @@ Plan Planner::plan(const Configuration& row, const Problem& problem) {
 }
 
 bool Planner::move(Plan& plan, const Call& call) try {
-  const auto value = [&](std::size_t i) { return conditions_[i]->evaluate_any(plan.variables).bits; };
-  while (plan.conditions.size() < conditions_.size()) plan.conditions.push_back(value(plan.conditions.size()));
+  const auto value = [&](std::size_t i) {
+    return conditions_[i]->evaluate_any(plan.variables).bits;
+  };
+  while (plan.conditions.size() < conditions_.size())
+    plan.conditions.push_back(value(plan.conditions.size()));
   if (!call.put_offsets_in(plan.variables)) return true;
   if (set_.procedure.repeat) return false;
   for (std::size_t i = 0; i < conditions_.size(); ++i) {

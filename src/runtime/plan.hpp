@@ -23,7 +23,7 @@ struct Step {
 struct Plan {
   std::vector<Step> steps;
   std::vector<std::int64_t> conditions;  // the values of the Planner's, once it has moved
-  std::vector<std::int64_t> variables;              // of Family::bind
+  std::vector<std::int64_t> variables;   // of Family::bind
   std::map<std::size_t, std::size_t> buffer_bytes;  // of the buffers that the steps take
 };
 

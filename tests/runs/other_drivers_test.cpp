@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "tests/runs/run_test.hpp"
+#include "tests/support/test_driver.hpp"
 
 namespace hone::test {
 namespace {
@@ -124,7 +125,7 @@ TEST_F(OtherDrivers, ADriverThatFailsToLoadIsNamedWithTheCause) {
   EXPECT_EQ(alone.status, 1);
   EXPECT_THAT(alone.err, AllOf(names_it, Not(HasSubstr("install"))));
 
-  std::filesystem::copy("/etc/OpenCL/vendors/pocl.icd", folder_ / "vendors");
+  replace_file(folder_ / "vendors/sound.icd", use_test_driver() + "\n");
   const Outcome beside = devices();
   EXPECT_EQ(beside.status, 0);
   EXPECT_THAT(beside.err, names_it);
