@@ -74,6 +74,7 @@ Run run_of(const DeviceIdentity& device, const Tried& tried, const RecordedSpace
   run.family = "recorded";
   run.kernel_set = kClblastSet;
   run.device = device;
+  run.complete = true;
   for (std::size_t i = 0; i < tried.begin()->first.size(); ++i) {
     run.parameter_names.push_back(fmt::format("P{:02}", i));
   }

@@ -36,7 +36,7 @@ class Exporter {
     }
     warn_of_unusual_problem(first, remarks_);
     try {
-      first.result ? add_result(first, group.winner.first, folder) : add_copies(group, folder);
+      first.is_ours() ? add_result(first, group.winner.first, folder) : add_copies(group, folder);
     } catch (const Error& error) {
       throw Error("{}: {}", first.origin, error.what());
     }
@@ -64,7 +64,7 @@ class Exporter {
     for (const Run* run : group.runs) {
       const std::string text =
           is_fastest ? run->text
-                     : without_rivals(run->text, name_values(run->parameter_names, winner), time);
+                     : without_rivals(run->text, run->named(winner), time);
       // The stages of one run may come under one name, from different folders.
       std::string name = folder + run->file_name();
       if (texts_.contains(name) && texts_[name] != text)
@@ -75,7 +75,7 @@ class Exporter {
 
   void add_result(const Run& run, const Configuration& row, const std::string& folder) {
     const Family& family = *run.description;
-    Result result = *run.result;
+    Result result = run;
     result.winner = row;
     if (result.parameter_names != family.parameter_names() ||
         !have_same_names(result.sizes, family.sizes))
@@ -108,7 +108,7 @@ std::vector<Answer> rows_for_clblast(const std::vector<Run>& runs, Barred barred
   std::erase_if(rows, [&](const Answer& row) {
     const Run& run = row.run();
     const Family* family = run.description;
-    if (run.result && (family == nullptr || !family->clblast_tuner)) {
+    if (run.is_ours() && (family == nullptr || !family->clblast_tuner)) {
       remarks.note("skipped {}: CLBlast has no such kernel", run.origin);
       return true;
     }

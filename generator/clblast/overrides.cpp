@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "generator/clblast/export.hpp"
+#include "tables/braces.hpp"
 
 namespace hone {
 namespace {
@@ -80,27 +81,16 @@ static inline int hone_apply_overrides(cl_device_id device) {
 #endif
 )c";
 
-// Octal escapes end after three digits, and a question mark could start a trigraph.
-std::string c_string(std::string_view text) {
-  std::string literal = "\"";
-  for (const char c : text) {
-    const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\' && c != '?';
-    literal +=
-        is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
-  }
-  return literal + '"';
-}
-
 std::string override_line(const Run& run, const Family& family, const Configuration& row) {
   std::vector<std::string> names;
   std::vector<std::string> values;
   for (std::size_t i = 0; i < row.size(); ++i) {
-    names.push_back(c_string(family.parameters[i].name));
+    names.push_back(string_literal(family.parameters[i].name));
     values.push_back(std::to_string(row[i]));
   }
   return fmt::format("  {{{}, {}, {}, {}, {},\n   {{{}}},\n   {{{}}}}},\n",
-                     c_string(run.device.name), c_string(run.device.architecture),
-                     c_string(camel_case(run.family)), number_of(run.precision), row.size(),
+                     string_literal(run.device.name), string_literal(run.device.architecture),
+                     string_literal(camel_case(run.family)), number_of(run.precision), row.size(),
                      join(names, ", "), join(values, ", "));
 }
 

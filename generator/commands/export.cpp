@@ -5,7 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "generator/clblast/export.hpp"
-#include "generator/report/t4.hpp"
+#include "generator/report/report.hpp"
 #include "inputs/inputs.hpp"
 
 namespace hone {

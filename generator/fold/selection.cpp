@@ -4,7 +4,6 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "family/family_reader.hpp"
 #include "generator/fold/naming/device_namer.hpp"
 
 namespace hone {
@@ -64,11 +63,6 @@ void refuse_lookalike_families(const Selection& selection, const Tree& tree,
 }
 
 }  // namespace
-
-const Family* find_description(const std::string& family, const std::vector<Family>& given) {
-  const auto found = std::ranges::find(given, family, &Family::name);
-  return found != given.end() ? &*found : find_builtin_family(family);
-}
 
 Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
                       const GenerateOptions& options, Remarks& remarks) {

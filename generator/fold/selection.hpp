@@ -7,6 +7,7 @@
 #include "generator/fold/plan.hpp"
 #include "generator/fold/table_fold.hpp"
 #include "generator/fold/tree.hpp"
+#include "results/check.hpp"
 
 namespace hone {
 
@@ -17,9 +18,6 @@ struct Selection {
   std::map<std::string, std::map<Precision, RunsByDevice>> runs;
   std::set<std::string> removed_names;  // as filed
 };
-
-// Among those given, else the built-in one, else null.
-const Family* find_description(const std::string& family, const std::vector<Family>& given);
 
 Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
                       const GenerateOptions& options, Remarks& remarks);

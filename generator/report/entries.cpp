@@ -1,53 +1,30 @@
-#include "generator/report/entries.hpp"
-
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <tuple>
 
 #include "base/text.hpp"
+#include "generator/report/report.hpp"
 
 namespace hone {
-namespace {
 
-Entry imported_entry(const RunGroup& group) {
-  const Run& run = group.first();
-  Entry entry{run.family, {}, run.has_scores, "", run.description};
-  if (run.is_part) entry.label += fmt::format(" ({})", join(run.parameter_names, " "));
-  Result& result = entry.result;
-  result.family = run.family;
-  result.precision = run.precision;
-  result.kernel_set = run.kernel_set;
-  result.complete = true;
-  result.device = run.device;
-  result.details.platform_version = run.driver;
-  result.sizes = run.sizes;
-  result.parameter_names = run.parameter_names;
-  for (const auto& [values, time] : group.timings())
-    result.measurements.push_back({values, Status::kOk, time, 0, 1, {}, "", 0, 0});
-  result.winner = std::ranges::min(result.measurements, {}, &Measurement::time_ms).values;
-  return entry;
-}
-
-}  // namespace
-
-std::vector<Entry> entries_of(const std::vector<Run>& runs) {
-  std::map<std::string, RunList> imported;
-  std::vector<Entry> entries;
-  for (const Run& run : runs) {
-    if (run.result) {
-      entries.push_back({run.family, *run.result, false, run.thoroughness.why, run.description});
-    } else {
-      imported[run.table_name()].push_back(&run);
+std::vector<Run> entries_of(const std::vector<Run>& runs) {
+  std::map<std::string, RunList> tables;
+  for (const Run& run : runs) tables[run.table_name()].push_back(&run);
+  std::vector<Run> entries;
+  for (const auto& table : tables) {
+    for (const RunGroup& group : group_runs(table.second)) {
+      Run& entry = entries.emplace_back(group.first());
+      if (entry.is_ours()) continue;
+      const Timings timings = group.timings();
+      entry.winner = fastest(timings).first;
+      for (const auto& [values, time] : timings) entry.measurements.push_back({values, Status::kOk, time, 0, 1, {}, "", 0, 0});
     }
   }
-  for (const auto& table : imported) {
-    for (const RunGroup& group : group_runs(table.second)) entries.push_back(imported_entry(group));
-  }
-  std::ranges::stable_sort(entries, {}, [](const Entry& entry) {
-    return std::tie(entry.result.precision, entry.label);
-  });
+  std::ranges::stable_sort(entries, {}, [](const Run& entry) { return std::pair(entry.precision, label_of(entry)); });
   return entries;
+}
+
+std::string label_of(const Run& entry) {
+  return entry.family + (entry.is_part ? fmt::format(" ({})", join(entry.parameter_names, " ")) : "");
 }
 
 std::vector<double> working_times(const Result& result) {
@@ -56,23 +33,6 @@ std::vector<double> working_times(const Result& result) {
     if (measurement.ok()) times.push_back(measurement.time_ms);
   }
   return times;
-}
-
-std::string rate_text(const Entry& entry) {
-  const Result& result = entry.result;
-  const Family* family = entry.description;
-  if (family == nullptr || family->is_threshold || entry.label != family->name ||
-      !have_same_names(result.sizes, family->sizes)) {
-    return "";
-  }
-  const std::int64_t work = family->work.evaluate(
-      family->bind(family->fallback(), {result.precision,
-                                        result.sizes,
-                                        result.borrowed,
-                                        {result.device, result.details.extensions}}));
-  const double giga = static_cast<double>(work) / result.winner_measurement().time_ms / 1e6;
-  return fmt::format("{:.{}f} {}", giga, giga < 10 ? 2 : 0,
-                     family->work_is_flops ? "GFLOPS" : "GB/s");
 }
 
 std::vector<std::pair<std::string, double>> parameter_effects(const Result& result) {

@@ -15,7 +15,6 @@
 namespace hone {
 namespace {
 
-using Entries = std::vector<const Entry*>;
 // Times of different kernels on one device are as far apart as those of different devices.
 using Subject = std::pair<DeviceIdentity, std::string>;
 
@@ -29,20 +28,40 @@ std::string subject_title(const Subject& subject) {
   return html_text(fmt::format("{}, {} kernels", subject.first.name, subject.second));
 }
 
-std::map<Precision, Entries> by_precision(const Entries& entries) {
-  std::map<Precision, Entries> groups;
-  for (const Entry* entry : entries) groups[entry->result.precision].push_back(entry);
-  return groups;
+bool is_threshold(const Run& entry) {
+  return entry.description != nullptr && entry.description->is_threshold;
 }
 
-std::string comparison_row(const std::string& title, const std::vector<const Entry*>& cells) {
+// "950 GFLOPS" or "310 GB/s", or empty where the family's work is not known.
+std::string rate_text(const Run& entry) {
+  const Family* family = entry.description;
+  if (family == nullptr || family->is_threshold || entry.is_part ||
+      !have_same_names(entry.sizes, family->sizes)) {
+    return "";
+  }
+  const std::int64_t work = family->work.evaluate(
+      family->bind(family->fallback(), {entry.precision,
+                                        entry.sizes,
+                                        entry.borrowed,
+                                        {entry.device, entry.details.extensions}}));
+  const double giga = static_cast<double>(work) / entry.winner_measurement().time_ms / 1e6;
+  return fmt::format("{:.{}f} {}", giga, giga < 10 ? 2 : 0,
+                     family->work_is_flops ? "GFLOPS" : "GB/s");
+}
+
+std::string precision_details(Precision precision, bool has_single, std::string_view title, const std::string& body) {
+  return fmt::format("<details{}><summary>{} {}</summary>\n{}</details>\n",
+                     precision == Precision::kSingle || !has_single ? " open" : "", title, precision_title(precision), body);
+}
+
+std::string comparison_row(const std::string& title, const std::vector<const Run*>& cells) {
   double best_ms = 1e300;
-  for (const Entry* entry : cells) {
-    if (entry != nullptr) best_ms = std::min(best_ms, entry->result.winner_measurement().time_ms);
+  for (const Run* entry : cells) {
+    if (entry != nullptr) best_ms = std::min(best_ms, entry->winner_measurement().time_ms);
   }
   std::string row = fmt::format("<tr><td>{}", html_text(title));
-  for (const Entry* entry : cells) {
-    const double time_ms = entry != nullptr ? entry->result.winner_measurement().time_ms : 0;
+  for (const Run* entry : cells) {
+    const double time_ms = entry != nullptr ? entry->winner_measurement().time_ms : 0;
     row += "<td>" + (entry != nullptr
                          ? "<span>" + format_time(time_ms) + "</span>" + cell_bar(best_ms / time_ms)
                          : "–");
@@ -50,17 +69,17 @@ std::string comparison_row(const std::string& title, const std::vector<const Ent
   return row + '\n';
 }
 
-std::string comparison_section(const std::map<Subject, Entries>& subjects) {
+std::string comparison_section(const std::map<Subject, RunList>& subjects) {
   if (subjects.size() < 2) return "";
-  std::map<Precision, std::map<std::string, std::map<NamedValues, Entries>>> tables;
+  std::map<Precision, std::map<std::string, std::map<NamedValues, RunList>>> tables;
   std::string head = "<tr><th>Family";
   std::size_t column = 0;
   for (const auto& [subject, entries] : subjects) {
     head += fmt::format(R"(<th><a href="#device{}">{}</a>)", column, subject_title(subject));
-    for (const Entry* entry : entries) {
+    for (const Run* entry : entries) {
       // A threshold's time is a mean over as many sizes as that run raced.
-      if (entry->has_scores || entry->is_threshold()) continue;
-      Entries& cells = tables[entry->result.precision][entry->label][entry->result.sizes];
+      if (entry->has_scores || is_threshold(*entry)) continue;
+      RunList& cells = tables[entry->precision][label_of(*entry)][entry->sizes];
       cells.resize(subjects.size());
       cells[column] = entry;
     }
@@ -78,35 +97,31 @@ std::string comparison_section(const std::map<Subject, Entries>& subjects) {
             cells);
       }
     }
-    const bool is_open = precision == Precision::kSingle || !tables.contains(Precision::kSingle);
-    html += fmt::format(
-        "<details{}><summary>Precision {}</summary><div class=\"card "
-        "wide\"><table>{}\n{}</table></div></details>\n",
-        is_open ? " open" : "", precision_title(precision), head, rows);
+    html += precision_details(precision, tables.contains(Precision::kSingle), "Precision",
+                              fmt::format("<div class=\"card wide\"><table>{}\n{}</table></div>", head, rows));
   }
   return html;
 }
 
-Bar speedup_bar(const Entry& entry) {
-  const Result& result = entry.result;
-  if (result.baseline && result.baseline->speedup) {
-    return {entry.label, *result.baseline->speedup,
-            fmt::format("{:.2f}×", *result.baseline->speedup)};
+Bar speedup_bar(const Run& entry) {
+  if (entry.baseline && entry.baseline->speedup) {
+    return {label_of(entry), *entry.baseline->speedup,
+            fmt::format("{:.2f}×", *entry.baseline->speedup)};
   }
-  std::vector<double> times = working_times(result);
+  std::vector<double> times = working_times(entry);
   std::ranges::sort(times);
-  const double speedup = times[times.size() / 2] / result.winner_measurement().time_ms;
-  return {entry.label, speedup, fmt::format("{:.2f}×*", speedup)};
+  const double speedup = times[times.size() / 2] / entry.winner_measurement().time_ms;
+  return {label_of(entry), speedup, fmt::format("{:.2f}×*", speedup)};
 }
 
-std::string speedup_section(const Entries& entries) {
+std::string speedup_section(const RunList& entries) {
   // One huge gain must not flatten the others.
   constexpr double kLongestBar = 8;
   std::map<Precision, std::vector<Bar>> charts;
   double full = 1.25;
-  for (const Entry* entry : entries) {
+  for (const Run* entry : entries) {
     if (entry->has_scores) continue;
-    const Bar& bar = charts[entry->result.precision].emplace_back(speedup_bar(*entry));
+    const Bar& bar = charts[entry->precision].emplace_back(speedup_bar(*entry));
     full = std::max(full, std::min(bar.value, kLongestBar));
   }
   std::string html;
@@ -122,7 +137,7 @@ std::string speedup_section(const Entries& entries) {
   return html;
 }
 
-std::string failure_section(const Entries& entries) {
+std::string failure_section(const RunList& entries) {
   constexpr std::size_t kLongestExample = 300;
   struct Cause {
     double count = 0;
@@ -130,14 +145,14 @@ std::string failure_section(const Entries& entries) {
     std::string example;
   };
   std::map<std::string, Cause> causes;
-  for (const Entry* entry : entries) {
-    for (const Measurement& measurement : entry->result.measurements) {
+  for (const Run* entry : entries) {
+    for (const Measurement& measurement : entry->measurements) {
       if (measurement.ok()) continue;
       std::string name(name_of(measurement.status));
       std::ranges::replace(name, '_', ' ');
       Cause& cause = causes[name];
       ++cause.count;
-      cause.families.insert(entry->label);
+      cause.families.insert(label_of(*entry));
       if (cause.example.empty())
         cause.example = split(measurement.detail, '\n')[0].substr(0, kLongestExample);
     }
@@ -189,8 +204,8 @@ std::string row_code(const NamedValues& row) {
   return html + "</code>";
 }
 
-std::string problems_table(const Entry& entry) {
-  const ProblemRows table = problem_rows(entry.result, entry.description);
+std::string problems_table(const Run& entry) {
+  const ProblemRows table = problem_rows(entry, entry.description);
   std::string html = "<h4>Rows by problem</h4><div class=\"wide\"><table>";
   for (const std::vector<std::string>& line : table.cells) {
     html += "<tr>";
@@ -206,64 +221,57 @@ std::string problems_table(const Entry& entry) {
   return html;
 }
 
-std::string entry_card(const Entry& entry) {
-  const Result& result = entry.result;
+std::string entry_card(const Run& entry) {
   std::vector<std::string> facts;
-  if (result.problems.empty()) {
-    if (!entry.has_scores) facts.push_back(format_time(result.winner_measurement().time_ms));
+  if (entry.problems.empty()) {
+    if (!entry.has_scores) facts.push_back(format_time(entry.winner_measurement().time_ms));
     if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
-    if (!entry.is_threshold()) facts.push_back(problem_name(result.sizes, entry.description));
+    if (!is_threshold(entry)) facts.push_back(problem_name(entry.sizes, entry.description));
   } else {
     facts.emplace_back("the overall row; the charts show means over the problems");
   }
-  if (!result.complete) facts.emplace_back("stopped early");
-  if (!entry.why_slight.empty()) facts.push_back("slight: " + entry.why_slight);
+  if (!entry.complete) facts.emplace_back("stopped early");
+  if (!entry.thoroughness.why.empty()) facts.push_back("slight: " + entry.thoroughness.why);
   std::string html = fmt::format("<div class=\"card\"><h3>{} <span>{}</span></h3>\n<p>{}</p>\n",
-                                 html_text(entry.label), html_text(join(facts, " · ")),
-                                 row_code(name_values(result.parameter_names, result.winner)));
-  if (!result.problems.empty()) html += problems_table(entry);
-  if (!entry.has_scores) html += entry_charts(result);
-  if (!result.verified.empty())
-    html += fmt::format("<p>Verified in {}.</p>\n", html_text(join(result.verified, ", ")));
-  for (const std::string& note : result.notes)
+                                 html_text(label_of(entry)), html_text(join(facts, " · ")),
+                                 row_code(name_values(entry.parameter_names, entry.winner)));
+  if (!entry.problems.empty()) html += problems_table(entry);
+  if (!entry.has_scores) html += entry_charts(entry);
+  if (!entry.verified.empty())
+    html += fmt::format("<p>Verified in {}.</p>\n", html_text(join(entry.verified, ", ")));
+  for (const std::string& note : entry.notes)
     html += fmt::format("<p>Note: {}.</p>\n", html_text(note));
   return html + "</div>\n";
 }
 
-std::string subject_section(const Subject& subject, const Entries& entries, std::size_t index) {
+std::string subject_section(const Subject& subject, const RunList& entries, std::size_t index) {
   const DeviceIdentity& device = subject.first;
   std::set<std::string> drivers;
   std::size_t candidates = 0;
-  for (const Entry* entry : entries) {
-    const DeviceDetails& details = entry->result.details;
-    drivers.insert(details.driver_version.empty() ? details.platform_version
-                                                  : "driver " + details.driver_version);
-    candidates += entry->result.measurements.size();
+  for (const Run* entry : entries) {
+    drivers.insert(entry->details.driver_version);
+    candidates += entry->measurements.size();
   }
   std::string html =
       fmt::format("<h2 id=\"device{}\">{}</h2>\n<p>{}</p>\n<div class=\"card charts\">{}{}</div>\n",
                   index, subject_title(subject),
-                  html_text(fmt::format("{} {} {} · {} · {} candidates", device.vendor, device.type,
+                  html_text(fmt::format("{} {} {} · driver {} · {} candidates", device.vendor, device.type,
                                         device.architecture,
                                         join({drivers.begin(), drivers.end()}, ", "), candidates)),
                   speedup_section(entries), failure_section(entries));
-  const std::map<Precision, Entries> groups = by_precision(entries);
-  for (const auto& [precision, group] : groups) {
-    const bool is_open = precision == Precision::kSingle || !groups.contains(Precision::kSingle);
-    html += fmt::format("<details{}><summary>Each search in precision {}</summary>\n",
-                        is_open ? " open" : "", precision_title(precision));
-    for (const Entry* entry : group) html += entry_card(*entry);
-    html += "</details>\n";
-  }
+  std::map<Precision, std::string> cards;
+  for (const Run* entry : entries) cards[entry->precision] += entry_card(*entry);
+  for (const auto& [precision, body] : cards)
+    html += precision_details(precision, cards.contains(Precision::kSingle), "Each search in precision", body);
   return html;
 }
 
 }  // namespace
 
-std::string report_page(const std::vector<Entry>& entries) {
-  std::map<Subject, Entries> subjects;
-  for (const Entry& entry : entries)
-    subjects[{entry.result.device, entry.result.kernel_set}].push_back(&entry);
+std::string report_page(const std::vector<Run>& entries) {
+  std::map<Subject, RunList> subjects;
+  for (const Run& entry : entries)
+    subjects[{entry.device, entry.kernel_set}].push_back(&entry);
   std::string html = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

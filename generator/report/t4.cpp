@@ -1,9 +1,7 @@
-#include "generator/report/t4.hpp"
-
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "generator/report/entries.hpp"
+#include "generator/report/report.hpp"
 
 namespace hone {
 namespace {
@@ -78,13 +76,12 @@ std::map<std::string, std::string> t4_files(std::vector<Run> runs, Remarks& rema
     return run.device == runs[0].device && run.kernel_set == runs[0].kernel_set;
   });
   std::map<std::string, std::string> texts;
-  for (const Entry& entry : entries_of(runs)) {
-    const Result& result = entry.result;
+  for (const Run& entry : entries_of(runs)) {
     if (entry.has_scores) {
-      remarks.note("skipped {}: its file has scores, not times", entry.label);
+      remarks.note("skipped {}: its file has scores, not times", label_of(entry));
       continue;
     }
-    std::filesystem::path stem = result_path(result).replace_extension();
+    std::filesystem::path stem = result_path(entry).replace_extension();
     if (has_one_subject) stem = stem.filename();
     const auto add = [&](std::string text) {
       std::string name = stem.generic_string() + "_T4.json";
@@ -93,11 +90,11 @@ std::map<std::string, std::string> t4_files(std::vector<Run> runs, Remarks& rema
       }
       texts[name] = std::move(text);
     };
-    if (result.problems.empty())
-      add(t4_text(result, result.sizes, result.winner, result.measurements));
-    for (std::size_t i = 0; i < result.problems.size(); ++i) {
-      const TunedProblem& problem = result.problems[i];
-      add(t4_text(result, problem.sizes, problem.winner, measurements_at(i, result)));
+    if (entry.problems.empty())
+      add(t4_text(entry, entry.sizes, entry.winner, entry.measurements));
+    for (std::size_t i = 0; i < entry.problems.size(); ++i) {
+      const TunedProblem& problem = entry.problems[i];
+      add(t4_text(entry, problem.sizes, problem.winner, measurements_at(i, entry)));
     }
   }
   return texts;

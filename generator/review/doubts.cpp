@@ -26,11 +26,11 @@ bool is_noisy(const Result& result) {
 }
 
 void add_doubts_of_row(const Run& run, const Family& family, std::vector<std::string>& doubts) {
-  const NamedValues row = run.winner();
+  const NamedValues row = run.named(run.winner);
   // For another tuner's stages, generating tells what became of the row.
   const Hazard* hazard =
       family.find_hazard(run.kernel_set, family.configuration_from(row), run.precision);
-  if (hazard != nullptr && run.result) doubts.push_back("unsafe winner: " + hazard->why);
+  if (hazard != nullptr && run.is_ours()) doubts.push_back("unsafe winner: " + hazard->why);
   for (const Parameter& parameter : family.parameters) {
     const auto value = row.find(parameter.name);
     if (value == row.end() || std::ranges::count(parameter.values, value->second) > 0) continue;
@@ -39,7 +39,7 @@ void add_doubts_of_row(const Run& run, const Family& family, std::vector<std::st
   if (!run.has_usual_sizes() && run.problems.empty())
     doubts.push_back("tuned at the unusual size " + problem_name(run.sizes, &family));
   // The built-in kernels have no library whose other routines a row could break.
-  if (run.result && run.result->verified.empty() && run.kernel_set != kBuiltinSet &&
+  if (run.is_ours() && run.verified.empty() && run.kernel_set != kBuiltinSet &&
       !family.is_threshold) {
     doubts.emplace_back("unverified: the winner was not verified in the library");
   }
@@ -49,7 +49,7 @@ void add_doubts_of_speed(const Run& run, const std::vector<Run>& all,
                          std::vector<std::string>& doubts) {
   // Chips of one architecture differ by up to this, and a vendor's by far more.
   constexpr double kOddFactor = 8;
-  const auto& baseline = run.result->baseline;
+  const auto& baseline = run.baseline;
   if (baseline && baseline->speedup.value_or(1) < 0.95) {
     doubts.emplace_back("the winner is slower than the row that the device had");
   }
@@ -68,17 +68,17 @@ std::vector<std::string> doubts_about_one(const Run& run, const std::vector<Run>
   if (!run.complete) doubts.emplace_back("partial run: it was stopped early");
   if (!run.scalars.empty()) doubts.push_back("tuned with the unusual scalars" + run.scalars);
   if (run.description != nullptr) add_doubts_of_row(run, *run.description, doubts);
-  if (!run.result) {
+  if (!run.is_ours()) {
     doubts.emplace_back("unverified: measured by another tuner, and not checked by Hone");
     return doubts;
   }
   if (run.is_stale(sources)) {
     doubts.emplace_back("stale: measured with other kernel sources than the present ones");
   }
-  if (is_noisy(*run.result)) {
+  if (is_noisy(run)) {
     doubts.emplace_back("noise: times varied or drifted, so the device may have been busy");
   }
-  if (!run.result->timer.empty()) doubts.emplace_back("timed by the host's clock");
+  if (!run.timer.empty()) doubts.emplace_back("timed by the host's clock");
   add_doubts_of_speed(run, all, doubts);
   return doubts;
 }
@@ -91,10 +91,10 @@ std::optional<double> time_over(const Run& run, const Run& other) {
   };
   // A threshold's time is a mean over as many sizes as that run raced.
   const bool is_threshold = run.description != nullptr && run.description->is_threshold;
-  if (is_threshold || !run.result || !other.result || problem(run) != problem(other)) {
+  if (is_threshold || !run.is_ours() || !other.is_ours() || problem(run) != problem(other)) {
     return std::nullopt;
   }
-  return run.result->winner_measurement().time_ms / other.result->winner_measurement().time_ms;
+  return run.winner_measurement().time_ms / other.winner_measurement().time_ms;
 }
 
 const Run* most_similar(const Run& run, const std::vector<Run>& all) {

@@ -131,8 +131,10 @@ void remove_private_text(Result& result, const std::vector<std::string>& names) 
   clean(result.build_options);
   std::ranges::for_each(result.notes, clean);
   for (Measurement& measurement : result.measurements) clean(measurement.detail);
-  for (Race& race : result.races) {
-    for (Measurement& measurement : race.measurements) clean(measurement.detail);
+  for (std::vector<Race>* races : {&result.races, &result.checks}) {
+    for (Race& race : *races) {
+      for (Measurement& measurement : race.measurements) clean(measurement.detail);
+    }
   }
   // A driver built from source may say where.
   for (std::string* version : {&result.details.driver_version, &result.details.platform_version}) {

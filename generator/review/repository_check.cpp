@@ -16,8 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::optional<std::string> why_misplaced(const Run& run) {
-  if (!run.result) return "it is in another tuner's format, and belongs to that project";
-  const fs::path proper = kResultsFolder / result_path(*run.result);
+  if (!run.is_ours()) return "it is in another tuner's format, and belongs to that project";
+  const fs::path proper = kResultsFolder / result_path(run);
   const fs::path& path = run.path;
   // Any tag will do, but not those of results that lost to the one beside them.
   const fs::path tag = path.stem().extension();
@@ -28,40 +28,23 @@ std::optional<std::string> why_misplaced(const Run& run) {
   return "it belongs at " + proper.generic_string();
 }
 
-// The lines that `text` has and `generated` lacks.
-std::vector<std::string> surplus_lines(const std::string& text, const std::string& generated) {
-  std::vector<std::string> lines = split(difference({"", text, generated}), '\n');
-  lines.erase(lines.begin(), lines.begin() + 2);
-  std::erase_if(lines, [](const std::string& line) { return !line.starts_with('-'); });
-  for (std::string& line : lines) line = std::string(trim(line.substr(1)));
-  return lines;
-}
-
-// One fault for each header with lines that the results alone do not generate.
+// One fault for each header with a row that the results alone do not generate.
 std::vector<std::string> rows_without_results(const Inputs& results) {
   // A plan writes nothing, so this folder never exists.
   GenerateOptions options;
   options.folder = os::temporary_folder() / fmt::format("hone-empty-{:x}", std::random_device()());
-  std::map<fs::path, std::string> generated;
-  for (const FileChange& change : plan_generation(results, options).files) {
-    generated[change.path] = change.after.value_or("");
-  }
+  const std::vector<FileChange> generated = plan_generation(results, options).files;
   std::vector<std::string> faults;
-  for (const std::string& family : families_in(kDatabaseFolder)) {
-    for (const Precision precision : kPrecisions) {
-      const fs::path header = header_path(kDatabaseFolder, family, precision);
-      if (!fs::exists(header)) continue;
-      const auto expected = generated.find(header_path(options.folder, family, precision));
-      if (expected == generated.end()) {
-        faults.push_back(header.generic_string() + ": its rows have no result");
-        continue;
-      }
-      std::vector<std::string> lines =
-          surplus_lines(read_text(header, kMaxHeaderBytes), expected->second);
-      if (lines.empty()) continue;
-      lines.resize(std::min<std::size_t>(lines.size(), 4));
-      faults.push_back(
-          fmt::format("{}: there is no result for {}", header.generic_string(), join(lines, " ")));
+  for (const auto& [family, headers] : read_tree(kDatabaseFolder, kHoneDialect).families) {
+    for (const auto& [precision, header] : headers) {
+      const auto file = std::ranges::find(generated, header_path(options.folder, family, precision), &FileChange::path);
+      const Table expected = file == generated.end() ? Table() : parse_headers(file->after.value(), "").at(0).table;
+      std::vector<RowChange> changes;
+      add_row_changes(expected, header.table, changes, changes);
+      if (changes.empty()) continue;
+      const RowChange first = std::ranges::min(changes, {}, [](const RowChange& one) { return one.key.level; });
+      faults.push_back(fmt::format("{}: there is no result for the row of {}",
+                                   header_path(kDatabaseFolder, family, precision).generic_string(), describe(first.key)));
     }
   }
   return faults;
@@ -70,22 +53,21 @@ std::vector<std::string> rows_without_results(const Inputs& results) {
 }  // namespace
 
 std::optional<std::string> why_foreign(const Run& run) {
-  const Result& result = *run.result;
   const Family* family = run.description;
   if (family == nullptr) {
     return fmt::format("Hone has no family {} with the kernel set '{}' and these parameters",
-                       result.family, result.kernel_set);
+                       run.family, run.kernel_set);
   }
-  if (std::ranges::count(family->precisions, result.precision) == 0) {
-    return fmt::format("{} does not exist in precision {}", result.family,
-                       number_of(result.precision));
+  if (std::ranges::count(family->precisions, run.precision) == 0) {
+    return fmt::format("{} does not exist in precision {}", run.family,
+                       number_of(run.precision));
   }
   for (const auto& size : family->sizes) {
-    if (!result.sizes.contains(size.first)) return "its sizes are not those of " + result.family;
+    if (!run.sizes.contains(size.first)) return "its sizes are not those of " + run.family;
   }
-  for (const std::string& name : result.parameter_names) {
+  for (const std::string& name : run.parameter_names) {
     if (std::ranges::count(family->parameters, name, &Parameter::name) == 0) {
-      return fmt::format("{} has no parameter {}", result.family, name);
+      return fmt::format("{} has no parameter {}", run.family, name);
     }
   }
   return std::nullopt;
@@ -96,10 +78,10 @@ RepositoryState read_repository() {
   std::vector<std::string>& faults = state.results.faults;
   const std::vector<std::string> names = local_names();
   for (const Run& run : state.results.runs) {
-    for (const auto& why : {run.result ? why_foreign(run) : std::nullopt, why_misplaced(run)}) {
+    for (const auto& why : {run.is_ours() ? why_foreign(run) : std::nullopt, why_misplaced(run)}) {
       if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
     }
-    if (const auto place = run.result
+    if (const auto place = run.is_ours()
                                ? find_private_text(JsonValue::parse(run.text, run.origin), names)
                                : std::nullopt)
       faults.push_back(printable(*place) +

@@ -36,7 +36,7 @@ class Review {
     }
     if (fs::exists(kResultsFolder)) noting_faults([&] { check_results(); });
     for (const Run& run : all_) {
-      if (run.result && result_names_.contains(run.path.generic_string())) changed_.push_back(&run);
+      if (run.is_ours() && result_names_.contains(run.path.generic_string())) changed_.push_back(&run);
     }
     warnings_ = doubts_about(changed_, all_);
     warn_of_lost_results();
@@ -47,7 +47,7 @@ class Review {
                                       count > kMostReviewLines ? ", ..." : ""));
     }
     for (Run& run : all_) {
-      if (std::ranges::count(changed_, &run) > 0) take_committed_row_as_baseline(*run.result);
+      if (std::ranges::count(changed_, &run) > 0) take_committed_row_as_baseline(run);
     }
   }
 
@@ -63,7 +63,7 @@ class Review {
     for (const Run* run : changed_) devices[run->device].push_back(run);
     for (const auto& [device, runs] : devices) {
       std::set<std::string> drivers;
-      for (const Run* run : runs) drivers.insert(run->driver);
+      for (const Run* run : runs) drivers.insert(run->details.driver_version);
       const std::string facts = fmt::format("{} {}, driver {}.", device.vendor, device.type,
                                             join({drivers.begin(), drivers.end()}, " and "));
       text += fmt::format("## {}\n\n{}\n\n{}", markdown(describe(RowKey{device})), markdown(facts),

@@ -28,40 +28,39 @@ bool keeps_its_row(const Result& result) {
 }
 
 std::optional<double> gain_of(const Run& run) {
-  const bool has_gain = run.result && run.result->baseline && run.result->baseline->speedup > 0.0;
-  return has_gain ? run.result->baseline->speedup : std::nullopt;
+  const bool has_gain = run.is_ours() && run.baseline && run.baseline->speedup > 0.0;
+  return has_gain ? run.baseline->speedup : std::nullopt;
 }
 
 std::vector<std::string> winner_line(const Run& run, const Run* similar) {
-  if (!run.result)
+  if (!run.is_ours())
     return {run.table_name(),
             "from another tuner",
             "-",
             std::to_string(run.times.size()),
             "not timed",
             "-"};
-  const Result& result = *run.result;
   NamedValues old;
   std::string gain = "there was none that runs";
-  if (const auto& baseline = result.baseline) {
-    old = name_values(result.parameter_names, baseline->values);
+  if (const auto& baseline = run.baseline) {
+    old = name_values(run.parameter_names, baseline->values);
     gain = fmt::format("{} the {} row",
-                       keeps_its_row(result) ? "the same as"
+                       keeps_its_row(run) ? "the same as"
                        : gain_of(run)        ? factor_text(gain_of(run)) + " as fast as"
                                              : "not timed against",
                        baseline->level);
   }
-  const Measurement& winner = result.winner_measurement();
+  const Measurement& winner = run.winner_measurement();
   return {run.table_name(),
-          change_text(run.winner(), old, kMostValuesShown),
+          change_text(run.named(run.winner), old, kMostValuesShown),
           fmt::format("{} ±{:.0f}%", format_time(winner.time_ms), 100 * winner.spread),
-          std::to_string(result.measurements.size()),
+          std::to_string(run.measurements.size()),
           gain,
           similar == nullptr
               ? "none"
               : fmt::format("{} as fast as {}, {} row", factor_text(time_over(*similar, run)),
                             similar->device.name,
-                            similar->winner() == run.winner() ? "same" : "another")};
+                            similar->named(similar->winner) == run.named(run.winner) ? "same" : "another")};
 }
 
 // A line for each family and a column for each precision.
@@ -74,7 +73,7 @@ std::string winners_grid(const RunList& runs, const std::vector<Run>& all) {
     if (similar != nullptr) devices.insert(similar->device.name);
     precisions.insert(run->precision);
     families[run->family][run->precision].push_back(
-        (run->result && keeps_its_row(*run->result) ? "same" : factor_text(gain_of(*run))) +
+        (run->is_ours() && keeps_its_row(*run) ? "same" : factor_text(gain_of(*run))) +
         (similar != nullptr ? " / " + factor_text(time_over(*similar, *run)) : ""));
   }
   Cells rows = {{"family"}};
@@ -97,7 +96,7 @@ std::string problem_rows_text(const RunList& runs, std::size_t most_problems) {
   for (const Run* run : runs) {
     if (run->problems.empty()) continue;
     problems += run->problems.size();
-    const ProblemRows rows = problem_rows(*run->result, run->description);
+    const ProblemRows rows = problem_rows(*run, run->description);
     std::vector<std::string> legend;
     legend.reserve(rows.rows.size());
     for (const NamedValues& row : rows.rows)
@@ -137,12 +136,12 @@ DefaultChange overall_change(const RowChange& change, const std::vector<Run>& al
   const std::optional<NamedValues>& old = change.before ? change.before : change.above;
   for (const Run& run : all) {
     const RowKey& key = change.key;
-    if (!old || !run.result || run.family != change.family || run.precision != change.precision ||
+    if (!old || !run.is_ours() || run.family != change.family || run.precision != change.precision ||
         run.kernel_set != change.kernel_set ||
         key_at(key.level, run.device) != key_at(key.level, key.device))
       continue;
-    const auto speed = time_ratio(values_in(*old, *run.result),
-                                  values_in(*change.after, *run.result), *run.result);
+    const auto speed = time_ratio(values_in(*old, run),
+                                  values_in(*change.after, run), run);
     if (!speed) continue;
     found.effects.push_back(fmt::format("{} as fast on {}", factor_text(speed), run.device.name));
     found.worst = std::min(found.worst, *speed);

@@ -33,9 +33,9 @@ void keep_first_baseline(Result& result, const Result& first) {
 }
 
 bool is_same_run(Result result, const Run& held) {
-  result.baseline = held.result->baseline;
-  result.notes = held.result->notes;
-  return to_text(result) == to_text(*held.result) &&
+  result.baseline = held.baseline;
+  result.notes = held.notes;
+  return to_text(result) == to_text(held) &&
          !find_private_text(JsonValue::parse(held.text, held.origin), {});
 }
 
@@ -58,25 +58,25 @@ void Contribution::add(std::vector<Run> runs, const std::vector<std::string>& lo
   keep_best_runs(runs, remarks);
   // Other tuners' files have no date, so those given now take the place of a row's earlier ones.
   std::erase_if(all_, [&](const Run& held) {
-    return !held.result && std::ranges::any_of(runs, [&](const Run& run) {
+    return !held.is_ours() && std::ranges::any_of(runs, [&](const Run& run) {
       return is_same_row(run, held) && run.parameter_names == held.parameter_names;
     });
   });
   for (const Run& run : runs) {
     // Those get a folder named after their content, since they share their names.
-    run.result ? add_one(run, local_names, remarks)
+    run.is_ours() ? add_one(run, local_names, remarks)
                : put(run, fs::path(fingerprint(run.text)) / run.file_name());
   }
 }
 
 void Contribution::add_one(Run run, const std::vector<std::string>& local_names, Remarks& remarks) {
-  Result& result = *run.result;
+  Result& result = run;
   remove_private_text(result, local_names);
   const auto same =
       std::ranges::find_if(all_, [&](const Run& held) { return can_replace(run, held); });
   if (same != all_.end() && is_same_run(result, *same)) return;
   for (const Run& held : all_) {
-    if (!held.result || !is_same_row(held, run) || !is_better(held, run)) continue;
+    if (!held.is_ours() || !is_same_row(held, run) || !is_better(held, run)) continue;
     const bool is_rival = can_replace(held, run) || can_replace(run, held);
     // Even a toy run is worth keeping for the wrong answers that it found at its size.
     const bool adds_nothing = is_rival || (result.problems.empty() && run.wrong.empty());
@@ -90,7 +90,7 @@ void Contribution::add_one(Run run, const std::vector<std::string>& local_names,
   fs::path name = result_path(result);
   if (same != all_.end()) {
     name = same->path.lexically_relative(folder_);
-    if (contributed_.contains(same->path)) keep_first_baseline(result, *same->result);
+    if (contributed_.contains(same->path)) keep_first_baseline(result, *same);
   } else if (std::ranges::count(all_, folder_ / name, &Run::path) > 0 ||
              run.path.filename() == tagged_result_path(result).filename()) {
     name = tagged_result_path(result);

@@ -14,15 +14,15 @@ namespace {
 std::string device_facts(const DeviceIdentity& device, const RunList& runs) {
   std::map<std::string, std::set<std::string>> facts;
   for (const Run* run : runs) {
-    facts["Platform"].insert(run->result ? run->result->details.platform_version : run->driver);
-    if (!run->result) continue;
-    const DeviceDetails& details = run->result->details;
+    facts["Platform"].insert(run->details.platform_version);
+    if (!run->is_ours()) continue;
+    const DeviceDetails& details = run->details;
     facts["Driver"].insert(details.driver_version);
     facts["Hardware"].insert(
         fmt::format("{} compute units at {} MHz", details.compute_units, details.clock_mhz));
-    facts["Search"].insert(run->result->search);
-    if (!run->result->build_options.empty())
-      facts["Build options"].insert(run->result->build_options);
+    facts["Search"].insert(run->search);
+    if (!run->build_options.empty())
+      facts["Build options"].insert(run->build_options);
   }
   Cells rows = {{"Device", std::string(trim(fmt::format("{} {} {}", device.vendor, device.type,
                                                         device.architecture)))}};
@@ -48,8 +48,8 @@ std::string verified_text(const RunList& runs) {
   std::size_t passed = 0;
   std::map<std::string_view, std::size_t> failures;
   for (const Run* run : runs) {
-    if (!run->result) continue;
-    const Result& result = *run->result;
+    if (!run->is_ours()) continue;
+    const Result& result = *run;
     for (const Measurement& one : result.measurements)
       ++(one.ok() ? passed : failures[name_of(one.status)]);
     if (!result.verified.empty())

@@ -103,7 +103,7 @@ class Submission {
     if (arguments_.results.empty() && !destination_.commits_results()) prefer_uncommitted(runs);
     std::vector<std::string> faults;
     for (const Run& run : runs) {
-      const auto why = run.result ? why_foreign(run) : std::nullopt;
+      const auto why = run.is_ours() ? why_foreign(run) : std::nullopt;
       if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
     }
     refuse_faults(faults);

@@ -5,19 +5,14 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
-#include "clblast/result_json.hpp"
+#include "clblast/result_reader.hpp"
 #include "space/family_space.hpp"
 
 namespace hone {
 namespace {
 
-struct Timing {
+struct FileEntry {
   NamedValues parameters;
-  double time = 0;
-};
-
-struct Timed {
-  Configuration values;
   double time = 0;
 };
 
@@ -80,14 +75,14 @@ Fields device_fields(const Result& result) {
 
 // CLBlast's routine tuner reads by line, so the layout is part of the format.
 std::string file_text(const std::vector<Fields>& parts, int precision, const std::string& kernel,
-                      const std::vector<Timing>& timings) {
+                      const std::vector<FileEntry>& timings) {
   std::string text = "{\n";
   for (const Fields& fields : parts) {
     for (const auto& [key, value] : fields)
       text += fmt::format("  {}: {},\n", Json(key).line(), Json(value).line());
   }
   std::vector<std::string> entries;
-  for (Timing timing : timings) {
+  for (FileEntry timing : timings) {
     timing.parameters["PRECISION"] = precision;
     std::vector<std::string> pairs;
     for (const auto& [name, value] : timing.parameters) {
@@ -103,21 +98,21 @@ std::string file_text(const std::vector<Fields>& parts, int precision, const std
 
 std::string file_text(const Result& result, const Family& family, const std::string& kernel_family,
                       const std::string& kernel, const Fields& middle,
-                      const std::vector<Timing>& timings) {
+                      const std::vector<FileEntry>& timings) {
   const int precision = number_of(result.precision);
   const Fields head = {{"kernel_family", kernel_family}, {"precision", std::to_string(precision)}};
   return file_text({head, middle, device_fields(result), origin_fields(result, family)}, precision,
                    kernel, timings);
 }
 
-Fields best_fields(const std::string& kernel, const Timing& best) {
+Fields best_fields(const std::string& kernel, const FileEntry& best) {
   return {{"best_kernel", kernel},
           {"best_time", fmt::format("{:.2f}", best.time)},
           {"best_parameters", to_text(best.parameters)}};
 }
 
 ClblastFile stage_file(const Result& result, const Family& family, const Stage& stage,
-                       const std::vector<Timing>& timings) {
+                       const std::vector<FileEntry>& timings) {
   const std::string& suffix = family.clblast_tuner->suffix;
   const bool is_routine = suffix.starts_with("routine_");
   const std::string name =
@@ -125,7 +120,7 @@ ClblastFile stage_file(const Result& result, const Family& family, const Stage& 
                   number_of(result.precision));
   if (timings.empty()) return {name, ""};
 
-  Timing best = std::ranges::min(timings, {}, &Timing::time);
+  FileEntry best = std::ranges::min(timings, {}, &FileEntry::time);
   if (!is_routine) best.parameters["PRECISION"] = number_of(result.precision);
   Fields fields = best_fields(stage.kernel, best);
   const Fields arguments = argument_fields(result, family);
@@ -164,7 +159,7 @@ double drift_of(std::vector<double> ratios) {
 }
 
 // Finalists have their times from the race, and the others theirs from the search, on that scale.
-std::vector<Timed> timed_configurations(const Result& result, const Family& family,
+Timings timed_configurations(const Result& result, const Family& family,
                                         std::optional<std::size_t> launch) {
   const auto time_of = [&](const Measurement& one) {
     if (!one.ok()) return 0.0;
@@ -180,7 +175,7 @@ std::vector<Timed> timed_configurations(const Result& result, const Family& fami
     }
   }
   if (!raced.contains(result.winner)) raced.clear();
-  std::vector<Timed> all;
+  Timings all;
   std::vector<double> ratios;
   for (const Measurement& searched : result.measurements) {
     const double time = time_of(searched);
@@ -188,14 +183,14 @@ std::vector<Timed> timed_configurations(const Result& result, const Family& fami
     if (time > 0 && finalist != raced.end()) ratios.push_back(finalist->second / time);
     // A time of zero would make CLBlast's script divide by it.
     if (time > 0 || (searched.ok() && finalist != raced.end()))
-      all.push_back({searched.values, time});
+      all.emplace_back(searched.values, time);
   }
   const double drift = drift_of(ratios);
-  for (Timed& timed : all) {
-    if (raced.contains(timed.values)) {
-      timed.time = raced.at(timed.values);
+  for (auto& timed : all) {
+    if (raced.contains(timed.first)) {
+      timed.second = raced.at(timed.first);
     } else if (drift != 1) {
-      timed.time = rounded(timed.time * drift, 5);
+      timed.second = rounded(timed.second * drift, 5);
     }
   }
   return all;
@@ -203,54 +198,54 @@ std::vector<Timed> timed_configurations(const Result& result, const Family& fami
 
 // Where a stage reports only some parameters, keeps for each of their values the configuration
 // that is otherwise most like the winner.
-void keep_one_for_each_report(std::vector<Timed>& all, const Result& result, const Stage& stage) {
-  const auto part = [&](const Timed& timed) {
+void keep_one_for_each_report(Timings& all, const Result& result, const Stage& stage) {
+  const auto part = [&](const Timings::value_type& timed) {
     std::pair<Configuration, int> reported_and_distance;
-    for (std::size_t i = 0; i < timed.values.size(); ++i) {
+    for (std::size_t i = 0; i < timed.first.size(); ++i) {
       if (std::ranges::count(stage.reported, result.parameter_names[i]) > 0) {
-        reported_and_distance.first.push_back(timed.values[i]);
-      } else if (timed.values[i] != result.winner[i]) {
+        reported_and_distance.first.push_back(timed.first[i]);
+      } else if (timed.first[i] != result.winner[i]) {
         const auto& listed = stage.values.at(result.parameter_names[i]);
-        reported_and_distance.second += std::ranges::count(listed, timed.values[i]) > 0 ? 1 : 2;
+        reported_and_distance.second += std::ranges::count(listed, timed.first[i]) > 0 ? 1 : 2;
       }
     }
     return reported_and_distance;
   };
   std::ranges::stable_sort(all, {}, part);
-  const auto same = [&](const Timed& a, const Timed& b) { return part(a).first == part(b).first; };
+  const auto same = [&](const auto& a, const auto& b) { return part(a).first == part(b).first; };
   all.erase(std::unique(all.begin(), all.end(), same), all.end());
 }
 
 // Without those that are as fast as the winner here, which CLBlast's script would pick instead.
-std::vector<Timing> led_by_winner(const std::vector<Timed>& all, const Result& result,
+std::vector<FileEntry> led_by_winner(const Timings& all, const Result& result,
                                   const Stage& stage, std::size_t& left_out) {
-  const auto winner = std::ranges::find(all, result.winner, &Timed::values);
+  const auto winner = std::ranges::find(all, result.winner, &Timings::value_type::first);
   if (winner == all.end()) throw Error("the winner has no time for the stage {}", stage.name);
-  std::vector<Timing> timings;
-  for (const Timed& timed : all) {
-    if (timed.values != result.winner && timed.time <= winner->time) {
+  std::vector<FileEntry> timings;
+  for (const auto& timed : all) {
+    if (timed.first != result.winner && timed.second <= winner->second) {
       ++left_out;
       continue;
     }
-    NamedValues parameters = name_values(result.parameter_names, timed.values);
+    NamedValues parameters = name_values(result.parameter_names, timed.first);
     std::erase_if(parameters, [&](const auto& named) {
       return std::ranges::count(stage.reported, named.first) == 0;
     });
-    timings.push_back({std::move(parameters), timed.time});
+    timings.push_back({std::move(parameters), timed.second});
   }
   return timings;
 }
 
 // Each in the first stage that lists it, else in the first of all. The winner is always in that
 // one too, since CLBlast's routine tuner reads no other.
-std::vector<std::vector<Timing>> sort_into_stages(const std::vector<Timing>& timings,
+std::vector<std::vector<FileEntry>> sort_into_stages(const std::vector<FileEntry>& timings,
                                                   const Result& result, const Family& family) {
   std::vector<Space> spaces;
   for (const Stage& stage : family.clblast_tuner->stages) {
     spaces.push_back(stage_space(family, stage, {result.precision, result.sizes, {}}, {}));
   }
-  std::vector<std::vector<Timing>> stages(spaces.size());
-  for (const Timing& timing : timings) {
+  std::vector<std::vector<FileEntry>> stages(spaces.size());
+  for (const FileEntry& timing : timings) {
     const Configuration values = family.configuration_from(timing.parameters);
     const auto home = std::ranges::find_if(spaces, [&](const Space& space) {
       const auto is_listed = [](const Dimension& dimension, std::int64_t value) {
@@ -270,15 +265,15 @@ std::vector<std::vector<Timing>> sort_into_stages(const std::vector<Timing>& tim
 ClblastExport export_for_clblast(const Result& result, const Family& family) {
   const std::vector<Stage>& stages = family.clblast_tuner.value().stages;
   ClblastExport exported;
-  std::vector<std::vector<Timing>> timings;
+  std::vector<std::vector<FileEntry>> timings;
   if (stages[0].launch) {
     for (const Stage& stage : stages) {
-      std::vector<Timed> all = timed_configurations(result, family, stage.launch);
+      Timings all = timed_configurations(result, family, stage.launch);
       keep_one_for_each_report(all, result, stage);
       timings.push_back(led_by_winner(all, result, stage, exported.left_out));
     }
   } else {
-    const std::vector<Timed> all = timed_configurations(result, family, std::nullopt);
+    const Timings all = timed_configurations(result, family, std::nullopt);
     timings =
         sort_into_stages(led_by_winner(all, result, stages[0], exported.left_out), result, family);
   }
@@ -291,17 +286,17 @@ ClblastExport export_for_clblast(const Result& result, const Family& family) {
 std::string without_rivals(std::string_view text, const NamedValues& winner, double time) {
   ClblastSection file;
   read_clblast_sections(text, "", false, [&](ClblastSection read) { file = std::move(read); });
-  std::vector<Timing> timings;
+  std::vector<FileEntry> timings;
   auto values = file.values.begin();
   for (const double its_time : file.times) {
-    Timing timing{{}, its_time};
+    FileEntry timing{{}, its_time};
     for (const std::string& name : file.names) timing.parameters[name] = *values++;
     if (its_time > time || std::ranges::includes(timing.parameters, winner))
       timings.push_back(timing);
   }
   if (timings.empty()) return "";
   const std::string kernel = file.fields["kernel"];
-  Fields head = best_fields(kernel, std::ranges::min(timings, {}, &Timing::time));
+  Fields head = best_fields(kernel, std::ranges::min(timings, {}, &FileEntry::time));
   const std::string precision = file.fields["precision"];
   head.insert(head.begin(),
               {{"kernel_family", file.fields["kernel_family"]}, {"precision", precision}});
@@ -318,7 +313,7 @@ ClblastFile export_single_size(const Result& result, const Family& family) {
   for (const std::string name : {"m", "n", "k"}) {
     fields.emplace_back("arg_" + name, std::to_string(race.sizes.at(name)));
   }
-  std::vector<Timing> timings;
+  std::vector<FileEntry> timings;
   timings.reserve(race.measurements.size());
   for (const Measurement& method : race.measurements) {
     timings.push_back({name_values(result.parameter_names, method.values), method.time_ms});

@@ -1,5 +1,3 @@
-#include "clblast/result_json.hpp"
-
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -8,9 +6,8 @@
 #include <utility>
 
 #include "base/error.hpp"
-#include "base/json.hpp"
 #include "base/text.hpp"
-#include "tables/run.hpp"
+#include "clblast/result_reader.hpp"
 
 namespace hone {
 namespace {
@@ -20,14 +17,15 @@ class SectionBuilder {
  public:
   SectionBuilder(const std::string& origin, bool is_database,
                  const std::function<void(ClblastSection)>& take)
-      : origin_(origin), is_database_(is_database), take_(take) {}
+      : origin_(origin), top_(is_database ? 2 : 0), take_(take) {}
 
-  bool null() { return other(); }
-  bool boolean(bool /*value*/) { return other(); }
-  bool binary(nlohmann::json::binary_t& /*value*/) { return other(); }
-  bool number_integer(std::int64_t value) { return number(static_cast<double>(value)); }
-  bool number_unsigned(std::uint64_t value) { return number(static_cast<double>(value)); }
-  bool number_float(double value, const std::string& /*text*/) { return number(value); }
+  bool null() { return add(nullptr, std::nullopt); }
+  bool boolean(bool /*value*/) { return null(); }
+  bool binary(nlohmann::json::binary_t& /*value*/) { return null(); }
+  bool number_integer(std::int64_t value) { return add(nullptr, static_cast<double>(value)); }
+  bool number_unsigned(std::uint64_t value) { return add(nullptr, static_cast<double>(value)); }
+  bool number_float(double value, const std::string& /*text*/) { return add(nullptr, value); }
+  bool string(std::string& text) { return add(&text, std::nullopt); }
   bool start_object(std::size_t /*size*/) { return open(false); }
   bool start_array(std::size_t /*size*/) { return open(true); }
   bool end_object() { return close(); }
@@ -35,24 +33,6 @@ class SectionBuilder {
 
   bool key(std::string& name) {
     frames_.back().key = name;
-    return true;
-  }
-
-  bool string(std::string& text) {
-    const Slot slot = next_slot();
-    if (slot == Slot::kField) {
-      set_field(text);
-    } else if (slot == Slot::kName) {
-      add_name(text);
-    } else if (slot == Slot::kKernel) {
-      if (section_.fields.try_emplace("kernel", text).first->second != text) {
-        fail("the results are of different kernels");
-      }
-    } else if (slot == Slot::kJoinedValues) {
-      add_joined(text);
-    } else if (slot != Slot::kIgnored) {
-      refuse(slot);
-    }
     return true;
   }
 
@@ -64,58 +44,19 @@ class SectionBuilder {
   }
 
  private:
-  // What a value means, given where it stands.
-  enum class Slot {
-    kIgnored,
-    kDatabase,
-    kSections,
-    kSection,
-    kField,
-    kNames,
-    kName,
-    kResults,
-    kResult,
-    kKernel,
-    kTime,
-    kJoinedValues,
-    kParameters,
-    kValue
-  };
-
+  // An object or a list that is open.
   struct Frame {
-    Slot slot;
     bool is_list;
     std::size_t count = 0;
-    std::string key;
+    std::string key = {};
   };
 
-  Slot next_slot() {
-    if (frames_.empty()) return is_database_ ? Slot::kDatabase : Slot::kSection;
-    Frame& parent = frames_.back();
-    ++parent.count;
-    switch (parent.slot) {
-      case Slot::kParameters:
-        return Slot::kValue;
-      case Slot::kDatabase:
-        return parent.key == "sections" ? Slot::kSections : Slot::kIgnored;
-      case Slot::kSections:
-        return Slot::kSection;
-      case Slot::kSection:
-        if (parent.key == "results") return Slot::kResults;
-        return parent.key == "parameter_names" ? Slot::kNames : Slot::kField;
-      case Slot::kNames:
-        return Slot::kName;
-      case Slot::kResults:
-        return Slot::kResult;
-      case Slot::kResult:
-        if (parent.is_list) return parent.count == 1 ? Slot::kJoinedValues : Slot::kTime;
-        if (parent.key == "time") return Slot::kTime;
-        if (parent.key == "parameters") return Slot::kParameters;
-        return parent.key == "kernel" ? Slot::kKernel : Slot::kIgnored;
-      default:
-        return Slot::kIgnored;
-    }
+  // Whether the next value lies `depth` levels below the key `name` of a section.
+  bool is_at(std::string_view name, std::size_t depth) const {
+    return frames_.size() == top_ + 1 + depth && is_in_sections() && frames_[top_].key == name;
   }
+
+  bool is_in_sections() const { return top_ == 0 || (!frames_.empty() && frames_[0].key == "sections"); }
 
   std::string place() const {
     std::string path;
@@ -127,81 +68,71 @@ class SectionBuilder {
 
   [[noreturn]] void fail(std::string_view cause) const { throw Error("{}: {}", place(), cause); }
 
-  static bool is_list(Slot slot) {
-    return slot == Slot::kSections || slot == Slot::kNames || slot == Slot::kResults;
-  }
-
-  static bool is_object(Slot slot) {
-    return slot == Slot::kDatabase || slot == Slot::kSection || slot == Slot::kParameters;
-  }
-
-  [[noreturn]] void refuse(Slot slot) const {
-    if (is_list(slot)) fail("expected a list");
-    if (is_object(slot) || slot == Slot::kResult) fail("expected an object");
-    fail(slot == Slot::kTime || slot == Slot::kValue ? "expected a number" : "expected a string");
-  }
-
-  bool other() {
-    const Slot slot = next_slot();
-    if (slot != Slot::kIgnored && slot != Slot::kField) refuse(slot);
-    return true;
-  }
-
-  bool number(double value) {
-    const Slot slot = next_slot();
-    if (slot == Slot::kValue) {
-      add_named(frames_.back().key, value);
-    } else if (slot == Slot::kTime) {
-      if (time_) fail("the result has two times");
-      time_ = value;
-    } else if (slot == Slot::kField) {
-      set_field(fmt::format("{}", value));
-    } else if (slot != Slot::kIgnored) {
-      refuse(slot);
+  bool add(const std::string* text, std::optional<double> number) {
+    if (!frames_.empty()) ++frames_.back().count;
+    const auto as_number = [&] {
+      if (!number) fail("expected a number");
+      return *number;
+    };
+    const auto as_text = [&]() -> const std::string& {
+      if (text == nullptr) fail("expected a string");
+      return *text;
+    };
+    if (is_at("results", 3) && frames_[top_ + 2].key == "parameters") {
+      add_named(frames_.back().key, as_number());
+    } else if (is_at("results", 2)) {
+      const Frame& result = frames_.back();
+      if (result.is_list && result.count == 1) {
+        add_joined(as_text());
+      } else if (result.is_list || result.key == "time") {
+        if (std::exchange(time_, as_number())) fail("the result has two times");
+      } else if (result.key == "kernel" && section_.fields.try_emplace("kernel", as_text()).first->second != as_text()) {
+        fail("the results are of different kernels");
+      }
+    } else if (is_at("parameter_names", 1)) {
+      add_name(as_text());
+    } else if (frames_.empty() || is_at("results", 1) || (frames_.size() <= top_ && is_in_sections())) {
+      fail("expected an object");
+    } else if (frames_.size() == top_ + 1 && is_in_sections() && (text != nullptr || number) &&
+               !section_.fields.emplace(frames_.back().key, number ? fmt::format("{}", *number) : *text).second) {
+      fail("the key is given twice");
     }
     return true;
   }
 
-  bool open(bool as_list) {
-    const Slot slot = next_slot();
-    const bool takes_any = slot == Slot::kIgnored || slot == Slot::kField || slot == Slot::kResult;
-    if (!takes_any && !(as_list ? is_list(slot) : is_object(slot))) refuse(slot);
+  bool open(bool is_list) {
+    if (!frames_.empty()) ++frames_.back().count;
     if (frames_.size() == kMaxJsonDepth) {
       throw Error("{}: nested deeper than the limit of {} levels", origin_, kMaxJsonDepth);
     }
-    if (slot == Slot::kResults && std::exchange(section_.has_results, true)) {
-      fail("the key is given twice");
-    }
-    has_sections_ = has_sections_ || slot == Slot::kSections;
-    frames_.push_back({slot, as_list, 0, {}});
+    if (is_list && (frames_.empty() || (frames_.size() == top_ && is_in_sections()))) fail("expected an object");
+    if (is_at("results", 0) && std::exchange(section_.has_results, true)) fail("the key is given twice");
+    has_sections_ = has_sections_ || is_in_sections();
+    frames_.push_back({is_list});
     return true;
   }
 
   bool close() {
-    const Slot slot = frames_.back().slot;
     frames_.pop_back();
-    if (slot == Slot::kResult) finish_result();
-    if (slot == Slot::kDatabase && !has_sections_) fail("'sections' is missing");
-    if (slot == Slot::kSection) {
-      section_.place = place();
-      if (section_.values.size() != section_.times.size() * section_.names.size()) {
-        fail("the results do not have one value for each parameter");
-      }
-      take_(std::exchange(section_, {}));
+    if (is_at("results", 1)) finish_result();
+    if (frames_.empty() && !has_sections_) fail("'sections' is missing");
+    if (frames_.size() != top_ || !is_in_sections()) return true;
+    section_.place = place();
+    if (section_.values.size() != section_.times.size() * section_.names.size()) {
+      fail("the results do not have one value for each parameter");
     }
+    take_(std::exchange(section_, {}));
     return true;
   }
 
-  void set_field(const std::string& text) {
-    if (!section_.fields.emplace(frames_.back().key, text).second) fail("the key is given twice");
+  void limit_parameters(std::size_t count) const {
+    if (count > kMaxTableParameters) fail(fmt::format("more than the limit of {} parameters", kMaxTableParameters));
   }
 
   void add_name(const std::string& name) {
     if (!is_identifier(name)) fail("expected a name of letters, digits and underscores");
     if (std::ranges::count(section_.names, name) > 0) fail("the parameter is named twice");
-    if (section_.names.size() == kMaxTableParameters) {
-      fail(fmt::format("more than the limit of {} parameters", kMaxTableParameters));
-    }
+    limit_parameters(section_.names.size() + 1);
     section_.names.push_back(name);
   }
 
@@ -225,9 +156,7 @@ class SectionBuilder {
   }
 
   void add_joined(const std::string& text) {
-    if (std::ranges::count(text, ',') >= std::int64_t{kMaxTableParameters}) {
-      fail(fmt::format("more than the limit of {} parameters", kMaxTableParameters));
-    }
+    limit_parameters(static_cast<std::size_t>(std::ranges::count(text, ',')) + 1);
     for (const std::string& part : split(text, ',')) {
       const auto value = parse_integer(trim(part));
       if (!value || *value < 0) fail("expected whole numbers with commas between them");
@@ -252,7 +181,7 @@ class SectionBuilder {
   static constexpr std::int64_t kUnset = -1;
 
   const std::string& origin_;
-  bool is_database_;
+  std::size_t top_;  // how many frames lie around a section
   const std::function<void(ClblastSection)>& take_;
   bool has_sections_ = false;
   std::vector<Frame> frames_;

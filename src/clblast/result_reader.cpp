@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
-#include "clblast/result_json.hpp"
 #include "results/check.hpp"
 #include "tables/table.hpp"
 
@@ -73,15 +72,15 @@ std::string family_in(const ClblastSection& section) {
 }
 
 void read_circumstances(const ClblastSection& section, Run& run) {
-  run.driver = field_or_empty(section, "platform_version");
+  run.details.platform_version = run.details.driver_version = field_or_empty(section, "platform_version");
+  run.details.clock_mhz = parse_integer(field_or_empty(section, "device_core_clock")).value_or(0);
+  run.details.compute_units = parse_integer(field_or_empty(section, "device_compute_units")).value_or(0);
   for (const auto& [key, text] : section.fields) {
     if (key == "arg_alpha" || key == "arg_beta") {
       const bool is_usual = parse_real(text) == 2.0 || text == "2.00+0.50i" || text == "2+0.5i";
       if (!is_usual) run.scalars += fmt::format(" {}={}", key.substr(4), text);
     } else if (key.starts_with("arg_")) {
       run.sizes[key.substr(4)] = parse_integer(text).value_or(0);
-    } else if (key == "device_core_clock" || key == "device_compute_units") {
-      run.setting += text + ' ';
     }
   }
 }
@@ -139,6 +138,7 @@ std::optional<Run> run_from_section(const ClblastSection& section, Remarks& rema
   if (!precision) throw Error("{}: precision: expected 16, 32, 64, 3232 or 6464", section.place);
   run.precision = *precision;
   run.kernel_set = kClblastSet;
+  run.complete = true;
   run.device = identity_in(section);
   run.is_part = run.family == "xdot";
   run.has_scores = run.family == "gemm_routine";
@@ -147,6 +147,7 @@ std::optional<Run> run_from_section(const ClblastSection& section, Remarks& rema
   }
   read_circumstances(section, run);
   read_timings(section, run, remarks);
+  run.winner = run.configuration(static_cast<std::size_t>(std::ranges::min_element(run.times) - run.times.begin()));
   return run;
 }
 
@@ -155,7 +156,7 @@ std::string content_fingerprint(const Run& run) {
   std::uint64_t hash = 0;
   for (const std::int64_t value : run.values) hash = hash * 31 + static_cast<std::uint64_t>(value);
   for (const double time : run.times) hash = hash * 31 + static_cast<std::uint64_t>(time * 1e6);
-  return fmt::format("{:016x} {}", hash, run.setting);
+  return fmt::format("{:016x} {} {}", hash, run.details.compute_units, run.details.clock_mhz);
 }
 
 bool has_clblast_keys(std::string_view text) {

@@ -19,26 +19,25 @@ struct Conditions {
 
 // Empty if it can be applied.
 std::string why_unusable(const Run& run, const Conditions& now) {
-  const Result& result = *run.result;
   const bool is_winner = run.kernel_set == kClblastSet;
   const std::string tune =
       is_winner ? "repeat its hone tune --clblast command" : "repeat its hone tune command";
   if (!run.complete) return "its run was stopped early; " + tune;
   if (run.is_stale()) return "it was measured with the kernels of another version of Hone; " + tune;
-  if (run.driver != now.driver) {
-    return fmt::format("it was measured with the driver {}, and this is {}; {}", run.driver,
+  if (run.details.driver_version != now.driver) {
+    return fmt::format("it was measured with the driver {}, and this is {}; {}", run.details.driver_version,
                        now.driver, tune);
   }
   if (!is_winner && now.serves_all) return "";
-  if (is_winner && result.verified.empty() &&
+  if (is_winner && run.verified.empty() &&
       !run.description->kernel_sets.at(kClblastSet).calls_library) {
     return "its winner was not verified in CLBlast; " + tune + " without --no-verify";
   }
-  if (!is_winner && std::ranges::count(result.problems, 0, &TunedProblem::library_ms) ==
-                        std::ssize(result.problems)) {
+  if (!is_winner && std::ranges::count(run.problems, 0, &TunedProblem::library_ms) ==
+                        std::ssize(run.problems)) {
     return "it has no times of CLBlast's calls; tune with --problems where CLBlast is installed";
   }
-  if (result.library == now.library) return "";
+  if (run.library == now.library) return "";
   return "it was not measured with this build of CLBlast; " + tune +
          ", with --library if that is not the system's";
 }
@@ -47,13 +46,13 @@ void take_products(const Answer& answer, Servings& servings) {
   // Problems that differ only in their leading dimensions have one shape, and all must gain.
   std::set<Shape> without_gain;
   for (const auto& [sizes, best] : answer.problems()) {
-    const Result& result = *best.run->result;
+    const Result& result = *best.run;
     const auto problem = std::ranges::find(result.problems, sizes, &TunedProblem::sizes);
     if (problem == result.problems.end() || problem->library_ms == 0) continue;
     const Shape shape = shape_of(result.precision, sizes);
     servings.timed.insert(shape);
     servings.products.emplace(shape, name_values(result.parameter_names, problem->winner));
-    if (!is_worth_serving(*problem) || problem->winner != best.times.timings[0].first)
+    if (!is_worth_serving(*problem) || problem->winner != best.timings[0].first)
       without_gain.insert(shape);
   }
   for (const Shape& shape : without_gain) servings.products.erase(shape);
@@ -62,7 +61,7 @@ void take_products(const Answer& answer, Servings& servings) {
 // Only a result's own winner was verified, so no other row of it may stand in.
 void take_winner(const Answer& answer, Servings& servings) {
   const Run& run = answer.run();
-  if (answer.overall() == run.winner() && !answer.wrong.contains(run.winner())) {
+  if (answer.overall() == run.named(run.winner) && !answer.wrong.contains(run.named(run.winner))) {
     servings.winners[{run.family, run.precision}] = answer.overall();
   } else {
     servings.troubles.push_back(run.origin +

@@ -213,11 +213,15 @@ Configuration values_in(const NamedValues& row, const Result& result) {
   return values;
 }
 
+const Family* find_description(const std::string& family, std::span<const Family> given) {
+  const auto found = std::ranges::find(given, family, &Family::name);
+  return found != given.end() ? &*found : find_builtin_family(family);
+}
+
 const Family* description_for(const std::string& family, const std::string& kernel_set,
                               const std::vector<std::string>& parameter_names,
                               std::span<const Family> given) {
-  const auto named = std::ranges::find(given, family, &Family::name);
-  const Family* found = named != given.end() ? &*named : find_builtin_family(family);
+  const Family* found = find_description(family, given);
   if (found == nullptr || !found->kernel_sets.contains(kernel_set)) return nullptr;
   const std::vector<std::string> names = found->parameter_names();
   return std::ranges::find_first_of(names, parameter_names) == names.end() ? nullptr : found;

@@ -12,8 +12,10 @@
 // docs/submitting.md lists the rules.
 namespace hone {
 
-// The description that a result of this family was tuned with, among those given or built in. Null
-// if there is none, or it is of another family that only has the same name.
+// Among those given, else the built-in one, else null.
+const Family* find_description(const std::string& family, std::span<const Family> given);
+
+// The same, but null if it is of another family that only has the same name.
 const Family* description_for(const std::string& family, const std::string& kernel_set,
                               const std::vector<std::string>& parameter_names,
                               std::span<const Family> given = {});

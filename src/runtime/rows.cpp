@@ -47,7 +47,7 @@ void Rows::add_own_results(cl_device_id device, Table table, const Options& opti
   const std::string driver = query_text(device, CL_DRIVER_VERSION);
   const auto takes = [&](const Run& run) {
     return run.device == device_ && (!options.only_current_results ||
-                                     (run.complete && run.driver == driver && !run.is_stale()));
+                                     (run.complete && run.details.driver_version == driver && !run.is_stale()));
   };
   Remarks remarks;
   from_results_ = add_results(table, options.results, remarks, {{&family_, 1}}, {.takes = takes});

@@ -63,7 +63,7 @@ std::set<NamedValues> passes_of(const NamedValues& values, const Run& run) {
   Configuration own;
   for (const auto& value : values) own.push_back(value.second);
   std::set<NamedValues> all;
-  if (own.size() != run.parameter_names.size() || name_values(run.parameter_names, own) != values)
+  if (own.size() != run.parameter_names.size() || run.named(own) != values)
     return all;
   for (const auto& [sizes, passed] : run.passed) {
     if (passed.contains(own)) all.insert(sizes);
@@ -80,7 +80,7 @@ bool is_better(const Run& a, const Run& b, bool at_one_problem) {
     const int shortfall = at_one_problem ? run.thoroughness.of_search : run.thoroughness.shortfall;
     return std::tuple(run.complete, -shortfall, run.source,
                       !at_one_problem && run.problems.size() > 1, run.finished,
-                      run.scalars.empty() && run.has_usual_sizes(), version_numbers(run.driver),
+                      run.scalars.empty() && run.has_usual_sizes(), version_numbers(run.details.driver_version),
                       run.parameter_names.size(), run.sizes);
   };
   return rank(a) > rank(b);
@@ -99,7 +99,7 @@ bool covers(const Result& a, const Result& b) {
 }
 
 bool can_replace(const Run& a, const Run& b) {
-  return is_same_row(a, b) && a.result && b.result && covers(*a.result, *b.result);
+  return is_same_row(a, b) && a.is_ours() && b.is_ours() && covers(a, b);
 }
 
 void keep_best_runs(std::vector<Run>& runs, Remarks& remarks) {
@@ -155,14 +155,14 @@ bool is_same_problem(const Run& a, const Run& b) {
 
 std::vector<RunGroup> group_runs(RunList runs, bool by_setting) {
   const auto content = [](const Run* run) {
-    return std::tie(run->source, run->order, run->device, run->driver, run->sizes, run->scalars,
+    return std::tie(run->source, run->order, run->device, run->details.driver_version, run->sizes, run->scalars,
                     run->parameter_names);
   };
   std::ranges::stable_sort(runs, {}, content);
   const auto belong_together = [&](const Run& a, const Run& b) {
-    if (a.source == Run::Source::kHone || b.source == Run::Source::kHone) return a.order == b.order;
-    return is_same_problem(a, b) && a.device == b.device && a.driver == b.driver &&
-           (by_setting ? a.setting == b.setting : a.source == b.source);
+    if (a.is_ours() || b.is_ours()) return a.order == b.order;
+    return is_same_problem(a, b) && a.device == b.device && a.details.driver_version == b.details.driver_version &&
+           (by_setting ? a.details == b.details : a.source == b.source);
   };
   std::vector<RunGroup> groups;
   for (const Run* run : runs) {
@@ -206,7 +206,7 @@ void Answer::find_wrong_answers(const Run& best) {
       continue;
     for (const auto& [sizes, configurations] : run->wrong) {
       for (const Configuration& configuration : configurations) {
-        const NamedValues values = name_values(run->parameter_names, configuration);
+        const NamedValues values = run->named(configuration);
         std::set<NamedValues> passes;
         bool is_forgiven = false;
         for (const Run* other : runs) {
@@ -214,7 +214,7 @@ void Answer::find_wrong_answers(const Run& best) {
           const bool has_same_source = other->source_hash == run->source_hash;
           if (!is_later && !has_same_source) continue;
           std::set<NamedValues> its = passes_of(values, *other);
-          if (is_later && (!has_same_source || other->driver != run->driver) && its.contains(sizes))
+          if (is_later && (!has_same_source || other->details.driver_version != run->details.driver_version) && its.contains(sizes))
             is_forgiven = true;
           passes.merge(its);
         }
@@ -242,16 +242,13 @@ bool Answer::has_passed(const NamedValues& values, const NamedValues* sizes) con
 
 void Answer::lead_with(RunGroup group, Remarks& remarks) {
   const Run& run = group.first();
-  const auto named = [&](const Configuration& one) {
-    return name_values(run.parameter_names, one);
-  };
   const auto is_safe = [&](const Configuration& one) {
-    return !hazard_of(named(one), run) &&
-           (purpose_.depends_on_sizes || !wrong.contains(named(one)));
+    return !hazard_of(run.named(one), run) &&
+           (purpose_.depends_on_sizes || !wrong.contains(run.named(one)));
   };
   Timings timings = group.timings();
   auto best = fastest_where(timings, is_safe);
-  if (const NamedValues first = named(fastest(timings).first);
+  if (const NamedValues first = run.named(fastest(timings).first);
       const Hazard* hazard = hazard_of(first, run)) {
     const bool is_waivable = !description_->find_hazard(
         purpose_.kernel_set, description_->configuration_from(first), run.precision, true);
@@ -264,12 +261,12 @@ void Answer::lead_with(RunGroup group, Remarks& remarks) {
   if (best == timings.end())
     return remarks.warn("skipped {}: every safe configuration gave wrong answers", run.origin);
   // One that was right where the best went wrong can serve every size.
-  if (const auto failures = wrong_at_.find(named(best->first)); failures != wrong_at_.end()) {
+  if (const auto failures = wrong_at_.find(run.named(best->first)); failures != wrong_at_.end()) {
     const auto right = fastest_where(timings, [&](const Configuration& one) {
       const auto has_passed_at = [&](const NamedValues& sizes) {
-        return has_passed(named(one), &sizes);
+        return has_passed(run.named(one), &sizes);
       };
-      return !wrong.contains(named(one)) && std::ranges::all_of(failures->second, has_passed_at) &&
+      return !wrong.contains(run.named(one)) && std::ranges::all_of(failures->second, has_passed_at) &&
              is_safe(one);
     });
     remarks.note("{} on {}: {} was wrong at {}, so it serves only sizes at which it passed",
@@ -284,7 +281,7 @@ void Answer::lead_with(RunGroup group, Remarks& remarks) {
 NamedValues Answer::overall() const {
   NamedValues values;
   for (const RunGroup& leader : leaders)
-    values.merge(name_values(leader.first().parameter_names, leader.winner.first));
+    values.merge(leader.first().named(leader.winner.first));
   return values;
 }
 
@@ -299,21 +296,18 @@ std::map<NamedValues, ProblemAnswer> Answer::problems() const {
         (one.thoroughness.of_search > 0 && !run().thoroughness.is_slight())) {
       continue;
     }
-    std::vector<ProblemTimes> its = one.problems;
-    if (its.empty()) its.push_back({one.sizes, group.timings(), one.failed});
-    for (ProblemTimes& times : its) {
-      const auto best = fastest_where(times.timings, [&](const Configuration& configuration) {
-        const NamedValues values = name_values(one.parameter_names, configuration);
-        return (!wrong.contains(values) || wrong.at(values).contains(times.sizes)) &&
-               !hazard_of(values, one);
+    const auto add = [&](const NamedValues& sizes, Timings timings) {
+      const auto best = fastest_where(timings, [&](const Configuration& values) {
+        const auto known = wrong.find(one.named(values));
+        return (known == wrong.end() || known->second.contains(sizes)) && !hazard_of(one.named(values), one);
       });
-      if (best == times.timings.end() || all.contains(times.sizes)) continue;
-      std::iter_swap(best, times.timings.begin());
-      for (auto& timing : times.timings)
-        timing.second = std::max(timing.second, times.timings[0].second);
-      ProblemAnswer& answer = all[times.sizes];
-      answer = {&one, std::move(times)};
-    }
+      if (best == timings.end()) return;
+      std::iter_swap(best, timings.begin());
+      for (auto& timing : timings) timing.second = std::max(timing.second, timings[0].second);
+      all.try_emplace(sizes, ProblemAnswer{&one, std::move(timings)});
+    };
+    if (one.problems.empty()) add(one.sizes, group.timings());
+    for (const TunedProblem& problem : one.problems) add(problem.sizes, timings_at(problem, one));
   }
   return all;
 }
@@ -325,7 +319,7 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   if (!purpose_.depends_on_sizes) return row;
   for (const auto& [sizes, problem] : problems()) {
     row.problems[sizes] =
-        to_columns(name_values(problem.run->parameter_names, problem.times.timings[0].first));
+        to_columns(problem.run->named(problem.timings[0].first));
   }
   for (const auto& [values, passes] : wrong) row.wrong[to_columns(values)] = passes;
   if (old != nullptr) {
@@ -345,7 +339,7 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   std::ranges::stable_sort(timings, {}, &Timings::value_type::second);
   std::vector<Configuration> right;
   for (const auto& timing : timings) {
-    NamedValues values = name_values(run().parameter_names, timing.first);
+    NamedValues values = run().named(timing.first);
     values.merge(overall());
     const Configuration columns = to_columns(values);
     if (!row.wrong.contains(columns) && !hazard_of(values, run())) right.push_back(columns);

@@ -64,7 +64,7 @@ struct RowPurpose {
 
 struct ProblemAnswer {
   const Run* run = nullptr;
-  ProblemTimes times;  // its row comes first, and none has a lesser time
+  Timings timings;  // its row comes first, and none has a lesser time
 };
 
 // What all of a device's runs say of one table. The runs must outlive it.

@@ -1,12 +1,12 @@
 #include "tables/run.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "results/check.hpp"
 #include "tables/table.hpp"
 
 namespace hone {
@@ -24,19 +24,13 @@ bool is_wrong(Status status) {
 
 // Each finalist's time over the winner's, as a geometric mean over the raced sizes.
 std::map<Configuration, double> raced_slowdowns(const Result& result) {
-  std::map<Configuration, std::pair<double, int>> sums;
+  std::map<Configuration, double> slowdowns;
   for (const Race& race : result.races) {
-    const auto winner = std::ranges::find(race.measurements, result.winner, &Measurement::values);
-    if (winner == race.measurements.end() || !winner->ok()) continue;
+    if (find_ok(race.measurements, result.winner) == nullptr) continue;
     for (const Measurement& finalist : race.measurements) {
-      if (!finalist.ok()) continue;
-      auto& [sum, count] = sums[finalist.values];
-      sum += std::log(finalist.time_ms / winner->time_ms);
-      ++count;
+      if (finalist.ok()) slowdowns[finalist.values] = time_ratio(finalist.values, result.winner, result).value();
     }
   }
-  std::map<Configuration, double> slowdowns;
-  for (const auto& [values, sum] : sums) slowdowns[values] = std::exp(sum.first / sum.second);
   return slowdowns;
 }
 
@@ -51,34 +45,20 @@ double least_unraced_slowdown(const std::map<Configuration, double>& raced, cons
   return slowdowns[(slowdowns.size() - 1) / 2];
 }
 
-void add_samples(const Result& result, Run& run) {
+void add_samples(Run& run) {
   std::set<Configuration> failed;
-  for (const Sample& sample : samples_of(result)) {
+  for (const Sample& sample : samples_of(run)) {
     if (is_known_failure(sample.status)) failed.insert(sample.values);
     if (sample.status == Status::kOk) run.passed[sample.sizes].insert(sample.values);
     if (!is_wrong(sample.status)) continue;
-    run.wrong[sample.sizes.empty() ? result.sizes : sample.sizes].insert(sample.values);
+    run.wrong[sample.sizes.empty() ? run.sizes : sample.sizes].insert(sample.values);
     // It may have been at any problem of a list.
-    for (const TunedProblem& problem : result.problems) {
+    for (const TunedProblem& problem : run.problems) {
       if (sample.sizes.empty()) run.wrong[problem.sizes].insert(sample.values);
     }
   }
-  failed.erase(result.winner);
+  failed.erase(run.winner);
   run.failed.assign(failed.begin(), failed.end());
-}
-
-ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
-  constexpr double kShortestMs = 1e-9;
-  const double best_ms = std::max(problem.time_ms, kShortestMs);
-  ProblemTimes times{problem.sizes, {{problem.winner, best_ms}}, {}};
-  const auto race = std::ranges::find(result.races, problem.sizes, &Race::sizes);
-  if (race == result.races.end()) return times;
-  for (const Measurement& rival : race->measurements) {
-    if (rival.values == problem.winner) continue;
-    if (rival.ok()) times.timings.emplace_back(rival.values, std::max(rival.time_ms, best_ms));
-    if (is_known_failure(rival.status)) times.failed.push_back(rival.values);
-  }
-  return times;
 }
 
 }  // namespace
@@ -86,11 +66,6 @@ ProblemTimes times_at(const TunedProblem& problem, const Result& result) {
 Configuration Run::configuration(std::size_t index) const {
   const std::int64_t* first = values.data() + index * parameter_names.size();
   return {first, first + parameter_names.size()};
-}
-
-NamedValues Run::winner() const {
-  const auto best = std::ranges::min_element(times) - times.begin();
-  return name_values(parameter_names, configuration(static_cast<std::size_t>(best)));
 }
 
 bool Run::has_usual_sizes() const {
@@ -101,7 +76,7 @@ bool Run::has_usual_sizes() const {
 }
 
 bool Run::is_stale(const SourcesAtHand& sources) const {
-  return source == Source::kHone && description != nullptr && kernel_set == sources.kernel_set &&
+  return is_ours() && description != nullptr && kernel_set == sources.kernel_set &&
          source_hash != read_kernel_source(*description, kernel_set, sources.read).hash;
 }
 
@@ -118,42 +93,29 @@ std::string Run::table_name() const {
   return fmt::format("{} {}", family, number_of(precision));
 }
 
-Run run_from(const Result& result, std::string origin) {
+Run run_from(Result result, std::string origin) {
   const auto type = find_device_type(result.device.type);
   if (!type) throw Error("{}: device.type: expected CPU, GPU, accelerator or default", origin);
   if (result.parameter_names.size() > kMaxTableParameters) {
     throw Error("{}: more than the limit of {} parameters", origin, kMaxTableParameters);
   }
   Run run;
+  static_cast<Result&>(run) = std::move(result);
   run.origin = std::move(origin);
-  run.family = result.family;
-  run.precision = result.precision;
-  run.kernel_set = result.kernel_set;
-  run.device = result.device;
   run.device.type = *type;
-  run.complete = result.complete;
-  run.finished = result.finished;
-  run.source_hash = result.source_hash;
-  run.driver = result.details.driver_version;
-  run.sizes = result.sizes;
-  run.requirements = result.requirements;
-  for (const TunedProblem& problem : result.problems)
-    run.problems.push_back(times_at(problem, result));
-  run.parameter_names = result.parameter_names;
-
-  add_samples(result, run);
+  add_samples(run);
   // In a list a finalist races only where it is good, while its search time stands for all
   // problems.
-  const Measurement* searched = find_ok(result.measurements, result.winner);
-  const bool ignores_races = result.problems.size() > 1 && searched != nullptr;
-  const auto raced = ignores_races ? std::map<Configuration, double>() : raced_slowdowns(result);
-  const double winner_ms = (ignores_races ? *searched : result.winner_measurement()).time_ms;
-  const double least_unraced_ms = winner_ms * least_unraced_slowdown(raced, result);
-  run.values = result.winner;
+  const Measurement* searched = find_ok(run.measurements, run.winner);
+  const bool ignores_races = run.problems.size() > 1 && searched != nullptr;
+  const auto raced = ignores_races ? std::map<Configuration, double>() : raced_slowdowns(run);
+  const double winner_ms = (ignores_races ? *searched : run.winner_measurement()).time_ms;
+  const double least_unraced_ms = winner_ms * least_unraced_slowdown(raced, run);
+  run.values = run.winner;
   run.times = {winner_ms};
-  for (const Measurement& measurement : result.measurements) {
+  for (const Measurement& measurement : run.measurements) {
     const Configuration& values = measurement.values;
-    if (!measurement.ok() || values == result.winner ||
+    if (!measurement.ok() || values == run.winner ||
         std::ranges::binary_search(run.failed, values))
       continue;
     const auto finalist = raced.find(values);
@@ -163,6 +125,18 @@ Run run_from(const Result& result, std::string origin) {
     run.times.push_back(std::max(time, winner_ms));
   }
   return run;
+}
+
+Timings timings_at(const TunedProblem& problem, const Result& result) {
+  constexpr double kShortestMs = 1e-9;
+  Timings timings = {{problem.winner, std::max(problem.time_ms, kShortestMs)}};
+  const auto race = std::ranges::find(result.races, problem.sizes, &Race::sizes);
+  if (race == result.races.end()) return timings;
+  for (const Measurement& rival : race->measurements) {
+    if (rival.ok() && rival.values != problem.winner)
+      timings.emplace_back(rival.values, std::max(rival.time_ms, timings[0].second));
+  }
+  return timings;
 }
 
 }  // namespace hone

@@ -80,12 +80,10 @@ bool RunReader::has_result_keys(std::string_view text) const {
 std::optional<Run> RunReader::parse(std::string_view text, const std::string& origin,
                                     Remarks& remarks) const {
   std::optional<Run> run;
-  std::optional<Result> result;
   if (foreign != nullptr && foreign->is_in_it(text)) {
     run = foreign->parse(text, origin, remarks);
   } else if (const JsonValue json = JsonValue::parse(text, origin); is_result(json)) {
-    result = result_from(json);
-    run = run_from(*result, origin);
+    run = run_from(result_from(json), origin);
     run->order = fingerprint(text);
   } else {
     remarks.note("skipped {}", not_a_result(*this, origin));
@@ -94,18 +92,18 @@ std::optional<Run> RunReader::parse(std::string_view text, const std::string& or
   const Family* family = run->description =
       description_for(run->family, run->kernel_set, run->parameter_names, descriptions);
   try {
-    if (result) check_result(*result, family);
-    // At the usual sizes, since another tuner asks less of its own than the description does.
-    if (!result && family != nullptr)
-      check_row(run->winner(), *family, run->kernel_set,
-                {run->precision, {}, {}, {run->device, ""}});
-    run->thoroughness =
-        result ? thoroughness_of(*result, family) : thoroughness_of(run->sizes, family);
+    if (run->is_ours()) {
+      check_result(*run, family);
+    } else if (family != nullptr) {
+      // At the usual sizes, since another tuner asks less of its own than the description does.
+      check_row(run->named(run->winner), *family, run->kernel_set, {run->precision, {}, {}, {run->device, ""}});
+    }
+    run->thoroughness = run->is_ours() ? thoroughness_of(*run, family) : thoroughness_of(run->sizes, family);
   } catch (const Error& error) {
     throw Error("{}: {}", origin, error.what());
   }
   if (family != nullptr) drop_impossible_configurations(*run, *family, remarks);
-  if (keeps_files) run->result = std::move(result);
+  if (!keeps_files) run->measurements = std::vector<Measurement>();
   return run;
 }
 

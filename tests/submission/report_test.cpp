@@ -41,7 +41,7 @@ TEST(Report, DrawsASingleCandidate) {
   result.measurements = {{result.winner, Status::kOk, 1, 0, 1, {}, "", 0, 0}};
   result.races.clear();
   result.baseline.reset();
-  const std::string page = report_page({{"pad", result, false, ""}});
+  const std::string page = report_page({run_from(result, "")});
   EXPECT_THAT(page, HasSubstr("1.00×*"));
   EXPECT_THAT(page, Not(HasSubstr("nan")));
 }
@@ -49,7 +49,7 @@ TEST(Report, DrawsASingleCandidate) {
 TEST(Report, ShowsRowsByProblemAndTextValuesAsText) {
   Result result = sample_with_problems("pad", kBuiltinSet);
   result.problems[1].winner[0] = text_value("<b>");
-  const std::string page = report_page({{"pad", result, false, ""}});
+  const std::string page = report_page({run_from(result, "")});
   EXPECT_THAT(page, HasSubstr("<td>m=256 n=1024<td>40<td>2<td>2.00 us<td>1.50x<td>2.50x"));
   EXPECT_THAT(page, HasSubstr("PAD_DIMX=&#60;b&#62;"));
 }
