@@ -63,8 +63,7 @@ class Exporter {
     const bool is_fastest = fastest(RunGroup{group.runs}.timings()).first == winner;
     for (const Run* run : group.runs) {
       const std::string text =
-          is_fastest ? run->text
-                     : without_rivals(run->text, run->named(winner), time);
+          is_fastest ? run->text : without_rivals(run->text, run->named(winner), time);
       // The stages of one run may come under one name, from different folders.
       std::string name = folder + run->file_name();
       if (texts_.contains(name) && texts_[name] != text)

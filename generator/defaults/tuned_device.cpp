@@ -36,9 +36,11 @@ std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns&
     const Configuration filler = columns.filler(names, "", ignored);
     const std::vector<std::size_t> places = columns.places(names);
     DeviceTimings& times = all[sizes];
-    for (const auto& [values, time] : problem.timings) times.time_ms[overlay(filler, places, values)] = time;
+    for (const auto& [values, time] : problem.timings)
+      times.time_ms[overlay(filler, places, values)] = time;
     times.time_ms[overlay(filler, places, problem.timings[0].first)] *= kWinnersLead;
-    for (const Configuration& values : problem.run->failed) times.failed.insert(overlay(filler, places, values));
+    for (const Configuration& values : problem.run->failed)
+      times.failed.insert(overlay(filler, places, values));
   }
   return all;
 }

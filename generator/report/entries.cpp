@@ -16,15 +16,18 @@ std::vector<Run> entries_of(const std::vector<Run>& runs) {
       if (entry.is_ours()) continue;
       const Timings timings = group.timings();
       entry.winner = fastest(timings).first;
-      for (const auto& [values, time] : timings) entry.measurements.push_back({values, Status::kOk, time, 0, 1, {}, "", 0, 0});
+      for (const auto& [values, time] : timings)
+        entry.measurements.push_back({values, Status::kOk, time, 0, 1, {}, "", 0, 0});
     }
   }
-  std::ranges::stable_sort(entries, {}, [](const Run& entry) { return std::pair(entry.precision, label_of(entry)); });
+  std::ranges::stable_sort(
+      entries, {}, [](const Run& entry) { return std::pair(entry.precision, label_of(entry)); });
   return entries;
 }
 
 std::string label_of(const Run& entry) {
-  return entry.family + (entry.is_part ? fmt::format(" ({})", join(entry.parameter_names, " ")) : "");
+  return entry.family +
+         (entry.is_part ? fmt::format(" ({})", join(entry.parameter_names, " ")) : "");
 }
 
 std::vector<double> working_times(const Result& result) {

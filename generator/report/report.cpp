@@ -39,19 +39,19 @@ std::string rate_text(const Run& entry) {
       !have_same_names(entry.sizes, family->sizes)) {
     return "";
   }
-  const std::int64_t work = family->work.evaluate(
-      family->bind(family->fallback(), {entry.precision,
-                                        entry.sizes,
-                                        entry.borrowed,
-                                        {entry.device, entry.details.extensions}}));
+  const std::int64_t work = family->work.evaluate(family->bind(
+      family->fallback(),
+      {entry.precision, entry.sizes, entry.borrowed, {entry.device, entry.details.extensions}}));
   const double giga = static_cast<double>(work) / entry.winner_measurement().time_ms / 1e6;
   return fmt::format("{:.{}f} {}", giga, giga < 10 ? 2 : 0,
                      family->work_is_flops ? "GFLOPS" : "GB/s");
 }
 
-std::string precision_details(Precision precision, bool has_single, std::string_view title, const std::string& body) {
+std::string precision_details(Precision precision, bool has_single, std::string_view title,
+                              const std::string& body) {
   return fmt::format("<details{}><summary>{} {}</summary>\n{}</details>\n",
-                     precision == Precision::kSingle || !has_single ? " open" : "", title, precision_title(precision), body);
+                     precision == Precision::kSingle || !has_single ? " open" : "", title,
+                     precision_title(precision), body);
 }
 
 std::string comparison_row(const std::string& title, const std::vector<const Run*>& cells) {
@@ -97,8 +97,9 @@ std::string comparison_section(const std::map<Subject, RunList>& subjects) {
             cells);
       }
     }
-    html += precision_details(precision, tables.contains(Precision::kSingle), "Precision",
-                              fmt::format("<div class=\"card wide\"><table>{}\n{}</table></div>", head, rows));
+    html += precision_details(
+        precision, tables.contains(Precision::kSingle), "Precision",
+        fmt::format("<div class=\"card wide\"><table>{}\n{}</table></div>", head, rows));
   }
   return html;
 }
@@ -255,14 +256,15 @@ std::string subject_section(const Subject& subject, const RunList& entries, std:
   std::string html =
       fmt::format("<h2 id=\"device{}\">{}</h2>\n<p>{}</p>\n<div class=\"card charts\">{}{}</div>\n",
                   index, subject_title(subject),
-                  html_text(fmt::format("{} {} {} · driver {} · {} candidates", device.vendor, device.type,
-                                        device.architecture,
+                  html_text(fmt::format("{} {} {} · driver {} · {} candidates", device.vendor,
+                                        device.type, device.architecture,
                                         join({drivers.begin(), drivers.end()}, ", "), candidates)),
                   speedup_section(entries), failure_section(entries));
   std::map<Precision, std::string> cards;
   for (const Run* entry : entries) cards[entry->precision] += entry_card(*entry);
   for (const auto& [precision, body] : cards)
-    html += precision_details(precision, cards.contains(Precision::kSingle), "Each search in precision", body);
+    html += precision_details(precision, cards.contains(Precision::kSingle),
+                              "Each search in precision", body);
   return html;
 }
 
@@ -270,8 +272,7 @@ std::string subject_section(const Subject& subject, const RunList& entries, std:
 
 std::string report_page(const std::vector<Run>& entries) {
   std::map<Subject, RunList> subjects;
-  for (const Run& entry : entries)
-    subjects[{entry.device, entry.kernel_set}].push_back(&entry);
+  for (const Run& entry : entries) subjects[{entry.device, entry.kernel_set}].push_back(&entry);
   std::string html = fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -90,8 +90,7 @@ std::map<std::string, std::string> t4_files(std::vector<Run> runs, Remarks& rema
       }
       texts[name] = std::move(text);
     };
-    if (entry.problems.empty())
-      add(t4_text(entry, entry.sizes, entry.winner, entry.measurements));
+    if (entry.problems.empty()) add(t4_text(entry, entry.sizes, entry.winner, entry.measurements));
     for (std::size_t i = 0; i < entry.problems.size(); ++i) {
       const TunedProblem& problem = entry.problems[i];
       add(t4_text(entry, problem.sizes, problem.winner, measurements_at(i, entry)));

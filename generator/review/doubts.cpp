@@ -30,7 +30,8 @@ void add_doubts_of_row(const Run& run, const Family& family, std::vector<std::st
   // For another tuner's stages, generating tells what became of the row.
   const Hazard* hazard =
       family.find_hazard(run.kernel_set, family.configuration_from(row), run.precision);
-  if (hazard != nullptr && run.is_ours()) doubts.push_back("unsafe winner, which is a row only with --gemm-only: " + hazard->why);
+  if (hazard != nullptr && run.is_ours())
+    doubts.push_back("unsafe winner, which is a row only with --gemm-only: " + hazard->why);
   for (const Parameter& parameter : family.parameters) {
     const auto value = row.find(parameter.name);
     if (value == row.end() || std::ranges::count(parameter.values, value->second) > 0) continue;

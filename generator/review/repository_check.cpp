@@ -37,14 +37,18 @@ std::vector<std::string> rows_without_results(const Inputs& results) {
   std::vector<std::string> faults;
   for (const auto& [family, headers] : read_tree(kDatabaseFolder, kHoneDialect).families) {
     for (const auto& [precision, header] : headers) {
-      const auto file = std::ranges::find(generated, header_path(options.folder, family, precision), &FileChange::path);
-      const Table expected = file == generated.end() ? Table() : parse_headers(file->after.value(), "").at(0).table;
+      const auto file = std::ranges::find(generated, header_path(options.folder, family, precision),
+                                          &FileChange::path);
+      const Table expected =
+          file == generated.end() ? Table() : parse_headers(file->after.value(), "").at(0).table;
       std::vector<RowChange> changes;
       add_row_changes(expected, header.table, changes, changes);
       if (changes.empty()) continue;
-      const RowChange first = std::ranges::min(changes, {}, [](const RowChange& one) { return one.key.level; });
+      const RowChange first =
+          std::ranges::min(changes, {}, [](const RowChange& one) { return one.key.level; });
       faults.push_back(fmt::format("{}: there is no result for the row of {}",
-                                   header_path(kDatabaseFolder, family, precision).generic_string(), describe(first.key)));
+                                   header_path(kDatabaseFolder, family, precision).generic_string(),
+                                   describe(first.key)));
     }
   }
   return faults;
@@ -59,8 +63,7 @@ std::optional<std::string> why_foreign(const Run& run) {
                        run.family, run.kernel_set);
   }
   if (std::ranges::count(family->precisions, run.precision) == 0) {
-    return fmt::format("{} does not exist in precision {}", run.family,
-                       number_of(run.precision));
+    return fmt::format("{} does not exist in precision {}", run.family, number_of(run.precision));
   }
   for (const auto& size : family->sizes) {
     if (!run.sizes.contains(size.first)) return "its sizes are not those of " + run.family;

@@ -36,7 +36,8 @@ class Review {
     }
     if (fs::exists(kResultsFolder)) noting_faults([&] { check_results(); });
     for (const Run& run : all_) {
-      if (run.is_ours() && result_names_.contains(run.path.generic_string())) changed_.push_back(&run);
+      if (run.is_ours() && result_names_.contains(run.path.generic_string()))
+        changed_.push_back(&run);
     }
     warnings_ = doubts_about(changed_, all_);
     warn_of_lost_results();
@@ -140,7 +141,8 @@ class Review {
     const auto row = header && header->table.kernel_set == result.kernel_set
                          ? header->find_row(result.device)
                          : std::nullopt;
-    const Configuration values = row ? values_in(row->parameters, result) : Configuration();
+    const Configuration values =
+        row ? values_in(row->parameters, result.parameter_names) : Configuration();
     if (values.empty()) return;
     const bool was_raced = result.baseline && result.baseline->values == values;
     result.baseline = {

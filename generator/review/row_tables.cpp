@@ -46,8 +46,8 @@ std::vector<std::string> winner_line(const Run& run, const Run* similar) {
     old = name_values(run.parameter_names, baseline->values);
     gain = fmt::format("{} the {} row",
                        keeps_its_row(run) ? "the same as"
-                       : gain_of(run)        ? factor_text(gain_of(run)) + " as fast as"
-                                             : "not timed against",
+                       : gain_of(run)     ? factor_text(gain_of(run)) + " as fast as"
+                                          : "not timed against",
                        baseline->level);
   }
   const Measurement& winner = run.winner_measurement();
@@ -58,9 +58,10 @@ std::vector<std::string> winner_line(const Run& run, const Run* similar) {
           gain,
           similar == nullptr
               ? "none"
-              : fmt::format("{} as fast as {}, {} row", factor_text(time_over(*similar, run)),
-                            similar->device.name,
-                            similar->named(similar->winner) == run.named(run.winner) ? "same" : "another")};
+              : fmt::format(
+                    "{} as fast as {}, {} row", factor_text(time_over(*similar, run)),
+                    similar->device.name,
+                    similar->named(similar->winner) == run.named(run.winner) ? "same" : "another")};
 }
 
 // A line for each family and a column for each precision.
@@ -136,12 +137,12 @@ DefaultChange overall_change(const RowChange& change, const std::vector<Run>& al
   const std::optional<NamedValues>& old = change.before ? change.before : change.above;
   for (const Run& run : all) {
     const RowKey& key = change.key;
-    if (!old || !run.is_ours() || run.family != change.family || run.precision != change.precision ||
-        run.kernel_set != change.kernel_set ||
+    if (!old || !run.is_ours() || run.family != change.family ||
+        run.precision != change.precision || run.kernel_set != change.kernel_set ||
         key_at(key.level, run.device) != key_at(key.level, key.device))
       continue;
-    const auto speed = time_ratio(values_in(*old, run),
-                                  values_in(*change.after, run), run);
+    const auto speed = time_ratio(values_in(*old, run.parameter_names),
+                                  values_in(*change.after, run.parameter_names), run);
     if (!speed) continue;
     found.effects.push_back(fmt::format("{} as fast on {}", factor_text(speed), run.device.name));
     found.worst = std::min(found.worst, *speed);

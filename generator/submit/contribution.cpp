@@ -65,7 +65,7 @@ void Contribution::add(std::vector<Run> runs, const std::vector<std::string>& lo
   for (const Run& run : runs) {
     // Those get a folder named after their content, since they share their names.
     run.is_ours() ? add_one(run, local_names, remarks)
-               : put(run, fs::path(fingerprint(run.text)) / run.file_name());
+                  : put(run, fs::path(fingerprint(run.text)) / run.file_name());
   }
 }
 

@@ -21,8 +21,7 @@ std::string device_facts(const DeviceIdentity& device, const RunList& runs) {
     facts["Hardware"].insert(
         fmt::format("{} compute units at {} MHz", details.compute_units, details.clock_mhz));
     facts["Search"].insert(run->search);
-    if (!run->build_options.empty())
-      facts["Build options"].insert(run->build_options);
+    if (!run->build_options.empty()) facts["Build options"].insert(run->build_options);
   }
   Cells rows = {{"Device", std::string(trim(fmt::format("{} {} {}", device.vendor, device.type,
                                                         device.architecture)))}};

@@ -160,7 +160,7 @@ double drift_of(std::vector<double> ratios) {
 
 // Finalists have their times from the race, and the others theirs from the search, on that scale.
 Timings timed_configurations(const Result& result, const Family& family,
-                                        std::optional<std::size_t> launch) {
+                             std::optional<std::size_t> launch) {
   const auto time_of = [&](const Measurement& one) {
     if (!one.ok()) return 0.0;
     if (family.is_threshold) return threshold_score(result, family, one.values[0]);
@@ -217,8 +217,8 @@ void keep_one_for_each_report(Timings& all, const Result& result, const Stage& s
 }
 
 // Without those that are as fast as the winner here, which CLBlast's script would pick instead.
-std::vector<FileEntry> led_by_winner(const Timings& all, const Result& result,
-                                  const Stage& stage, std::size_t& left_out) {
+std::vector<FileEntry> led_by_winner(const Timings& all, const Result& result, const Stage& stage,
+                                     std::size_t& left_out) {
   const auto winner = std::ranges::find(all, result.winner, &Timings::value_type::first);
   if (winner == all.end()) throw Error("the winner has no time for the stage {}", stage.name);
   std::vector<FileEntry> timings;
@@ -239,7 +239,7 @@ std::vector<FileEntry> led_by_winner(const Timings& all, const Result& result,
 // Each in the first stage that lists it, else in the first of all. The winner is always in that
 // one too, since CLBlast's routine tuner reads no other.
 std::vector<std::vector<FileEntry>> sort_into_stages(const std::vector<FileEntry>& timings,
-                                                  const Result& result, const Family& family) {
+                                                     const Result& result, const Family& family) {
   std::vector<Space> spaces;
   for (const Stage& stage : family.clblast_tuner->stages) {
     spaces.push_back(stage_space(family, stage, {result.precision, result.sizes, {}}, {}));

@@ -56,7 +56,9 @@ class SectionBuilder {
     return frames_.size() == top_ + 1 + depth && is_in_sections() && frames_[top_].key == name;
   }
 
-  bool is_in_sections() const { return top_ == 0 || (!frames_.empty() && frames_[0].key == "sections"); }
+  bool is_in_sections() const {
+    return top_ == 0 || (!frames_.empty() && frames_[0].key == "sections");
+  }
 
   std::string place() const {
     std::string path;
@@ -86,15 +88,19 @@ class SectionBuilder {
         add_joined(as_text());
       } else if (result.is_list || result.key == "time") {
         if (std::exchange(time_, as_number())) fail("the result has two times");
-      } else if (result.key == "kernel" && section_.fields.try_emplace("kernel", as_text()).first->second != as_text()) {
+      } else if (result.key == "kernel" &&
+                 section_.fields.try_emplace("kernel", as_text()).first->second != as_text()) {
         fail("the results are of different kernels");
       }
     } else if (is_at("parameter_names", 1)) {
       add_name(as_text());
-    } else if (frames_.empty() || is_at("results", 1) || (frames_.size() <= top_ && is_in_sections())) {
+    } else if (frames_.empty() || is_at("results", 1) ||
+               (frames_.size() <= top_ && is_in_sections())) {
       fail("expected an object");
     } else if (frames_.size() == top_ + 1 && is_in_sections() && (text != nullptr || number) &&
-               !section_.fields.emplace(frames_.back().key, number ? fmt::format("{}", *number) : *text).second) {
+               !section_.fields
+                    .emplace(frames_.back().key, number ? fmt::format("{}", *number) : *text)
+                    .second) {
       fail("the key is given twice");
     }
     return true;
@@ -105,8 +111,10 @@ class SectionBuilder {
     if (frames_.size() == kMaxJsonDepth) {
       throw Error("{}: nested deeper than the limit of {} levels", origin_, kMaxJsonDepth);
     }
-    if (is_list && (frames_.empty() || (frames_.size() == top_ && is_in_sections()))) fail("expected an object");
-    if (is_at("results", 0) && std::exchange(section_.has_results, true)) fail("the key is given twice");
+    if (is_list && (frames_.empty() || (frames_.size() == top_ && is_in_sections())))
+      fail("expected an object");
+    if (is_at("results", 0) && std::exchange(section_.has_results, true))
+      fail("the key is given twice");
     has_sections_ = has_sections_ || is_in_sections();
     frames_.push_back({is_list});
     return true;
@@ -126,7 +134,8 @@ class SectionBuilder {
   }
 
   void limit_parameters(std::size_t count) const {
-    if (count > kMaxTableParameters) fail(fmt::format("more than the limit of {} parameters", kMaxTableParameters));
+    if (count > kMaxTableParameters)
+      fail(fmt::format("more than the limit of {} parameters", kMaxTableParameters));
   }
 
   void add_name(const std::string& name) {

@@ -72,9 +72,11 @@ std::string family_in(const ClblastSection& section) {
 }
 
 void read_circumstances(const ClblastSection& section, Run& run) {
-  run.details.platform_version = run.details.driver_version = field_or_empty(section, "platform_version");
+  run.details.platform_version = run.details.driver_version =
+      field_or_empty(section, "platform_version");
   run.details.clock_mhz = parse_integer(field_or_empty(section, "device_core_clock")).value_or(0);
-  run.details.compute_units = parse_integer(field_or_empty(section, "device_compute_units")).value_or(0);
+  run.details.compute_units =
+      parse_integer(field_or_empty(section, "device_compute_units")).value_or(0);
   for (const auto& [key, text] : section.fields) {
     if (key == "arg_alpha" || key == "arg_beta") {
       const bool is_usual = parse_real(text) == 2.0 || text == "2.00+0.50i" || text == "2+0.5i";
@@ -147,7 +149,8 @@ std::optional<Run> run_from_section(const ClblastSection& section, Remarks& rema
   }
   read_circumstances(section, run);
   read_timings(section, run, remarks);
-  run.winner = run.configuration(static_cast<std::size_t>(std::ranges::min_element(run.times) - run.times.begin()));
+  run.winner = run.configuration(
+      static_cast<std::size_t>(std::ranges::min_element(run.times) - run.times.begin()));
   return run;
 }
 

@@ -25,16 +25,16 @@ std::string why_unusable(const Run& run, const Conditions& now) {
   if (!run.complete) return "its run was stopped early; " + tune;
   if (run.is_stale()) return "it was measured with the kernels of another version of Hone; " + tune;
   if (run.details.driver_version != now.driver) {
-    return fmt::format("it was measured with the driver {}, and this is {}; {}", run.details.driver_version,
-                       now.driver, tune);
+    return fmt::format("it was measured with the driver {}, and this is {}; {}",
+                       run.details.driver_version, now.driver, tune);
   }
   if (!is_winner && now.serves_all) return "";
   if (is_winner && run.verified.empty() &&
       !run.description->kernel_sets.at(kClblastSet).calls_library) {
     return "its winner was not verified in CLBlast; " + tune + " without --no-verify";
   }
-  if (!is_winner && std::ranges::count(run.problems, 0, &TunedProblem::library_ms) ==
-                        std::ssize(run.problems)) {
+  if (!is_winner &&
+      std::ranges::count(run.problems, 0, &TunedProblem::library_ms) == std::ssize(run.problems)) {
     return "it has no times of CLBlast's calls; tune with --problems where CLBlast is installed";
   }
   if (run.library == now.library) return "";

@@ -204,9 +204,9 @@ class WinnerCheck {
 
 }  // namespace
 
-Configuration values_in(const NamedValues& row, const Result& result) {
+Configuration values_in(const NamedValues& row, const std::vector<std::string>& names) {
   Configuration values;
-  for (const std::string& name : result.parameter_names) {
+  for (const std::string& name : names) {
     if (!row.contains(name)) return {};
     values.push_back(row.at(name));
   }

@@ -37,7 +37,7 @@ void check_result(const Result& result, const Family* description);
 std::optional<double> time_ratio(const Configuration& a, const Configuration& b,
                                  const Result& result);
 
-// The row's values for the result's parameters, or none if it lacks one.
-Configuration values_in(const NamedValues& row, const Result& result);
+// The row's values for these parameters, or none if it lacks one.
+Configuration values_in(const NamedValues& row, const std::vector<std::string>& names);
 
 }  // namespace hone

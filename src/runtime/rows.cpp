@@ -5,6 +5,7 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
+#include "results/check.hpp"
 #include "runtime/call.hpp"
 #include "tables/run_files.hpp"
 
@@ -20,6 +21,7 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
   };
   limits_.max_work_group = limit(query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   limits_.local_memory = limit(query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  limits_.extensions = query_text(device, CL_DEVICE_EXTENSIONS);
   if (options.row) {
     const std::vector<std::string> names = family.parameter_names();
     for (const auto& parameter : *options.row) {
@@ -35,10 +37,10 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
   for (const auto& lender : family.borrows) {
     const database::Table* table = database::find_table(tables, lender.first, precision);
     if (const auto row = table != nullptr ? lookup(*table, device_, limits_) : std::nullopt) {
-      borrowed_.merge(name_values(table->parameter_names, row->values));
+      limits_.borrowed.merge(name_values(table->parameter_names, row->values));
     }
     if (const Family* builtin = find_builtin_family(lender.first)) {
-      borrowed_.merge(name_values(builtin->parameter_names(), builtin->fallback()));
+      limits_.borrowed.merge(name_values(builtin->parameter_names(), builtin->fallback()));
     }
   }
 }
@@ -46,8 +48,9 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
 void Rows::add_own_results(cl_device_id device, Table table, const Options& options) {
   const std::string driver = query_text(device, CL_DRIVER_VERSION);
   const auto takes = [&](const Run& run) {
-    return run.device == device_ && (!options.only_current_results ||
-                                     (run.complete && run.details.driver_version == driver && !run.is_stale()));
+    return run.device == device_ &&
+           (!options.only_current_results ||
+            (run.complete && run.details.driver_version == driver && !run.is_stale()));
   };
   Remarks remarks;
   from_results_ = add_results(table, options.results, remarks, {{&family_, 1}}, {.takes = takes});
@@ -56,27 +59,26 @@ void Rows::add_own_results(cl_device_id device, Table table, const Options& opti
 }
 
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {
-  std::vector<Candidate> found;
-  const auto add = [&](const Configuration& values, const char* origin) {
-    if (std::ranges::count(found, values, &Candidate::values) == 0)
-      found.push_back({values, origin});
-  };
-  if (given_) {
-    add(*given_, "given");
-  } else {
-    database::Request request = limits_;
-    request.sizes = sizes;
-    if (table_ != nullptr) {
-      for (const database::Choice& choice : choices(*table_, device_, request, rank + 1)) {
-        add(family_.configuration_from(name_values(table_->parameter_names, choice.values)),
-            choice.level == Level::kDevice && from_results_.contains(choice.values)
-                ? "results"
-                : name_of(choice.level));
-      }
-    }
-    add(family_.fallback(), "fallback");
+  if (given_) return rank == 0 ? std::optional(Candidate{*given_, "given"}) : std::nullopt;
+  const Candidate fallback{family_.fallback(), "fallback"};
+  if (table_ == nullptr) return rank == 0 ? std::optional(fallback) : std::nullopt;
+
+  database::Request request = limits_;
+  request.sizes = sizes;
+  const std::vector<database::Choice> found = choices(*table_, device_, request, rank + 1);
+  if (rank < found.size()) {
+    const database::Choice& choice = found[rank];
+    const bool is_own = choice.level == Level::kDevice && from_results_.contains(choice.values);
+    return Candidate{
+        family_.configuration_from(name_values(table_->parameter_names, choice.values)),
+        is_own ? "results" : name_of(choice.level)};
   }
-  return rank < found.size() ? std::optional(found[rank]) : std::nullopt;
+  const Configuration in_table =
+      values_in(name_values(family_.parameter_names(), fallback.values), table_->parameter_names);
+  const bool is_left =
+      rank == found.size() && std::ranges::count(found, in_table, &database::Choice::values) == 0;
+  return is_left && !is_known_wrong(*table_, device_, in_table, sizes) ? std::optional(fallback)
+                                                                       : std::nullopt;
 }
 
 }  // namespace hone::runtime

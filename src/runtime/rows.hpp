@@ -27,7 +27,7 @@ class Rows {
   std::optional<Candidate> candidate(const NamedValues& sizes, std::size_t rank) const;
 
   // The parameters of the families that this one borrows from.
-  const NamedValues& borrowed() const { return borrowed_; }
+  const NamedValues& borrowed() const { return limits_.borrowed; }
   // A line for each file among the results that could not be used.
   const std::set<std::string>& bad_results() const { return bad_results_; }
 
@@ -41,7 +41,6 @@ class Rows {
   std::optional<database::Table> with_results_;
   std::set<Configuration> from_results_;
   const database::Table* table_;
-  NamedValues borrowed_;
   std::set<std::string> bad_results_;
 };
 

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "base/text.hpp"
+#include "results/check.hpp"
 
 namespace hone {
 namespace {
@@ -60,11 +61,8 @@ Timings::iterator fastest_where(Timings& timings, const Predicate& is_fit) {
 
 // The sizes at which the run's output was right with these values.
 std::set<NamedValues> passes_of(const NamedValues& values, const Run& run) {
-  Configuration own;
-  for (const auto& value : values) own.push_back(value.second);
+  const Configuration own = values_in(values, run.parameter_names);
   std::set<NamedValues> all;
-  if (own.size() != run.parameter_names.size() || run.named(own) != values)
-    return all;
   for (const auto& [sizes, passed] : run.passed) {
     if (passed.contains(own)) all.insert(sizes);
   }
@@ -78,10 +76,10 @@ bool is_better(const Run& a, const Run& b, bool at_one_problem) {
   const auto rank = [&](const Run& run) {
     // Small sizes are no fault in a row for them.
     const int shortfall = at_one_problem ? run.thoroughness.of_search : run.thoroughness.shortfall;
-    return std::tuple(run.complete, -shortfall, run.source,
-                      !at_one_problem && run.problems.size() > 1, run.finished,
-                      run.scalars.empty() && run.has_usual_sizes(), version_numbers(run.details.driver_version),
-                      run.parameter_names.size(), run.sizes);
+    return std::tuple(
+        run.complete, -shortfall, run.source, !at_one_problem && run.problems.size() > 1,
+        run.finished, run.scalars.empty() && run.has_usual_sizes(),
+        version_numbers(run.details.driver_version), run.parameter_names.size(), run.sizes);
   };
   return rank(a) > rank(b);
 }
@@ -155,13 +153,14 @@ bool is_same_problem(const Run& a, const Run& b) {
 
 std::vector<RunGroup> group_runs(RunList runs, bool by_setting) {
   const auto content = [](const Run* run) {
-    return std::tie(run->source, run->order, run->device, run->details.driver_version, run->sizes, run->scalars,
-                    run->parameter_names);
+    return std::tie(run->source, run->order, run->device, run->details.driver_version, run->sizes,
+                    run->scalars, run->parameter_names);
   };
   std::ranges::stable_sort(runs, {}, content);
   const auto belong_together = [&](const Run& a, const Run& b) {
     if (a.is_ours() || b.is_ours()) return a.order == b.order;
-    return is_same_problem(a, b) && a.device == b.device && a.details.driver_version == b.details.driver_version &&
+    return is_same_problem(a, b) && a.device == b.device &&
+           a.details.driver_version == b.details.driver_version &&
            (by_setting ? a.details == b.details : a.source == b.source);
   };
   std::vector<RunGroup> groups;
@@ -214,7 +213,9 @@ void Answer::find_wrong_answers(const Run& best) {
           const bool has_same_source = other->source_hash == run->source_hash;
           if (!is_later && !has_same_source) continue;
           std::set<NamedValues> its = passes_of(values, *other);
-          if (is_later && (!has_same_source || other->details.driver_version != run->details.driver_version) && its.contains(sizes))
+          if (is_later &&
+              (!has_same_source || other->details.driver_version != run->details.driver_version) &&
+              its.contains(sizes))
             is_forgiven = true;
           passes.merge(its);
         }
@@ -266,8 +267,8 @@ void Answer::lead_with(RunGroup group, Remarks& remarks) {
       const auto has_passed_at = [&](const NamedValues& sizes) {
         return has_passed(run.named(one), &sizes);
       };
-      return !wrong.contains(run.named(one)) && std::ranges::all_of(failures->second, has_passed_at) &&
-             is_safe(one);
+      return !wrong.contains(run.named(one)) &&
+             std::ranges::all_of(failures->second, has_passed_at) && is_safe(one);
     });
     remarks.note("{} on {}: {} was wrong at {}, so it serves only sizes at which it passed",
                  run.table_name(), printable(run.device.name), to_text(failures->first),
@@ -280,8 +281,7 @@ void Answer::lead_with(RunGroup group, Remarks& remarks) {
 
 NamedValues Answer::overall() const {
   NamedValues values;
-  for (const RunGroup& leader : leaders)
-    values.merge(leader.first().named(leader.winner.first));
+  for (const RunGroup& leader : leaders) values.merge(leader.first().named(leader.winner.first));
   return values;
 }
 
@@ -299,7 +299,8 @@ std::map<NamedValues, ProblemAnswer> Answer::problems() const {
     const auto add = [&](const NamedValues& sizes, Timings timings) {
       const auto best = fastest_where(timings, [&](const Configuration& values) {
         const auto known = wrong.find(one.named(values));
-        return (known == wrong.end() || known->second.contains(sizes)) && !hazard_of(one.named(values), one);
+        return (known == wrong.end() || known->second.contains(sizes)) &&
+               !hazard_of(one.named(values), one);
       });
       if (best == timings.end()) return;
       std::iter_swap(best, timings.begin());
@@ -318,8 +319,7 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   row.slight = run().thoroughness.is_slight();
   if (!purpose_.depends_on_sizes) return row;
   for (const auto& [sizes, problem] : problems()) {
-    row.problems[sizes] =
-        to_columns(problem.run->named(problem.timings[0].first));
+    row.problems[sizes] = to_columns(problem.run->named(problem.timings[0].first));
   }
   for (const auto& [values, passes] : wrong) row.wrong[to_columns(values)] = passes;
   if (old != nullptr) {

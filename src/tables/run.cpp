@@ -28,7 +28,8 @@ std::map<Configuration, double> raced_slowdowns(const Result& result) {
   for (const Race& race : result.races) {
     if (find_ok(race.measurements, result.winner) == nullptr) continue;
     for (const Measurement& finalist : race.measurements) {
-      if (finalist.ok()) slowdowns[finalist.values] = time_ratio(finalist.values, result.winner, result).value();
+      if (finalist.ok())
+        slowdowns[finalist.values] = time_ratio(finalist.values, result.winner, result).value();
     }
   }
   return slowdowns;
@@ -115,8 +116,7 @@ Run run_from(Result result, std::string origin) {
   run.times = {winner_ms};
   for (const Measurement& measurement : run.measurements) {
     const Configuration& values = measurement.values;
-    if (!measurement.ok() || values == run.winner ||
-        std::ranges::binary_search(run.failed, values))
+    if (!measurement.ok() || values == run.winner || std::ranges::binary_search(run.failed, values))
       continue;
     const auto finalist = raced.find(values);
     const double time = finalist == raced.end() ? std::max(measurement.time_ms, least_unraced_ms)

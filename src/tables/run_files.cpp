@@ -96,9 +96,11 @@ std::optional<Run> RunReader::parse(std::string_view text, const std::string& or
       check_result(*run, family);
     } else if (family != nullptr) {
       // At the usual sizes, since another tuner asks less of its own than the description does.
-      check_row(run->named(run->winner), *family, run->kernel_set, {run->precision, {}, {}, {run->device, ""}});
+      check_row(run->named(run->winner), *family, run->kernel_set,
+                {run->precision, {}, {}, {run->device, ""}});
     }
-    run->thoroughness = run->is_ours() ? thoroughness_of(*run, family) : thoroughness_of(run->sizes, family);
+    run->thoroughness =
+        run->is_ours() ? thoroughness_of(*run, family) : thoroughness_of(run->sizes, family);
   } catch (const Error& error) {
     throw Error("{}: {}", origin, error.what());
   }
@@ -164,11 +166,8 @@ std::set<Configuration> add_results(Table& table, const std::filesystem::path& f
     const auto to_columns = [&](NamedValues values) {
       if (family != nullptr)
         values.merge(name_values(family->parameter_names(), family->fallback()));
-      Configuration columns;
-      for (const std::string& name : table.parameter_names) {
-        if (!values.contains(name)) throw Error("{} lacks the parameter {}", run.origin, name);
-        columns.push_back(values.at(name));
-      }
+      Configuration columns = values_in(values, table.parameter_names);
+      if (columns.empty()) throw Error("{} lacks parameters of {}", run.origin, table.family);
       return columns;
     };
     const auto place = std::ranges::find(table.rows, RowKey{run.device}, &Row::key);

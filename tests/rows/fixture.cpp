@@ -12,7 +12,8 @@ RowsTest::RowsTest() {
 }
 
 Outcome RowsTest::call(const std::string& name, const std::vector<std::string>& arguments) const {
-  std::vector<std::string> words = {"sh", "-c", R"(cd "$0" && exec "$@")", folder_.path().string(), program(name)};
+  std::vector<std::string> words = {"sh", "-c", R"(cd "$0" && exec "$@")", folder_.path().string(),
+                                    program(name)};
   words.insert(words.end(), arguments.begin(), arguments.end());
   const Outcome outcome = run(words, {{"TMPDIR", folder_.path().string()}});
   EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;

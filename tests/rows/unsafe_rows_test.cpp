@@ -15,20 +15,28 @@ class UnsafeRows : public RowsTest {
  protected:
   // GEMMK=1 breaks SYRK, and with unequal tiles GEMM too.
   NamedValues row(std::int64_t gemmk, std::int64_t tile_m = 32) const {
-    NamedValues values = {{"GEMMK", gemmk}, {"KREG", 1}, {"KWG", 1}, {"KWI", 1}, {"MDIMA", 4}, {"MDIMC", 4}, {"MWG", tile_m}, {"NDIMB", 4}, {"NDIMC", 4}, {"NWG", 32}};
+    NamedValues values = {{"GEMMK", gemmk}, {"KREG", 1},  {"KWG", 1},      {"KWI", 1},
+                          {"MDIMA", 4},     {"MDIMC", 4}, {"MWG", tile_m}, {"NDIMB", 4},
+                          {"NDIMC", 4},     {"NWG", 32}};
     values.merge(name_values(xgemm_.parameter_names(), xgemm_.fallback()));
     return values;
   }
 
   // A stage of CLBlast's tuner, in which each entry takes a millisecond more than the one before.
-  void add_stage(const std::string& stage, double time, const std::vector<NamedValues>& rows) const {
+  void add_stage(const std::string& stage, double time,
+                 const std::vector<NamedValues>& rows) const {
     Json entries = Json::list();
     for (const NamedValues& values : rows)
       entries.add(Json::object({{"kernel", "Xgemm"}, {"time", time++}, {"parameters", values}}));
     replace_file(results_ / ("clblast_" + stage + "_32.json"),
-                 Json::object({{"kernel_family", stage}, {"precision", "32"}, {"best_parameters", to_text(rows[0])},
-                               {"clblast_device_type", "GPU"}, {"clblast_device_vendor", "Acme"},
-                               {"clblast_device_name", "Anvil"}, {"results", entries}}).pretty());
+                 Json::object({{"kernel_family", stage},
+                               {"precision", "32"},
+                               {"best_parameters", to_text(rows[0])},
+                               {"clblast_device_type", "GPU"},
+                               {"clblast_device_vendor", "Acme"},
+                               {"clblast_device_name", "Anvil"},
+                               {"results", entries}})
+                     .pretty());
   }
 
   std::string generated(std::vector<std::string> flags = {}) const {
@@ -36,7 +44,8 @@ class UnsafeRows : public RowsTest {
     flags.insert(flags.begin(), {"generate", "--out", "db"});
     call("hone-db", flags);
     const Table table = read_header(folder_ / "db", "xgemm", Precision::kSingle).value().table;
-    const auto own = std::ranges::find(table.rows, Level::kDevice, [](const Row& one) { return one.key.level; });
+    const auto own =
+        std::ranges::find(table.rows, Level::kDevice, [](const Row& one) { return one.key.level; });
     return to_text(name_values(table.parameter_names, own->values));
   }
 
@@ -72,16 +81,22 @@ TEST_F(UnsafeRows, SubmitCommitsAndAttachesOnlyTheSafeOne) {
   const auto checkout = clblast_checkout();
   if (!checkout) GTEST_SKIP() << "CLBLAST_CHECKOUT is not set";
   const std::string clone = (folder_ / "clone").string();
-  ASSERT_EQ(run({"git", "clone", "-qs", "-c", "user.name=Test", "-c", "user.email=test@example.invalid", checkout->string(), clone}).status, 0);
+  ASSERT_EQ(run({"git", "clone", "-qs", "-c", "user.name=Test", "-c",
+                 "user.email=test@example.invalid", checkout->string(), clone})
+                .status,
+            0);
   add_stage("xgemm_11", 1, {row(1)});
   add_stage("xgemm_1", 9, {row(0)});
   call("hone-db", {"submit", "--clblast", clone});
-  EXPECT_THAT(run({"git", "-C", clone, "show"}).out, testing::ContainsRegex("Anvil[^0-9]*0, 1, 1, 1, 4"));
-  EXPECT_THAT(content_of(folder_ / "clblast-anvil.zip"), testing::AllOf(HasSubstr("GEMMK=0"), Not(HasSubstr("GEMMK=1"))));
+  EXPECT_THAT(run({"git", "-C", clone, "show"}).out,
+              testing::ContainsRegex("Anvil[^0-9]*0, 1, 1, 1, 4"));
+  EXPECT_THAT(content_of(folder_ / "clblast-anvil.zip"),
+              testing::AllOf(HasSubstr("GEMMK=0"), Not(HasSubstr("GEMMK=1"))));
 }
 
 TEST_F(UnsafeRows, AResultThatWasTunedForGemmOnlyGivesItsBestSafeRow) {
-  store(made_up(xgemm_, kClblastSet, {xgemm_.configuration_from(row(1)), xgemm_.configuration_from(row(0))}));
+  store(made_up(xgemm_, kClblastSet,
+                {xgemm_.configuration_from(row(1)), xgemm_.configuration_from(row(0))}));
   EXPECT_EQ(generated(), to_text(row(0)));
   EXPECT_EQ(exported(), to_text(row(0)));
   EXPECT_EQ(generated({"--gemm-only"}), to_text(row(1)));
@@ -89,7 +104,8 @@ TEST_F(UnsafeRows, AResultThatWasTunedForGemmOnlyGivesItsBestSafeRow) {
 
 TEST_F(UnsafeRows, WithoutASafeEntryThereIsNoRow) {
   add_stage("xgemm_11", 1, {row(1)});
-  EXPECT_THAT(call("hone-db", {"generate", "--out", "db"}).err, HasSubstr("no configuration is safe"));
+  EXPECT_THAT(call("hone-db", {"generate", "--out", "db"}).err,
+              HasSubstr("no configuration is safe"));
   EXPECT_FALSE(read_header(folder_ / "db", "xgemm", Precision::kSingle));
 }
 

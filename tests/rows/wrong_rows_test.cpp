@@ -45,7 +45,8 @@ kernel void add(int n, global const float* x, global float* y) {{
 class WrongRows : public RowsTest {
  protected:
   // WAY=0 adds `addend`, and WAY=1 stops before the element `end`.
-  void describe(const std::string& addend, const std::string& end, const std::string& constraint = "") {
+  void describe(const std::string& addend, const std::string& end,
+                const std::string& constraint = "") {
     description_ = fmt::format(kPlusOne, constraint);
     source_ = fmt::format(kPlusOneSource, addend, end);
     replace_file(folder_ / "family.json", description_);
@@ -62,7 +63,8 @@ class WrongRows : public RowsTest {
 
   std::string runtime_row(std::int64_t n) const {
     cl_context context = clCreateContext(nullptr, 1, &device_, nullptr, nullptr, nullptr);
-    const runtime::Owned<cl_command_queue> queue(clCreateCommandQueue(context, device_, 0, nullptr));
+    const runtime::Owned<cl_command_queue> queue(
+        clCreateCommandQueue(context, device_, 0, nullptr));
     const auto bytes = static_cast<std::size_t>(n) * sizeof(float);
     const runtime::Owned<cl_mem> x(clCreateBuffer(context, 0, bytes, nullptr, nullptr));
     const runtime::Owned<cl_mem> y(clCreateBuffer(context, 0, bytes, nullptr, nullptr));
@@ -70,16 +72,20 @@ class WrongRows : public RowsTest {
     runtime::Options options;
     options.results = results_.string();
     options.cache_folder = "";
-    const runtime::Kernel kernel(queue.get(), {{}, {{"plus_one/family.json", description_}, {"plus_one/kernel.cl", source_}}},
-                                 "plus_one", Precision::kSingle, options);
+    const runtime::Kernel kernel(
+        queue.get(),
+        {{}, {{"plus_one/family.json", description_}, {"plus_one/kernel.cl", source_}}}, "plus_one",
+        Precision::kSingle, options);
     return kernel.prepare({{"n", n}, {"x", x.get()}, {"y", y.get()}}).text;
   }
 
   // The row at that size, which the generated header and the runtime must agree on.
   std::string row_at(std::int64_t n) const {
     call("hone-db", {"generate", "results", "--spec", "family.json", "--out", "db"});
-    const Outcome found = call("hone-db", {"lookup", "--tree", "db", "--family", "plus_one", "--precision", "32", "--vendor", identity_.vendor,
-                                           "--type", identity_.type, "--name", identity_.name, "--size", fmt::format("n={}", n)});
+    const Outcome found =
+        call("hone-db", {"lookup", "--tree", "db", "--family", "plus_one", "--precision", "32",
+                         "--vendor", identity_.vendor, "--type", identity_.type, "--name",
+                         identity_.name, "--size", fmt::format("n={}", n)});
     const std::string row = split(found.out, '\n')[0];
     EXPECT_EQ(runtime_row(n), row) << n;
     return row;
@@ -198,7 +204,8 @@ TEST_F(WrongRows, NoMixOfResultsServesAConfigurationWhereItMayBeWrong) {
       result.complete = dice() % 4 > 0;
       result.finished = fmt::format("2026-01-0{}T12:00:00Z", 1 + dice() % 3);
       if (dice() % 2 == 0) result.measurements[2].status = Status::kWrongResult;
-      for (const Measurement& one : result.measurements) (one.ok() ? passed : failed)[one.values[0]].insert(n);
+      for (const Measurement& one : result.measurements)
+        (one.ok() ? passed : failed)[one.values[0]].insert(n);
       store(result, fmt::format(".{}.json", count));
     }
     options.folder = folder_ / fmt::format("db{}", seed);
@@ -211,7 +218,8 @@ TEST_F(WrongRows, NoMixOfResultsServesAConfigurationWhereItMayBeWrong) {
         continue;
       }
       const std::int64_t way = row->parameters.at("WAY");
-      EXPECT_TRUE(!failed.contains(way) || (passed[way].contains(n) && !failed[way].contains(n))) << "seed " << seed << ", n " << n;
+      EXPECT_TRUE(!failed.contains(way) || (passed[way].contains(n) && !failed[way].contains(n)))
+          << "seed " << seed << ", n " << n;
       ++served;
     }
   }

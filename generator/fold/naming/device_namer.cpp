@@ -16,7 +16,8 @@ bool is_nvidia_gpu(const DeviceIdentity& device) {
 // that NVIDIA's own driver finds.
 bool predates_architectures(const Run* run) {
   return run == nullptr || (run->source != Run::Source::kHone &&
-                            (run->details.driver_version.empty() || run->details.driver_version.find("CUDA") != std::string::npos));
+                            (run->details.driver_version.empty() ||
+                             run->details.driver_version.find("CUDA") != std::string::npos));
 }
 
 }  // namespace
