@@ -1,8 +1,11 @@
 // A row that breaks another routine of CLBlast is handed out only on request.
+#include <algorithm>
+
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "inputs/inputs.hpp"
+#include "tables/header.hpp"
 #include "tests/rows/fixture.hpp"
 
 namespace hone::test {
@@ -16,8 +19,8 @@ class UnsafeRows : public RowsTest {
   // GEMMK=1 breaks SYRK, and with unequal tiles GEMM too.
   NamedValues row(std::int64_t gemmk, std::int64_t tile_m = 32) const {
     NamedValues values = {{"GEMMK", gemmk}, {"KREG", 1},  {"KWG", 1},      {"KWI", 1},
-                          {"MDIMA", 4},     {"MDIMC", 4}, {"MWG", tile_m}, {"NDIMB", 4},
-                          {"NDIMC", 4},     {"NWG", 32}};
+                          {"MDIMA", 8},     {"MDIMC", 8}, {"MWG", tile_m}, {"NDIMB", 8},
+                          {"NDIMC", 8},     {"NWG", 32}};
     values.merge(name_values(xgemm_.parameter_names(), xgemm_.fallback()));
     return values;
   }
@@ -74,7 +77,7 @@ TEST_F(UnsafeRows, OfClblastsOwnFilesTheBestSafeEntryWins) {
   EXPECT_EQ(exported(), to_text(row(0, 64)));
   EXPECT_THAT(content_of(folder_ / "out/clblast_xgemm_2_32.json"), Not(HasSubstr("GEMMK=1")));
   call("hone-db", {"export", "--format", "overrides", "--out", "."});
-  EXPECT_THAT(content_of(folder_ / "hone_overrides.h"), HasSubstr("{0, 1, 1, 1, 4, 4, 64,"));
+  EXPECT_THAT(content_of(folder_ / "hone_overrides.h"), HasSubstr("{0, 1, 1, 1, 8, 8, 64,"));
 }
 
 TEST_F(UnsafeRows, SubmitCommitsAndAttachesOnlyTheSafeOne) {
@@ -89,7 +92,7 @@ TEST_F(UnsafeRows, SubmitCommitsAndAttachesOnlyTheSafeOne) {
   add_stage("xgemm_1", 9, {row(0)});
   call("hone-db", {"submit", "--clblast", clone});
   EXPECT_THAT(run({"git", "-C", clone, "show"}).out,
-              testing::ContainsRegex("Anvil[^0-9]*0, 1, 1, 1, 4"));
+              testing::ContainsRegex("Anvil[^0-9]*0, 1, 1, 1, 8"));
   EXPECT_THAT(content_of(folder_ / "clblast-anvil.zip"),
               testing::AllOf(HasSubstr("GEMMK=0"), Not(HasSubstr("GEMMK=1"))));
 }

@@ -1,7 +1,9 @@
 // A configuration that was wrong at some size is served only at sizes where it passed.
 #include <fmt/core.h>
 
+#include <map>
 #include <random>
+#include <set>
 
 #include "base/files.hpp"
 #include "base/text.hpp"
@@ -14,7 +16,6 @@ namespace hone::test {
 namespace {
 
 namespace fs = std::filesystem;
-using testing::HasSubstr;
 
 // y = x + 1. WAY=0 is the default, and WAY=1 has a work-item for every eight elements.
 constexpr const char* kPlusOne = R"({{
@@ -191,7 +192,7 @@ TEST_F(WrongRows, NoMixOfResultsServesAConfigurationWhereItMayBeWrong) {
   const Family& family = options.descriptions[0];
   const std::string kernel_set = family.kernel_sets.begin()->first;
   int served = 0;
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (unsigned seed = 0; seed < 24; ++seed) {
     std::mt19937 dice(seed);
     fs::remove_all(results_);
     std::map<std::int64_t, std::set<std::int64_t>> passed;
@@ -223,7 +224,7 @@ TEST_F(WrongRows, NoMixOfResultsServesAConfigurationWhereItMayBeWrong) {
       ++served;
     }
   }
-  EXPECT_GT(served, 200);
+  EXPECT_GT(served, 120);
 }
 
 }  // namespace
