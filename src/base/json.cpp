@@ -128,13 +128,13 @@ struct JsonValue::Document {
 JsonValue::JsonValue(std::shared_ptr<const Document> document, const json* node)
     : document_(std::move(document)), node_(node) {}
 
-JsonValue JsonValue::parse(std::string_view text, std::string origin) {
+JsonValue JsonValue::parse(std::string_view text, std::string origin, std::size_t most_values) {
   if (trim(text).empty()) throw Error("{}: the file is empty", origin);
   // Commas bound the count from the text alone, so a refusal comes before any memory is spent.
   if (static_cast<std::size_t>(std::count_if(text.begin(), text.end(), [](char c) {
         return c == ',' || c == '[' || c == '{';
-      })) > kMaxJsonValues) {
-    throw Error("{}: more than the limit of {} values", origin, kMaxJsonValues);
+      })) > most_values) {
+    throw Error("{}: more than the limit of {} values", origin, most_values);
   }
   auto document = std::make_shared<Document>();
   document->origin = std::move(origin);

@@ -32,7 +32,7 @@ class LateFaults : public RunTest {
                                            R"(, "version": 1, "name": "toy", "precisions": [32],
       "parameters": {"V": {"values": [1, 2]}}, "sizes": {"n": 65536}, "work": {"bytes": "8 * n"},
       "buffers": {"x": {"elements": "n"}, "y": {"elements": "n", "role": "output"}, "runs": {"elements": "n", "role": "scratch", "fill": "zero"}},
-      "kernel_sets": {"mine": {"sources": ["toy.cl"]}}, "reference": {"sources": ["plain.cl"], )" +
+      "kernel_sets": {"mine": {"sources": ["toy.cl"], "constraints": ["n % 64 == 0"]}}, "reference": {"sources": ["plain.cl"], )" +
                                            launches("plain", "n") + "}}");
     driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(1), 900});
     driver_.add({Fault::kFixedTime, Moment::kLaunch, toy(2), 90});

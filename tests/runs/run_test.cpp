@@ -31,7 +31,7 @@ void RunTest::describe_toy(int values, const std::string& statement, const std::
     "launches": [{"kernel": "toy", "arguments": ["x", "y"], "global": ["n"], "local": [128]}],
     "work": {"bytes": "8 * n"},
     "reference": {"sources": ["plain.cl"], "launches": [{"kernel": "plain", "arguments": ["x", "y"], "global": ["n"]}]},
-    "kernel_sets": {"mine": {"sources": ["toy.cl"]}}})");
+    "kernel_sets": {"mine": {"sources": ["toy.cl"], "constraints": ["n % 128 == 0"]}}})");
 }
 
 std::string RunTest::toy(std::optional<int> value) {

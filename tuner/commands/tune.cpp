@@ -65,13 +65,15 @@ std::vector<Precision> precisions_of_problems(const TuneCommand& command,
     throw UsageError("--problems needs a family, as in: hone tune gemm --problems FILE");
   }
   std::set<Precision> named;
+  Remarks remarks;
   for (const Family& family : families) {
-    for (const WeightedProblem& problem : read_problems(command.options.problems, family)) {
+    for (const WeightedProblem& problem : read_problems(command.options.problems, family, &remarks)) {
       for (const Precision precision : wanted) {
         if (problem.precision.value_or(precision) == precision) named.insert(precision);
       }
     }
   }
+  print_remarks(remarks);
   return named.empty() ? wanted : std::vector(named.begin(), named.end());
 }
 

@@ -1,4 +1,4 @@
-// Recorded spaces in JSON: T4 results, and Kernel Tuner's cache files.
+// Recorded spaces in JSON: T4 results, Kernel Tuner's cache files, and KTT's results.
 #include <algorithm>
 #include <numeric>
 
@@ -23,13 +23,7 @@ std::optional<double> milliseconds_in(std::string_view given) {
 // Kernel Tuner marks a failure with a text, and its early versions with 1e20.
 std::optional<double> time_from(const JsonValue& json) {
   std::vector<double> times;
-  std::vector<JsonValue> items;
-  if (json.is_list()) {
-    items = json.items();
-  } else {
-    items.push_back(json);
-  }
-  for (const JsonValue& item : items) {
+  for (const JsonValue& item : json.is_list() ? json.items() : std::vector{json}) {
     const std::optional<double> time = parse_real(item.is_text() ? item.text() : item.line());
     if (!time || *time >= 1e20) return std::nullopt;
     times.push_back(*time);
@@ -37,6 +31,18 @@ std::optional<double> time_from(const JsonValue& json) {
   const double sum = std::accumulate(times.begin(), times.end(), 0.0);
   if (sum <= 0) return std::nullopt;
   return sum / static_cast<double>(times.size());
+}
+
+bool names_time(std::string_view measurement) {
+  const std::string name = lower_case(measurement);
+  return name == "time" || name == "totalduration" || name == "runtime";
+}
+
+// A rate, such as GFLOP/s, has the same winner.
+void require_time(const JsonValue& objective) {
+  if (names_time(objective.text()) || lower_case(objective.text()).ends_with("/s")) return;
+  objective.fail(fmt::format("the objective is '{}', and Hone searches only for the least time",
+                             printable(objective.text())));
 }
 
 std::optional<double> t4_time_ms(const JsonValue& result, double usual_unit) {
@@ -49,8 +55,7 @@ std::optional<double> t4_time_ms(const JsonValue& result, double usual_unit) {
     return time ? std::optional(*time * unit) : std::nullopt;
   };
   for (const JsonValue& measurement : result.items_of("measurements")) {
-    const std::string name = lower_case(measurement.text_or("name"));
-    if (name != "time" && name != "totalduration" && name != "runtime") continue;
+    if (!names_time(measurement.text_or("name"))) continue;
     return in_ms(time_from(measurement["value"]),
                  milliseconds_in(measurement.text_or("unit")).value_or(usual_unit));
   }
@@ -60,45 +65,63 @@ std::optional<double> t4_time_ms(const JsonValue& result, double usual_unit) {
   return in_ms(time_from(*runtimes), usual_unit);
 }
 
-void add_member(RecordedSpace& recorded, const JsonValue& settings, std::optional<double> time_ms) {
-  if (recorded.names.empty() || recorded.names.size() > kMaxCsvColumns) {
-    settings.fail(fmt::format("expected 1 to {} parameters", kMaxCsvColumns));
-  }
+using RecordedSettings = std::vector<std::pair<std::string, JsonValue>>;
+
+// `entry` is where errors point.
+void add_member(RecordedSpace& recorded, const JsonValue& entry, RecordedSettings settings,
+                std::optional<double> time_ms) {
+  if (settings.empty() || settings.size() > kMaxCsvColumns)
+    entry.fail(fmt::format("expected 1 to {} parameters", kMaxCsvColumns));
+  std::ranges::sort(settings, {}, &RecordedSettings::value_type::first);
+  std::vector<std::string> names;
   Configuration values;
-  for (const std::string& name : recorded.names) {
-    const JsonValue value = settings[name];
+  for (const auto& [name, value] : settings) {
+    names.push_back(name);
     values.push_back(value.is_list() ? text_value(value.line()) : value.value());
   }
+  if (recorded.time_ms.empty()) recorded.names = names;
+  if (names != recorded.names) entry.fail("it has other parameters than the first result");
   // A search may have come by more than once. Its first time counts.
   std::optional<double>& known = recorded.time_ms[values];
   if (!known) known = time_ms;
 }
 
+double unit_of(const std::optional<JsonValue>& metadata, std::string_view key) {
+  const std::optional<double> unit = milliseconds_in(metadata ? metadata->text_or(key, "ms") : "ms");
+  if (!unit) (*metadata)[key].fail("expected a unit of time, such as milliseconds");
+  return *unit;
+}
+
 void read_t4(const JsonValue& json, RecordedSpace& recorded) {
-  const auto metadata = json.find("metadata");
-  const std::optional<double> unit =
-      milliseconds_in(metadata ? metadata->text_or("timeunit", "ms") : "ms");
-  if (!unit) json["metadata"]["timeunit"].fail("expected a unit of time, such as milliseconds");
+  const double unit = unit_of(json.find("metadata"), "timeunit");
   for (const JsonValue& result : json["results"].items()) {
     if (lower_case(result.text_or("invalidity")) == "constraints") continue;
-    const JsonValue settings = result["configuration"];
-    if (recorded.time_ms.empty()) {
-      for (const auto& setting : settings.members()) recorded.names.push_back(setting.first);
-    }
-    if (settings.members().size() != recorded.names.size()) {
-      settings.fail("it has other parameters than the first result");
-    }
-    add_member(recorded, settings, t4_time_ms(result, *unit));
+    std::ranges::for_each(result.items_of("objectives"), require_time);
+    add_member(recorded, result, result["configuration"].members(), t4_time_ms(result, unit));
+  }
+}
+
+void read_ktt(const JsonValue& json, RecordedSpace& recorded) {
+  const double unit = unit_of(json.find("Metadata"), "TimeUnit");
+  for (const JsonValue& result : json["Results"].items()) {
+    RecordedSettings settings;
+    for (const JsonValue& pair : result["Configuration"].items())
+      settings.emplace_back(pair["Name"].text(), pair["Value"]);
+    const auto time = result["Status"].text() == "Ok" ? time_from(result["TotalDuration"]) : std::nullopt;
+    add_member(recorded, result, settings, time ? std::optional(*time * unit) : std::nullopt);
   }
 }
 
 void read_cache(const JsonValue& json, RecordedSpace& recorded) {
-  recorded.names = json["tune_params_keys"].texts();
-  std::ranges::sort(recorded.names);
+  if (const auto objective = json.find("objective")) require_time(*objective);
+  const std::vector<std::string> names = json["tune_params_keys"].texts();
   for (const auto& [key, entry] : json["cache"].members()) {
     const auto time = entry.find("time");
-    if (time && time->line() == R"("InvalidConfig")") continue;
-    add_member(recorded, entry, time ? time_from(*time) : std::nullopt);
+    const auto failure = entry.find("__error__") ? entry.find("__error__") : time;
+    if (failure && failure->is_text() && failure->text() == "InvalidConfig") continue;
+    RecordedSettings settings;
+    for (const std::string& name : names) settings.emplace_back(name, entry[name]);
+    add_member(recorded, entry, settings, time && !entry.find("__error__") ? time_from(*time) : std::nullopt);
   }
 }
 
@@ -107,20 +130,19 @@ void read_cache(const JsonValue& json, RecordedSpace& recorded) {
 RecordedSpace parse_recorded_json(std::string_view text, const std::string& origin) {
   // Kernel Tuner closes a cache file only when its run ends.
   text = trim(text);
-  const JsonValue json =
-      text.ends_with("},")
-          ? JsonValue::parse(std::string(text.substr(0, text.size() - 1)) + "}}", origin)
-          : JsonValue::parse(text, origin);
+  const std::string closed = text.ends_with("},") ? std::string(text.substr(0, text.size() - 1)) + "}}" : "";
+  const JsonValue json = JsonValue::parse(closed.empty() ? text : closed, origin, kMaxRecordedValues);
   RecordedSpace recorded;
   if (json.find("cache")) {
     read_cache(json, recorded);
   } else if (json.find("results")) {
     read_t4(json, recorded);
+  } else if (json.find("Results")) {
+    read_ktt(json, recorded);
   } else {
-    json.fail("expected T4's 'results' or Kernel Tuner's 'cache'");
+    json.fail("expected T4's 'results', KTT's 'Results' or Kernel Tuner's 'cache'");
   }
   if (recorded.time_ms.empty()) json.fail("it records no configuration");
-  recorded.labels.resize(recorded.names.size());
   return recorded;
 }
 

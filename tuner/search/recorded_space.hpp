@@ -16,12 +16,11 @@ namespace hone {
 
 inline constexpr std::size_t kMaxRecordedBytes = 128 * kMebibyte;
 inline constexpr std::size_t kMaxRecordedRows = 1'000'000;
+inline constexpr std::size_t kMaxRecordedValues = 20'000'000;  // of JSON
 
 // Every member of a space with its time, as measured on some device.
 struct RecordedSpace {
   std::vector<std::string> names;  // sorted
-  // For a column of CSV that is not all whole numbers, whose values are places in its list.
-  std::vector<std::vector<std::string>> labels;
   std::map<Configuration, std::optional<double>> time_ms;  // none if it failed
 
   Space space() const;
@@ -32,9 +31,9 @@ struct RecordedSpace {
 // CSV with one column for each parameter, and time_ms, which is empty for a failure. `origin` names
 // the text in errors.
 RecordedSpace parse_recorded_space(std::string_view text, const std::string& origin);
-// T4 results, or a cache file of Kernel Tuner.
+// T4 results, a cache file of Kernel Tuner, or the results of KTT.
 RecordedSpace parse_recorded_json(std::string_view text, const std::string& origin);
-// Any of the three.
+// Any of those.
 RecordedSpace read_recorded_space(const std::filesystem::path& path);
 
 }  // namespace hone

@@ -22,41 +22,18 @@ void note_outcome(Replayed& replayed, const Configuration& values, const Observa
   }
 }
 
-std::string recorded_text(const RecordedSpace& recorded, std::size_t index, std::int64_t value) {
-  const std::vector<std::string>& labels = recorded.labels[index];
-  return labels.empty() ? value_text(value) : labels[static_cast<std::size_t>(value)];
-}
-
-Json recorded_json(const std::string& text) {
-  if (const std::optional<std::int64_t> integer = parse_integer(text)) return *integer;
-  if (const std::optional<double> real = parse_real(text)) return *real;
-  return text;
-}
-
 void print_replay_json(const RecordedSpace& recorded, const Replayed& replayed) {
-  Json parameters = Json::object();
-  for (std::size_t i = 0; i < recorded.names.size(); ++i) {
-    const std::int64_t value = replayed.best[i];
-    parameters.set(recorded.names[i], recorded.labels[i].empty()
-                                          ? Json::value(value)
-                                          : recorded_json(recorded_text(recorded, i, value)));
-  }
   const double optimum_ms = *recorded.best_time_ms();
   const Json document = Json::object({{"evaluations", replayed.evaluations},
                                       {"failures", replayed.failures},
                                       {"best_time_ms", *replayed.best_time_ms},
                                       {"optimum_time_ms", optimum_ms},
                                       {"efficiency", optimum_ms / *replayed.best_time_ms},
-                                      {"parameters", parameters}});
+                                      {"parameters", name_values(recorded.names, replayed.best)}});
   fmt::print("{}\n", trim(document.pretty()));
 }
 
 void print_replay_text(const RecordedSpace& recorded, const Replayed& replayed) {
-  std::vector<std::string> settings;
-  settings.reserve(recorded.names.size());
-  for (std::size_t i = 0; i < recorded.names.size(); ++i) {
-    settings.push_back(recorded.names[i] + "=" + recorded_text(recorded, i, replayed.best[i]));
-  }
   const double optimum_ms = *recorded.best_time_ms();
   fmt::print(
       "{}",
@@ -67,7 +44,7 @@ void print_replay_text(const RecordedSpace& recorded, const Replayed& replayed) 
                                 replayed.improvements.back().first)},
            {"Optimum", format_time(optimum_ms)},
            {"Efficiency", fmt::format("{:.3f}", optimum_ms / *replayed.best_time_ms)},
-           {"Parameters", printable(join(settings, " "))}}));
+           {"Parameters", printable(to_text(name_values(recorded.names, replayed.best)))}}));
 }
 
 }  // namespace
@@ -110,8 +87,6 @@ Replayed replay(Search& search, const std::function<Observation(const Configurat
 }
 
 int run_replay(const ReplayOptions& options) {
-  if (options.evaluations == 0) throw UsageError("--evaluations must be at least 1");
-  if (options.jobs == 0) throw UsageError("--jobs must be at least 1");
   const RecordedSpace recorded = read_recorded_space(options.path);
   const Replayed replayed =
       replay(*make_search(options.search, recorded.space(), options.seed),

@@ -81,11 +81,6 @@ bool needs_awkward_check(const TaskPlan& plan) {
          });
 }
 
-bool has_failed_in(const RaceRecord* record, const Configuration& values) {
-  return record != nullptr && !record->race.measurements.empty() &&
-         find_ok(record->race.measurements, values) == nullptr;
-}
-
 bool is_awkward(const TaskPlan& plan, const NamedValues& sizes) {
   return std::ranges::count(plan.problems, sizes, &PlannedProblem::sizes) == 0;
 }
@@ -137,7 +132,7 @@ std::optional<std::string> sizes_that_suit(const TaskContext& context, const Con
       const RaceRecord* record = pending.require(context.journal, chain[middle].sizes, {values});
       is_settled = is_settled && record != nullptr;
       if (record == nullptr) break;
-      if (has_failed_in(record, values)) {
+      if (find_ok(record->race.measurements, values) == nullptr) {
         wrong_below = middle + 1;
       } else {
         right_from = middle;
@@ -211,19 +206,19 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
   const NamedValues sizes = awkward_sizes_near(context.plan, winner, own);
   if (sizes == own) return;
   const RaceRecord* record = pending.require(context.journal, sizes, {winner});
-  if (record != nullptr && record->race.measurements.empty()) pending.note(record->warning);
-  if (!has_failed_in(record, winner)) return;
+  if (record == nullptr || find_ok(record->race.measurements, winner) != nullptr) return;
+  // Without measurements it was the reference that failed, and it would for the others too.
+  const bool was_checked = !record->race.measurements.empty();
   std::vector<Configuration> others = witnesses_at(context, lineup, sizes, problem);
   std::erase(others, winner);
-  if (!others.empty() && pending.require(context.journal, sizes, others) == nullptr) return;
+  if (was_checked && !others.empty() && pending.require(context.journal, sizes, others) == nullptr)
+    return;
   // It is still a winner, so none of them was right.
-  if (const auto suits = sizes_that_suit(context, winner, own, pending)) {
-    pending.note(fmt::format("no candidate was right at {}, so add the constraint \"{}\"",
-                             to_text(sizes), *suits));
-  } else if (pending.checks.empty()) {
-    pending.note(fmt::format("no candidate was right at {}, so rule such sizes out by a constraint",
-                             to_text(sizes)));
-  }
+  const auto suits = sizes_that_suit(context, winner, own, pending);
+  if (!suits && !pending.checks.empty()) return;
+  pending.note(fmt::format(
+      "{}, so {}", was_checked ? "no candidate was right at " + to_text(sizes) : record->warning,
+      suits ? fmt::format("add the constraint \"{}\"", *suits) : "rule such sizes out by a constraint"));
 }
 
 void advise_on_constraint(const TaskContext& context, const Lineup& lineup,

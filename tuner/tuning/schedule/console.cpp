@@ -2,21 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
 #include <cstdlib>
 
 #include "base/os/system.hpp"
 #include "base/text.hpp"
 
 namespace hone {
-namespace {
-
-// A closed standard error, as after a lost connection, is no reason to lose a run.
-void write_error_stream(const std::string& text) {
-  std::fputs(text.c_str(), stderr);
-}
-
-}  // namespace
 
 Console::Console() {
   const char* terminal = std::getenv("TERM");
@@ -26,7 +17,7 @@ Console::Console() {
 
 void Console::tell(const std::string& message) {
   clear();
-  write_error_stream(message + '\n');
+  os::write_error(message + '\n');
 }
 
 void Console::announce(const TaskReport& report, double elapsed_s) {
@@ -52,12 +43,12 @@ void Console::show_progress(const std::string& line) {
   since_progress_ = {};
   if (!is_live_) return tell(line);
   const std::string cut = line.substr(0, os::error_terminal_width().value_or(80) - 1);
-  write_error_stream(fmt::format("\r{:{}}", cut, std::max(shown_, cut.size())));
+  os::write_error(fmt::format("\r{:{}}", cut, std::max(shown_, cut.size())));
   shown_ = cut.size();
 }
 
 void Console::clear() {
-  if (shown_ > 0) write_error_stream(fmt::format("\r{:{}}\r", "", std::exchange(shown_, 0)));
+  if (shown_ > 0) os::write_error(fmt::format("\r{:{}}\r", "", std::exchange(shown_, 0)));
 }
 
 }  // namespace hone
