@@ -25,7 +25,8 @@ inline constexpr std::size_t kMaxJsonValues = 5'000'000;
 class JsonValue {
  public:
   // `origin` names the text in errors. A key given twice is an error.
-  static JsonValue parse(std::string_view text, std::string origin, std::size_t most_values = kMaxJsonValues);
+  static JsonValue parse(std::string_view text, std::string origin,
+                         std::size_t most_values = kMaxJsonValues);
 
   JsonValue operator[](std::string_view key) const;
   // Nothing for a key that is missing or null.

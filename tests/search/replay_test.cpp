@@ -69,7 +69,8 @@ TEST(RecordedSpace, DamagedT4IsReadOrRefusedByName) {
 }
 
 TEST(RecordedSpace, HoldsFractionsAndTextsAsDescriptionsDo) {
-  const RecordedSpace recorded = parse_recorded_space("A,B,time_ms\n10.50,b,1\n9,\"a,b\",2\n", "s.csv");
+  const RecordedSpace recorded =
+      parse_recorded_space("A,B,time_ms\n10.50,b,1\n9,\"a,b\",2\n", "s.csv");
   EXPECT_EQ(recorded.time_ms.at({number_value(10.5), text_value("b")}), 1);
   EXPECT_EQ(recorded.time_ms.at({9, text_value("a,b")}), 2);
 }
@@ -77,23 +78,30 @@ TEST(RecordedSpace, HoldsFractionsAndTextsAsDescriptionsDo) {
 TEST(RecordedSpace, WhatBreaksAConstraintIsNoMemberHoweverACacheMarksIt) {
   const RecordedSpace cache = parse_recorded_json(R"({"tune_params_keys": ["N"], "cache": {
       "1": {"N": 1, "time": 2}, "2": {"N": 2, "time": "InvalidConfig"},
-      "3": {"N": 3, "__error__": "InvalidConfig"}, "4": {"N": 4, "__error__": "RuntimeFailedConfig"}}})", "c.json");
-  EXPECT_THAT(cache.time_ms, ElementsAre(testing::Pair(Configuration{1}, 2), testing::Pair(Configuration{4}, std::nullopt)));
+      "3": {"N": 3, "__error__": "InvalidConfig"}, "4": {"N": 4, "__error__": "RuntimeFailedConfig"}}})",
+                                                  "c.json");
+  EXPECT_THAT(cache.time_ms, ElementsAre(testing::Pair(Configuration{1}, 2),
+                                         testing::Pair(Configuration{4}, std::nullopt)));
 }
 
 TEST(RecordedSpace, AnObjectiveOtherThanTimeIsRefused) {
-  for (const char* text :
-       {R"({"objective": "power", "tune_params_keys": ["N"], "cache": {"1": {"N": 1, "time": 2}}})",
-        R"({"results": [{"configuration": {"N": 1}, "times": {"runtimes": [1]}, "objectives": ["power"]}]})"}) {
-    EXPECT_THAT(test::error_of([&] { parse_recorded_json(text, "s.json"); }), testing::HasSubstr("the objective is 'power'"));
+  for (
+      const char* text :
+      {R"({"objective": "power", "tune_params_keys": ["N"], "cache": {"1": {"N": 1, "time": 2}}})",
+       R"({"results": [{"configuration": {"N": 1}, "times": {"runtimes": [1]}, "objectives": ["power"]}]})"}) {
+    EXPECT_THAT(test::error_of([&] { parse_recorded_json(text, "s.json"); }),
+                testing::HasSubstr("the objective is 'power'"));
   }
 }
 
 TEST(RecordedSpace, ReadsTheResultsOfKtt) {
-  const RecordedSpace ktt = parse_recorded_json(R"({"Metadata": {"TimeUnit": "Microseconds"}, "Results": [
+  const RecordedSpace ktt =
+      parse_recorded_json(R"({"Metadata": {"TimeUnit": "Microseconds"}, "Results": [
       {"Status": "Ok", "TotalDuration": 250, "Configuration": [{"Name": "N", "Value": 8}, {"Name": "M", "Value": 1}]},
-      {"Status": "CompilationFailed", "Configuration": [{"Name": "N", "Value": 4}, {"Name": "M", "Value": 2}]}]})", "k.json");
-  EXPECT_THAT(ktt.time_ms, ElementsAre(testing::Pair(Configuration{1, 8}, 0.25), testing::Pair(Configuration{2, 4}, std::nullopt)));
+      {"Status": "CompilationFailed", "Configuration": [{"Name": "N", "Value": 4}, {"Name": "M", "Value": 2}]}]})",
+                          "k.json");
+  EXPECT_THAT(ktt.time_ms, ElementsAre(testing::Pair(Configuration{1, 8}, 0.25),
+                                       testing::Pair(Configuration{2, 4}, std::nullopt)));
 }
 
 TEST(RecordedSpace, NamesTheLineAndTheCause) {

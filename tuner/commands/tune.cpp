@@ -67,7 +67,8 @@ std::vector<Precision> precisions_of_problems(const TuneCommand& command,
   std::set<Precision> named;
   Remarks remarks;
   for (const Family& family : families) {
-    for (const WeightedProblem& problem : read_problems(command.options.problems, family, &remarks)) {
+    for (const WeightedProblem& problem :
+         read_problems(command.options.problems, family, &remarks)) {
       for (const Precision precision : wanted) {
         if (problem.precision.value_or(precision) == precision) named.insert(precision);
       }

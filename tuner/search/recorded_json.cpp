@@ -87,7 +87,8 @@ void add_member(RecordedSpace& recorded, const JsonValue& entry, RecordedSetting
 }
 
 double unit_of(const std::optional<JsonValue>& metadata, std::string_view key) {
-  const std::optional<double> unit = milliseconds_in(metadata ? metadata->text_or(key, "ms") : "ms");
+  const std::optional<double> unit =
+      milliseconds_in(metadata ? metadata->text_or(key, "ms") : "ms");
   if (!unit) (*metadata)[key].fail("expected a unit of time, such as milliseconds");
   return *unit;
 }
@@ -107,7 +108,8 @@ void read_ktt(const JsonValue& json, RecordedSpace& recorded) {
     RecordedSettings settings;
     for (const JsonValue& pair : result["Configuration"].items())
       settings.emplace_back(pair["Name"].text(), pair["Value"]);
-    const auto time = result["Status"].text() == "Ok" ? time_from(result["TotalDuration"]) : std::nullopt;
+    const auto time =
+        result["Status"].text() == "Ok" ? time_from(result["TotalDuration"]) : std::nullopt;
     add_member(recorded, result, settings, time ? std::optional(*time * unit) : std::nullopt);
   }
 }
@@ -121,7 +123,8 @@ void read_cache(const JsonValue& json, RecordedSpace& recorded) {
     if (failure && failure->is_text() && failure->text() == "InvalidConfig") continue;
     RecordedSettings settings;
     for (const std::string& name : names) settings.emplace_back(name, entry[name]);
-    add_member(recorded, entry, settings, time && !entry.find("__error__") ? time_from(*time) : std::nullopt);
+    add_member(recorded, entry, settings,
+               time && !entry.find("__error__") ? time_from(*time) : std::nullopt);
   }
 }
 
@@ -130,8 +133,10 @@ void read_cache(const JsonValue& json, RecordedSpace& recorded) {
 RecordedSpace parse_recorded_json(std::string_view text, const std::string& origin) {
   // Kernel Tuner closes a cache file only when its run ends.
   text = trim(text);
-  const std::string closed = text.ends_with("},") ? std::string(text.substr(0, text.size() - 1)) + "}}" : "";
-  const JsonValue json = JsonValue::parse(closed.empty() ? text : closed, origin, kMaxRecordedValues);
+  const std::string closed =
+      text.ends_with("},") ? std::string(text.substr(0, text.size() - 1)) + "}}" : "";
+  const JsonValue json =
+      JsonValue::parse(closed.empty() ? text : closed, origin, kMaxRecordedValues);
   RecordedSpace recorded;
   if (json.find("cache")) {
     read_cache(json, recorded);

@@ -57,8 +57,9 @@ RecordedSpace parse_recorded_space(std::string_view text, const std::string& ori
     const std::string& time = (*cells)[time_columns[0]];
     const std::optional<double> time_ms = lines.number(time);
     if (!time.empty() && time_ms.value_or(0) <= 0) {
-      lines.fail(fmt::format("time_ms is '{}'; expected a positive number, or nothing for a failure",
-                             shown_cell(time)));
+      lines.fail(
+          fmt::format("time_ms is '{}'; expected a positive number, or nothing for a failure",
+                      shown_cell(time)));
     }
     Configuration values;
     for (const auto& [name, i] : columns) {

@@ -20,7 +20,7 @@ inline constexpr std::size_t kMaxRecordedValues = 20'000'000;  // of JSON
 
 // Every member of a space with its time, as measured on some device.
 struct RecordedSpace {
-  std::vector<std::string> names;  // sorted
+  std::vector<std::string> names;                          // sorted
   std::map<Configuration, std::optional<double>> time_ms;  // none if it failed
 
   Space space() const;

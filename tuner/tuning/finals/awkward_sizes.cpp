@@ -218,7 +218,8 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
   if (!suits && !pending.checks.empty()) return;
   pending.note(fmt::format(
       "{}, so {}", was_checked ? "no candidate was right at " + to_text(sizes) : record->warning,
-      suits ? fmt::format("add the constraint \"{}\"", *suits) : "rule such sizes out by a constraint"));
+      suits ? fmt::format("add the constraint \"{}\"", *suits)
+            : "rule such sizes out by a constraint"));
 }
 
 void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
