@@ -8,6 +8,7 @@
 #include "generator/clblast/tree_options.hpp"
 #include "generator/fold/naming/architecture.hpp"
 #include "tuner/search/replay.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone::bench {
 namespace {

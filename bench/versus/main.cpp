@@ -55,7 +55,7 @@ void run_clblast_tuners(const Settings& settings, const DeviceInfo& device,
                         const fs::path& folder) {
   std::set<std::string> programs;
   for (const std::string& name : settings.families) {
-    programs.insert("clblast_tuner_" + find_builtin_family(name)->clblast_tuner->suffix);
+    programs.insert("clblast_tuner_" + find_builtin_family(name)->foreign_tuner->suffix);
   }
   const fs::path home = fs::current_path();
   const fs::path tuners = settings.tuners.empty() ? fs::path() : fs::absolute(settings.tuners);
@@ -95,7 +95,7 @@ NamedValues clblast_winner(const Family& family, const fs::path& folder) {
   for (const fs::path& file : std::set<fs::path>(fs::directory_iterator(folder), {})) {
     if (!file.filename().string().ends_with("_32.json")) continue;
     const JsonValue json = JsonValue::parse(read_text(file, kMaxResultBytes), file.string());
-    if (std::ranges::count(family.clblast_tuner->stages, json.text_or("kernel_family"),
+    if (std::ranges::count(family.foreign_tuner->stages, json.text_or("kernel_family"),
                            &Stage::name) == 0)
       continue;
     for (const JsonValue& result : json["results"].items()) {
@@ -176,7 +176,7 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
 void run(Settings settings) {
   if (settings.families.empty()) {
     for (const Family& family : builtin_families()) {
-      if (family.clblast_tuner) settings.families.push_back(family.name);
+      if (family.foreign_tuner) settings.families.push_back(family.name);
     }
   }
   for (const std::string& name : settings.families) {

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
 #include "space/family_space.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone {
 namespace {
@@ -107,7 +108,7 @@ std::vector<Answer> rows_for_clblast(const std::vector<Run>& runs, Barred barred
   std::erase_if(rows, [&](const Answer& row) {
     const Run& run = row.run();
     const Family* family = run.description;
-    if (run.is_ours() && (family == nullptr || !family->clblast_tuner)) {
+    if (run.is_ours() && (family == nullptr || !family->foreign_tuner)) {
       remarks.note("skipped {}: CLBlast has no such kernel", run.origin);
       return true;
     }
@@ -165,7 +166,7 @@ std::size_t untried_in_fixed_lists(const Result& result, const Family& family) {
   const Problem problem{
       result.precision, result.sizes, result.borrowed, {result.device, result.details.extensions}};
   std::size_t untried = 0;
-  for (const Stage& stage : family.clblast_tuner.value().stages) {
+  for (const Stage& stage : family.foreign_tuner.value().stages) {
     if (stage.fraction > 1) continue;
     const Space space =
         stage_space(family, stage, problem, constraint_rules(family, result.kernel_set, problem));

@@ -11,6 +11,7 @@
 #include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/summary.hpp"
 #include "inputs/inputs.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone {
 namespace {

@@ -7,6 +7,7 @@
 #include "generator/clblast/export.hpp"
 #include "generator/report/report.hpp"
 #include "inputs/inputs.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone {
 

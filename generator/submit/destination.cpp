@@ -5,6 +5,7 @@
 #include "generator/clblast/export.hpp"
 #include "generator/clblast/tree_options.hpp"
 #include "generator/review/repository_check.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone {
 

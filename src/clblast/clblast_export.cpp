@@ -31,7 +31,7 @@ Fields argument_fields(const Result& result, const Family& family) {
     numbers = {{"from", sizes[0]}, {"to", sizes.back() + step}, {"step", step}};
   }
   Fields fields;
-  for (const std::string& name : family.clblast_tuner->arguments) {
+  for (const std::string& name : family.foreign_tuner->arguments) {
     fields.emplace_back("arg_" + name, family.scalars.contains(name)
                                            ? usual_scalar(result.precision)
                                            : std::to_string(numbers.at(name)));
@@ -113,7 +113,7 @@ Fields best_fields(const std::string& kernel, const FileEntry& best) {
 
 ClblastFile stage_file(const Result& result, const Family& family, const Stage& stage,
                        const std::vector<FileEntry>& timings) {
-  const std::string& suffix = family.clblast_tuner->suffix;
+  const std::string& suffix = family.foreign_tuner->suffix;
   const bool is_routine = suffix.starts_with("routine_");
   const std::string name =
       fmt::format("clblast_{}_{}.json", is_routine && !family.is_threshold ? suffix : stage.name,
@@ -241,7 +241,7 @@ std::vector<FileEntry> led_by_winner(const Timings& all, const Result& result, c
 std::vector<std::vector<FileEntry>> sort_into_stages(const std::vector<FileEntry>& timings,
                                                      const Result& result, const Family& family) {
   std::vector<Space> spaces;
-  for (const Stage& stage : family.clblast_tuner->stages) {
+  for (const Stage& stage : family.foreign_tuner->stages) {
     spaces.push_back(stage_space(family, stage, {result.precision, result.sizes, {}}, {}));
   }
   std::vector<std::vector<FileEntry>> stages(spaces.size());
@@ -263,7 +263,7 @@ std::vector<std::vector<FileEntry>> sort_into_stages(const std::vector<FileEntry
 }  // namespace
 
 ClblastExport export_for_clblast(const Result& result, const Family& family) {
-  const std::vector<Stage>& stages = family.clblast_tuner.value().stages;
+  const std::vector<Stage>& stages = family.foreign_tuner.value().stages;
   ClblastExport exported;
   std::vector<std::vector<FileEntry>> timings;
   if (stages[0].launch) {
@@ -307,7 +307,7 @@ std::string without_rivals(std::string_view text, const NamedValues& winner, dou
 }
 
 ClblastFile export_single_size(const Result& result, const Family& family) {
-  const Stage& stage = family.clblast_tuner.value().stages[0];
+  const Stage& stage = family.foreign_tuner.value().stages[0];
   const Race& race = result.races.at(0);
   Fields fields;
   for (const std::string name : {"m", "n", "k"}) {

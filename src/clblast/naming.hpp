@@ -11,6 +11,7 @@
 // How CLBlast names devices and families, and how Hone names a build of CLBlast.
 namespace hone {
 
+inline constexpr const char* kClblastSet = "clblast";
 inline constexpr std::size_t kClblastNameBytes = 50;
 
 // The name as CLBlast's lookup reads it back from a row.

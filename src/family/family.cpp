@@ -9,8 +9,8 @@
 namespace hone {
 
 std::span<const Stage> Family::stages() const {
-  if (!clblast_tuner) return {};
-  return clblast_tuner->stages;
+  if (!foreign_tuner) return {};
+  return foreign_tuner->stages;
 }
 
 std::vector<std::string> Family::parameter_names() const {

@@ -19,7 +19,6 @@
 namespace hone {
 
 inline constexpr const char* kBuiltinSet = "hone";
-inline constexpr const char* kClblastSet = "clblast";
 
 struct Parameter {
   std::string name;
@@ -110,7 +109,7 @@ struct Reference : Helper {
   Expression longest_sum;       // of those, the most that any kernel adds one after another
 };
 
-// What one stage of CLBlast's tuner measures, and writes to clblast_<name>_<precision>.json.
+// One of the fixed lists that another project's tuner measures, and writes a file for.
 struct Stage {
   std::string name;
   std::string kernel;
@@ -122,8 +121,9 @@ struct Stage {
   std::optional<std::size_t> launch;  // the one launch that it times, if not all
 };
 
-struct ClblastTuner {
-  std::string suffix;                  // of clblast_tuner_<suffix>
+// The tuner of a foreign kernel set.
+struct ForeignTuner {
+  std::string suffix;                  // of its program's name
   std::vector<std::string> arguments;  // its arg_* keys, in order
   std::vector<Stage> stages;
 };
@@ -186,7 +186,7 @@ struct Family {
   Helper setup;
   Reference reference;
   std::map<std::string, KernelSet> kernel_sets;
-  std::optional<ClblastTuner> clblast_tuner;
+  std::optional<ForeignTuner> foreign_tuner;
 
   // Parameters first, in order, and `step` last.
   Scope scope;

@@ -29,7 +29,7 @@ Family DescriptionReader::read(const JsonValue& json, const std::filesystem::pat
                    "constraints", "definitions", "sizes", "race_sizes", "problems", "scalars",
                    "buffers", "launches", "repeat", "local_memory", "work", "setup", "reference",
                    "kernel_sets", "prelude", "sources", "defines", "build_options",
-                   "local_memory_limit", "variants_per_program", "borrows", "threshold", "clblast_tuner"});
+                   "local_memory_limit", "variants_per_program", "borrows", "threshold", kForeignTunerKey});
   // clang-format on
   family_.file = file;
   read_identity(json);
@@ -41,7 +41,7 @@ Family DescriptionReader::read(const JsonValue& json, const std::filesystem::pat
   read_work(json);
   read_helpers(json);
   read_kernel_sets(json);
-  if (const auto tuner = json.find("clblast_tuner")) read_clblast_tuner(*tuner);
+  read_foreign_tuner(json);
   if (const auto variants = json.find("variants_per_program")) {
     family_.variants_per_program = static_cast<std::size_t>(variants->integer(1, 64));
   }
@@ -85,7 +85,6 @@ void DescriptionReader::read_kernel_sets(const JsonValue& json) {
     set.allow_keys({"prelude", "sources", "defines", "build_options", "constraints", "local_memory",
                     "local_memory_limit", "launches", "repeat", "hazards", "calls_library"});
     family_.kernel_sets[name] = kernel_set(set, json);
-    family_.kernel_sets[name].is_foreign = name == kClblastSet;
   }
   if (family_.kernel_sets.empty()) sets->fail("expected at least one kernel set");
 }

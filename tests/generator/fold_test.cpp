@@ -246,7 +246,9 @@ TEST_P(Generating, RemovesADeviceAndTheGroupThatItLeavesEmpty) {
   generate();
   drop_results();
   EXPECT_THAT(run_generate({"--remove-device", "Gose"}).err, HasSubstr("did you mean 'Goes'?"));
-  EXPECT_EQ(run_generate({"--remove-device", "Goes"}).status, 0);
+  add(demo_result(gpu("Stays"), {{{1, 1}, 1}}));
+  options.remove_devices = {"Goes"};
+  generate();
   EXPECT_EQ(files(), before);
 }
 

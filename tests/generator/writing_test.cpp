@@ -30,7 +30,7 @@ TEST(Check, WritesNothingShowsTheDifferenceAndFails) {
   tree.add(demo_result(gpu("B"), {{{2, 2}, 1}, {{1, 1}, 1.1}}));
   const Outcome outcome = tree.run_generate({"--check"});
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.out, HasSubstr("demo_32.hpp\n+        {\"B\", {2, 2}},\n\n"));
+  EXPECT_THAT(outcome.out, HasSubstr("demo_32.hpp\n+        {\"device\", \"B\", {2, 2}},\n\n"));
   EXPECT_EQ(tree.files(), before);
 }
 

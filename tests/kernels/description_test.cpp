@@ -55,7 +55,7 @@ TEST(Descriptions, AllowEveryRowThatClblastShips) {
   if (!checkout) GTEST_SKIP() << "CLBLAST_CHECKOUT is not set";
   const KnownRows rows = clblast_rows(*checkout);
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
+    if (!family.foreign_tuner) continue;
     const Space space = space_of(family, {}, kClblastSet);
     for (const Precision precision : family.precisions) {
       const std::vector<NamedValues> shipped = rows.starting_points(family.name, precision, {});
@@ -105,8 +105,8 @@ TEST(Descriptions, StagesListWhatClblastsTunersMeasured) {
   const auto data = test_data();
   if (!data) GTEST_SKIP() << "there are no recorded results";
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
-    for (const Stage& stage : family.clblast_tuner->stages) {
+    if (!family.foreign_tuner) continue;
+    for (const Stage& stage : family.foreign_tuner->stages) {
       const std::string name = stage.name == "trsv_routine" ? "routine_xtrsv" : stage.name;
       auto recorded =
           recorded_members(*data / "clblast-results/h100" / ("clblast_" + name + "_32.json"));

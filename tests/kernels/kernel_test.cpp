@@ -2,6 +2,7 @@
 #include "base/text.hpp"
 #include "tests/kernels/trial.hpp"
 #include "tests/support/support.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone::test {
 namespace {

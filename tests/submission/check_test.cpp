@@ -5,6 +5,7 @@
 #include "family/family_reader.hpp"
 #include "inputs/inputs.hpp"
 #include "tests/submission/repository.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone::test {
 namespace {

@@ -27,7 +27,7 @@ std::vector<hone::Run> exported_runs(const Result& result) {
 
 TEST(Export, OnlyTheWinnerIsFastest) {
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
+    if (!family.foreign_tuner) continue;
     for (std::uint64_t seed = 1; seed <= 4; ++seed) {
       const Result result = sample_result(family.name, kClblastSet, seed);
       const NamedValues winner = name_values(result.parameter_names, result.winner);
@@ -171,7 +171,7 @@ TEST(Export, KnowsWhetherTheFixedListsAreCovered) {
   Result result = sample_result("pad", kClblastSet);
   EXPECT_GT(untried_in_fixed_lists(result, family), 0U);
   result.measurements.clear();
-  const Space space = stage_space(family, family.clblast_tuner->stages[0],
+  const Space space = stage_space(family, family.foreign_tuner->stages[0],
                                   {result.precision, result.sizes, {}}, {});
   for (const Configuration& member : space.list(1000).value_or(std::vector<Configuration>())) {
     // A device with small work-groups.
@@ -217,7 +217,7 @@ TEST(Export, ClblastsScriptPicksTheRowsThatGenerateDoes) {
   const TempFolder folder;
   std::vector<Result> results;
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
+    if (!family.foreign_tuner) continue;
     for (const Precision precision : family.precisions) {
       save(results.emplace_back(sample_result(family.name, kClblastSet, results.size(), precision)),
            folder / "results");

@@ -16,6 +16,7 @@ int apply_in_c(cl_device_id device) { return hone_apply_overrides(device); }
 // Only the library's C++ interface tells which parameters are in force.
 constexpr const char* kPartInCpp = R"(#include <clblast.h>
 #include "hone_overrides.h"
+#include "clblast/naming.hpp"
 extern "C" int apply_in_c(cl_device_id device);
 int main() {
   cl_platform_id platform;
@@ -38,7 +39,7 @@ TEST(Overrides, CompileAsCAndCppAndSetOnlyThisDevicesRows) {
   std::size_t count = 0;
   std::string expected;
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
+    if (!family.foreign_tuner) continue;
     Result result = sample_result(family.name, kClblastSet, 1, Precision::kDouble);
     result.device = here;
     save(result, folder / "results");

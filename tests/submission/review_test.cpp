@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "tests/submission/repository.hpp"
+#include "clblast/naming.hpp"
 
 namespace hone::test {
 namespace {

@@ -125,9 +125,9 @@ std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& opti
 void list_clblast_candidates(TuneOptions& options, std::optional<double> fraction) {
   options.list = [fraction](const Family& family, const Problem& problem,
                             const std::vector<Rule>& rules) {
-    if (!family.clblast_tuner) throw Error("CLBlast has no tuner for it");
+    if (!family.foreign_tuner) throw Error("CLBlast has no tuner for it");
     std::vector<Configuration> candidates;
-    for (const Stage& stage : family.clblast_tuner->stages) {
+    for (const Stage& stage : family.foreign_tuner->stages) {
       const Space space = stage_space(family, stage, problem, rules);
       std::vector<Configuration> members;
       for (auto member = space.next(std::nullopt); member; member = space.next(member))

@@ -89,8 +89,8 @@ std::vector<const Family*> families_of_tuner(const std::string& name) {
   std::vector<const Family*> families;
   std::set<std::string> names;
   for (const Family& family : builtin_families()) {
-    if (!family.clblast_tuner) continue;
-    const std::string its_name = std::string(kTunerPrefix) + family.clblast_tuner->suffix;
+    if (!family.foreign_tuner) continue;
+    const std::string its_name = std::string(kTunerPrefix) + family.foreign_tuner->suffix;
     names.insert(its_name);
     if (its_name == name) families.push_back(&family);
   }
@@ -131,7 +131,7 @@ void read_kernel_flags(TunerFlags& flags, const Family& family, TuneCommand& com
     command.devices.jobs = static_cast<std::size_t>(*threads);
   }
   ignore_flag(flags, "max_l2_norm", "each element is checked, to a tolerance for its precision");
-  for (const std::string& name : family.clblast_tuner->arguments) {
+  for (const std::string& name : family.foreign_tuner->arguments) {
     if (family.scalars.contains(name)) ignore_flag(flags, name, "the scalars are fixed");
   }
 }
@@ -151,7 +151,7 @@ TuneCommand tuner_command(TunerFlags& flags, const std::vector<const Family*>& f
   options.least_samples = flags.number("runs", 1).value_or(0);
   const Family& family = *families[0];
   read_size_flags(flags, family, options);
-  if (!family.clblast_tuner->suffix.starts_with("routine_"))
+  if (!family.foreign_tuner->suffix.starts_with("routine_"))
     read_kernel_flags(flags, family, command);
   return command;
 }

@@ -39,7 +39,7 @@ std::vector<Family> choose_families(const TuneCommand& command) {
     if (!wanted.empty() || !command.spec.empty())
       return !wanted.empty() && !wanted.contains(family.name);
     // "All" are then those that CLBlast has.
-    return !family.clblast_tuner &&
+    return !family.foreign_tuner &&
            (!command.clblast.checkout.empty() || command.options.search == SearchMode::kListed);
   });
   return chosen;

@@ -11,6 +11,7 @@
 namespace hone {
 
 inline constexpr std::int64_t kLargestValue = std::numeric_limits<std::int32_t>::max();
+inline constexpr const char* kForeignTunerKey = "clblast_tuner";
 
 // Ascending, without repeats.
 std::vector<std::int64_t> value_list(const JsonValue& json);
@@ -65,7 +66,7 @@ class DescriptionReader {
   Procedure procedure(const JsonValue& json, bool calls_library);
 
   // stages.cpp
-  void read_clblast_tuner(const JsonValue& json);
+  void read_foreign_tuner(const JsonValue& json);
   Stage stage(const JsonValue& json);
 
   Family family_;

@@ -3,12 +3,16 @@
 
 namespace hone {
 
-void DescriptionReader::read_clblast_tuner(const JsonValue& json) {
+// The one foreign kernel set so far is CLBlast's.
+void DescriptionReader::read_foreign_tuner(const JsonValue& root) {
+  for (auto& [name, set] : family_.kernel_sets) set.is_foreign = name + "_tuner" == kForeignTunerKey;
+  if (!root.find(kForeignTunerKey)) return;
+  const JsonValue json = root[kForeignTunerKey];
   json.allow_keys({"suffix", "arguments", "stages"});
-  family_.clblast_tuner = {json["suffix"].text(), json["arguments"].texts(), {}};
+  family_.foreign_tuner = {json["suffix"].text(), json["arguments"].texts(), {}};
   for (const JsonValue& item : json["stages"].items()) {
-    family_.clblast_tuner->stages.push_back(stage(item));
-    if (family_.clblast_tuner->stages.size() > 16) item.fail("over the limit of 16 stages");
+    family_.foreign_tuner->stages.push_back(stage(item));
+    if (family_.foreign_tuner->stages.size() > 16) item.fail("over the limit of 16 stages");
   }
 }
 
