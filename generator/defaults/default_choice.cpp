@@ -34,8 +34,10 @@ constexpr std::size_t kLeastCandidates = 12;
 
 // A shortlist takes nothing that is twice as slow as the best on every device.
 constexpr Loss kHopelessLoss = 700'000;
-// What it is worth to a shortlist that a row differs from the earlier ones in one more parameter.
-constexpr Loss kWorthOfDifference = 20'000;
+// While a row gains this much for the mean device, that decides. After that, rows should differ, and
+// one more parameter that does is worth this loss.
+constexpr Loss kLeastGain = 3'000;
+constexpr Loss kWorthOfDifference = 70'000;
 
 Loss to_loss(double log_slowdown) {
   return std::llround(log_slowdown / kLossUnit);
@@ -301,16 +303,15 @@ std::vector<Configuration> DefaultChooser::shortlist(const Votes& votes, const C
   std::vector<Configuration> rows = {first};
   while (rows.size() < count) {
     const Candidate* best = nullptr;
-    Loss best_worth = 0;
+    std::pair<Loss, Loss> best_worth;
     for (auto& [id, one] : candidates) {
       one.unlike = std::min(one.unlike, std::inner_product(rows.back().begin(), rows.back().end(),
                                                            one.values->begin(), Loss{0},
                                                            std::plus(), std::not_equal_to()));
       if (one.unlike == 0) continue;
-      Loss worth = 0;
-      for (const auto& [device, loss] : one.losses)
-        worth += std::max<Loss>(0, served[device] - loss);
-      worth = worth / std::ssize(timed) + one.unlike * kWorthOfDifference - one.least / 10;
+      Loss gain = 0;
+      for (const auto& [device, loss] : one.losses) gain += std::max<Loss>(0, served[device] - loss);
+      const std::pair worth(std::max(gain, kLeastGain * std::ssize(timed)), one.unlike * kWorthOfDifference - one.least);
       if (best == nullptr || std::tie(worth, *best->values) > std::tie(best_worth, *one.values)) {
         best = &one;
         best_worth = worth;
