@@ -1,7 +1,5 @@
 #include "generator/commands/commands.hpp"
 
-#include <algorithm>
-
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"

@@ -163,11 +163,16 @@ struct Formula {
 
   Term evaluate(const std::int64_t* variables) const { return at(nodes.size() - 1, variables); }
 
+  // Short, so that a constant or a variable costs no call.
   Term at(std::size_t index, const std::int64_t* variables) const {
     const Node& node = nodes[index];
+    if (node.operation == Operation::kConstant) return node.term;
+    if (node.operation == Operation::kVariable) return Term::of_value(variables[node.term.bits]);
+    return outcome_of(node, variables);
+  }
+
+  Term outcome_of(const Node& node, const std::int64_t* variables) const {
     const Operation operation = node.operation;
-    if (operation == Operation::kConstant) return node.term;
-    if (operation == Operation::kVariable) return Term::of_value(variables[node.term.bits]);
     const Term a = at(node.operands[0], variables);
     if (a.has_failed()) return a;
     if (operation > Operation::kAnd) {

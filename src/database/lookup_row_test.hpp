@@ -40,8 +40,8 @@ class RowTest {
     variables_.resize(names.size(), kUnknownValue);
     for (std::size_t i = 0; i < names.size(); ++i) {
       const std::string& name = names[i];
-      const auto column = std::lower_bound(parameters.begin(), parameters.end(), name);
-      if (column != parameters.end() && *column == name) {
+      const auto column = std::find(parameters.begin(), parameters.end(), name);
+      if (column != parameters.end()) {
         columns_.emplace_back(i, column - parameters.begin());
       } else if (i >= formulas_->sizes.size() && request.borrowed.count(name) > 0) {
         variables_[i] = request.borrowed.at(name);

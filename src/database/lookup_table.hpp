@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <map>
 #include <set>
 #include <string>
@@ -83,6 +84,7 @@ struct Cell {
   const char* text = nullptr;
 };
 
+// Constant data, which compiles many times faster than vectors and strings do.
 struct Line {
   std::string_view word;
   std::string_view text;
@@ -90,25 +92,22 @@ struct Line {
   std::string_view marks = {};  // "partial", "slight" or both
 };
 
-// Constant data, which compiles many times faster than vectors and strings do.
-struct Listing {
-  std::string_view family;
-  Precision precision;
-  std::string_view kernel_set;
-  std::initializer_list<std::string_view> parameter_names;
-  std::initializer_list<Line> lines;
-};
-
 namespace detail {
+
+inline std::vector<std::string> words_in(std::string_view text) {
+  std::vector<std::string> words;
+  while (!text.empty()) {
+    words.emplace_back(text.substr(0, text.find(' ')));
+    text.remove_prefix(std::min(words.back().size() + 1, text.size()));
+  }
+  return words;
+}
 
 // From "k=64 m=4096".
 inline Sizes sizes_in(std::string_view text) {
   Sizes sizes;
-  while (!text.empty()) {
-    const std::string_view pair = text.substr(0, text.find(' '));
-    const std::size_t sign = pair.find('=');
-    sizes[std::string(pair.substr(0, sign))] = whole_in(pair.substr(sign + 1)).value_or(0);
-    text.remove_prefix(std::min(pair.size() + 1, text.size()));
+  for (const std::string& pair : words_in(text)) {
+    sizes[pair.substr(0, pair.find('='))] = whole_in(pair.substr(pair.find('=') + 1)).value_or(0);
   }
   return sizes;
 }
@@ -159,21 +158,20 @@ struct LineReader {
 
 }  // namespace detail
 
-// It is never destroyed, so that exit handlers may look up.
-inline const Table& lasting_table(const Listing& listing) {
+// Its first four lines are the family, the precision, the kernel set and the parameters. It is never
+// destroyed, so that exit handlers may look up.
+inline const Table& lasting_table(const Line* lines, const Line* end) {
+  const auto precision = static_cast<Precision>(detail::whole_in(lines[1].text).value_or(0));
+  std::vector<std::string> names = detail::words_in(lines[3].text);
   detail::LineReader reader;
-  for (const Line& line : listing.lines) {
+  for (const Line* line = lines + 4; line != end; ++line) {
     Values values;
-    for (const Cell& cell : line.values) values.push_back(cell.value());
-    if (!values.empty()) values.resize(listing.parameter_names.size());
-    reader.add(line.word, line.text, std::move(values), line.marks);
+    for (const Cell& cell : line->values) values.push_back(cell.value());
+    if (!values.empty()) values.resize(names.size());
+    reader.add(line->word, line->text, std::move(values), line->marks);
   }
-  return *new Table{std::string(listing.family),
-                    listing.precision,
-                    std::string(listing.kernel_set),
-                    {listing.parameter_names.begin(), listing.parameter_names.end()},
-                    std::move(reader.rows),
-                    Requirements(std::move(reader.requirements))};
+  return *new Table{std::string(lines[0].text), precision, std::string(lines[2].text), std::move(names),
+                    std::move(reader.rows), Requirements(std::move(reader.requirements))};
 }
 
 // Every table of an older tree starts with Default{...}, and so stops the compiler here.

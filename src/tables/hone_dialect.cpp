@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 #include <utility>
 
 #include "base/error.hpp"
@@ -18,26 +19,13 @@ class HoneTableReader {
   explicit HoneTableReader(const BraceReader& reader) : reader_(reader) {}
 
   Table read(const BraceItem& value) {
-    const auto& fields =
-        reader_.list(value, 5, 7, "family, precision, kernel set, parameter names and lines");
-    table_ = {reader_.identifier(fields[0]),
-              read_precision(reader_, fields[1]),
-              reader_.identifier(fields[2]),
-              {},
-              {}};
-    for (const BraceItem& name : reader_.list(fields[3])) {
-      table_.parameter_names.push_back(reader_.identifier(name));
-    }
-    if (fields.size() == 5) {
-      for (const BraceItem& line : reader_.list(fields[4])) read_line(line);
-      table_.requirements = Requirements(lines_.requirements);
-    } else {
-      read_nested_form(fields);
-    }
+    const std::vector<BraceItem>& fields = reader_.list(value);
+    const bool is_nested = fields[0].kind == BraceItem::Kind::kText;
+    is_nested ? read_nested_form(value) : read_lines(value);
     table_.rows = std::move(lines_.rows);
     sort_parameters(reader_, fields[3], table_);
     // The first headers stated no requirements.
-    if (fields.size() == 6) require_as_built_in(table_);
+    if (is_nested && fields.size() == 6) require_as_built_in(table_);
     return std::move(table_);
   }
 
@@ -91,15 +79,32 @@ class HoneTableReader {
     }
   }
 
-  void read_line(const BraceItem& line) {
-    const auto& parts = reader_.list(line, 2, 4, "a word, a text, values and marks");
-    const BraceItem none{BraceItem::Kind::kList, line.line, {}, {}};
-    add(reader_.text(parts[0]), bytes(parts[1]), parts.size() > 2 ? parts[2] : none,
-        parts.size() > 3 ? reader_.text(parts[3]) : "");
+  void read_lines(const BraceItem& list) {
+    const auto& all = reader_.list(list, 4, kMaxBraceItems, "family, precision, kernel set and parameters");
+    const auto stated = [&](std::size_t place, const char* word) {
+      const auto& parts = reader_.list(all[place], 2, 2, "a word and a text");
+      if (parts[0].text != word) reader_.fail(parts[0], fmt::format("expected the {}", word));
+      return parts[1];
+    };
+    const auto precision = find_precision(stated(1, "precision").text);
+    if (!precision) reader_.fail(all[1], "expected 16, 32, 64, 3232 or 6464");
+    table_ = {reader_.identifier(stated(0, "family")), *precision, reader_.identifier(stated(2, "kernel set")),
+              database::detail::words_in(stated(3, "parameters").text), {}};
+    if (!std::ranges::all_of(table_.parameter_names, is_identifier)) reader_.fail(all[3], "expected names between single blanks");
+    for (const BraceItem& line : std::span(all).subspan(4)) {
+      const auto& parts = reader_.list(line, 2, 4, "a word, a text, values and marks");
+      const BraceItem none{BraceItem::Kind::kList, line.line, {}, {}};
+      add(reader_.text(parts[0]), bytes(parts[1]), parts.size() > 2 ? parts[2] : none,
+          parts.size() > 3 ? reader_.text(parts[3]) : "");
+    }
+    table_.requirements = Requirements(lines_.requirements);
   }
 
   // Older headers nest devices in architectures and those in vendors, and may end with details.
-  void read_nested_form(const std::vector<BraceItem>& fields) {
+  void read_nested_form(const BraceItem& list) {
+    const auto& fields = reader_.list(list, 6, 7, "family, precision, kernel set, parameter names, default and vendors");
+    table_ = {reader_.identifier(fields[0]), read_precision(reader_, fields[1]), reader_.identifier(fields[2]), {}, {}};
+    for (const BraceItem& name : reader_.list(fields[3])) table_.parameter_names.push_back(reader_.identifier(name));
     add("default", "", fields[4]);
     for (const BraceItem& item : reader_.list(fields[5])) {
       const auto& vendor = reader_.list(item, 4, 4, "vendor, type, default and architectures");

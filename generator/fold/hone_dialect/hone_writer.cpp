@@ -92,20 +92,20 @@ std::string hone_header_text(const Table& table, const std::string& name_space) 
                       std::tie(device.vendor, device.type, device.architecture),
                       -static_cast<int>(row.key.level), std::string_view(device.name));
   });
-  std::string lines;
+  std::string lines = line_literal(0, "family", table.family) +
+                      line_literal(0, "precision", std::to_string(number_of(table.precision))) +
+                      line_literal(0, "kernel set", table.kernel_set) +
+                      line_literal(0, "parameters", join(table.parameter_names, " "));
   for (const auto& [word, text] : table.requirements.lines()) lines += line_literal(0, word, text);
   RowKey last{{}, Level::kGlobal};
   for (const Row& row : rows) lines += row_lines(row, std::exchange(last, row.key));
   // Static, so that two trees in one namespace never clash in a program.
   const std::string body = fmt::format(
       "static inline const ::hone::database::Table& {}() {{\n"
-      "  using ::hone::database::Precision;\n"
-      "  static const ::hone::database::Listing listing = {{\n"
-      "    \"{}\", Precision::k{}, \"{}\",\n    {{\"{}\"}}, {{\n{}  }}}};\n"
-      "  static const auto& table(::hone::database::lasting_table(listing));\n  return "
-      "table;\n}}\n",
-      function_name(table), table.family, precision_word(table.precision), table.kernel_set,
-      join(table.parameter_names, "\", \""), lines);
+      "  static const ::hone::database::Line lines[] = {{\n{}  }};\n"
+      "  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));\n"
+      "  return table;\n}}\n",
+      function_name(table), lines);
   return guarded(function_name(table), name_space, "#include \"../../lookup.hpp\"\n", body);
 }
 

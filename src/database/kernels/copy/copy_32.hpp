@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& copy_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "copy", Precision::kSingle, "hone",
-    {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "copy"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "COPY_DIMX COPY_DIMY COPY_VW COPY_WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"constraint", "m % 8 == 0 && n % 8 == 0"},
@@ -19,14 +20,14 @@ static inline const ::hone::database::Table& copy_32() {
     {"work-group", "COPY_DIMX * COPY_DIMY"},
     {"default", "", {16, 16, 4, 2}},
       {"shortlist", "", {32, 8, 2, 8}},
-      {"shortlist", "", {8, 32, 8, 4}},
       {"shortlist", "", {8, 16, 4, 4}},
+      {"shortlist", "", {8, 8, 4, 4}},
       {"shortlist", "", {16, 8, 8, 1}},
-      {"shortlist", "", {8, 32, 4, 2}},
+      {"shortlist", "", {8, 32, 2, 2}},
       {"shortlist", "", {16, 16, 2, 4}},
       {"shortlist", "", {32, 8, 1, 4}},
+      {"shortlist", "", {8, 32, 4, 1}},
       {"shortlist", "", {16, 8, 1, 2}},
-      {"shortlist", "", {8, 8, 4, 4}},
       {"shortlist", "", {8, 8, 1, 1}},
     {"vendor", "NVIDIA GPU", {16, 16, 4, 2}},
       {"shortlist", "", {32, 32, 2, 4}},
@@ -34,17 +35,17 @@ static inline const ::hone::database::Table& copy_32() {
       {"shortlist", "", {8, 8, 4, 4}},
       {"shortlist", "", {8, 8, 8, 1}},
       {"shortlist", "", {32, 8, 1, 8}},
-      {"shortlist", "", {16, 32, 1, 1}},
-      {"shortlist", "", {8, 16, 2, 8}},
       {"shortlist", "", {32, 8, 2, 2}},
       {"shortlist", "", {32, 32, 4, 1}},
+      {"shortlist", "", {8, 32, 4, 2}},
+      {"shortlist", "", {16, 16, 2, 4}},
       {"shortlist", "", {16, 8, 1, 2}},
       {"shortlist", "", {8, 8, 1, 1}},
       {"architecture", "SM9.0", {16, 16, 4, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 16, 4, 2}},
         {"device", "NVIDIA H200", {16, 16, 4, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

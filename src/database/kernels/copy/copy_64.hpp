@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& copy_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "copy", Precision::kDouble, "hone",
-    {"COPY_DIMX", "COPY_DIMY", "COPY_VW", "COPY_WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "copy"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "COPY_DIMX COPY_DIMY COPY_VW COPY_WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"constraint", "m % 8 == 0 && n % 8 == 0"},
@@ -19,32 +20,33 @@ static inline const ::hone::database::Table& copy_64() {
     {"work-group", "COPY_DIMX * COPY_DIMY"},
     {"default", "", {32, 8, 1, 4}},
       {"shortlist", "", {16, 16, 2, 1}},
-      {"shortlist", "", {8, 32, 4, 2}},
-      {"shortlist", "", {8, 16, 2, 2}},
-      {"shortlist", "", {8, 8, 2, 4}},
-      {"shortlist", "", {8, 8, 2, 8}},
+      {"shortlist", "", {8, 32, 2, 2}},
       {"shortlist", "", {16, 16, 1, 4}},
       {"shortlist", "", {32, 8, 2, 1}},
+      {"shortlist", "", {8, 16, 2, 2}},
       {"shortlist", "", {16, 8, 2, 4}},
+      {"shortlist", "", {8, 16, 2, 4}},
+      {"shortlist", "", {8, 8, 2, 4}},
+      {"shortlist", "", {8, 8, 2, 8}},
       {"shortlist", "", {16, 8, 1, 2}},
       {"shortlist", "", {8, 8, 1, 1}},
     {"vendor", "NVIDIA GPU", {32, 8, 1, 4}},
       {"shortlist", "", {16, 16, 2, 1}},
-      {"shortlist", "", {8, 32, 4, 2}},
+      {"shortlist", "", {32, 32, 2, 2}},
       {"shortlist", "", {8, 16, 2, 2}},
       {"shortlist", "", {8, 8, 2, 4}},
       {"shortlist", "", {8, 8, 2, 8}},
-      {"shortlist", "", {16, 32, 1, 8}},
+      {"shortlist", "", {8, 16, 1, 2}},
       {"shortlist", "", {16, 16, 1, 4}},
-      {"shortlist", "", {32, 32, 2, 1}},
+      {"shortlist", "", {32, 8, 2, 1}},
       {"shortlist", "", {16, 32, 2, 4}},
       {"shortlist", "", {16, 8, 1, 2}},
       {"shortlist", "", {8, 8, 1, 1}},
       {"architecture", "SM9.0", {32, 8, 1, 4}},
         {"device", "NVIDIA H100 80GB HBM3", {32, 8, 1, 4}},
         {"device", "NVIDIA H200", {32, 8, 1, 4}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

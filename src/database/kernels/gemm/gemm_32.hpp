@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& gemm_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "gemm", Precision::kSingle, "hone",
-    {"DEPTH", "METHOD", "SLABS", "SLICES", "SPLIT_ITEMS", "TILE_M", "TILE_N", "VECTORS", "WORK_M", "WORK_N"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "gemm"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "DEPTH METHOD SLABS SLICES SPLIT_ITEMS TILE_M TILE_N VECTORS WORK_M WORK_N"},
     {"size", "batch = 1"},
     {"size", "k = 1024"},
     {"size", "m = 1024"},
@@ -84,11 +85,11 @@ static inline const ::hone::database::Table& gemm_32() {
       {"shortlist", "", {64, 0, 1, 2, 32768, 64, 16, 1, 2, 4}},
       {"shortlist", "", {64, 0, 1, 4, 51200, 32, 64, 1, 4, 8}},
       {"shortlist", "", {64, 0, 1, 8, 16384, 32, 32, 0, 8, 4}},
-      {"shortlist", "", {32, 0, 1, 1, 2048, 128, 4, 1, 2, 2}},
-      {"shortlist", "", {64, 0, 2, 8, 131072, 16, 16, 1, 4, 2}},
       {"shortlist", "", {16, 0, 2, 1, 51200, 32, 64, 1, 8, 4}},
       {"shortlist", "", {8, 0, 2, 1, 131072, 64, 32, 0, 4, 8}},
       {"shortlist", "", {8, 0, 2, 1, 32768, 64, 32, 0, 8, 4}},
+      {"shortlist", "", {8, 0, 2, 1, 131072, 64, 64, 1, 4, 8}},
+      {"shortlist", "", {16, 0, 2, 1, 51200, 16, 16, 1, 2, 4}},
       {"shortlist", "", {8, 0, 2, 1, 65536, 16, 8, 1, 2, 2}},
       {"shortlist", "", {8, 0, 2, 1, 32768, 64, 32, 1, 4, 4}},
       {"problem", "batch=1 k=32 m=16384 n=128 transpose_a=0 transpose_b=0", {32, 0, 1, 1, 65536, 64, 64, 1, 4, 8}},
@@ -129,10 +130,10 @@ static inline const ::hone::database::Table& gemm_32() {
       {"shortlist", "", {32, 0, 1, 1, 131072, 128, 128, 0, 4, 8}},
       {"shortlist", "", {64, 0, 1, 4, 51200, 32, 64, 1, 4, 8}},
       {"shortlist", "", {64, 0, 1, 8, 16384, 32, 32, 0, 8, 4}},
-      {"shortlist", "", {64, 0, 2, 8, 131072, 16, 16, 1, 4, 2}},
-      {"shortlist", "", {16, 0, 1, 1, 131072, 256, 64, 1, 8, 4}},
       {"shortlist", "", {16, 0, 2, 1, 51200, 32, 64, 1, 8, 4}},
       {"shortlist", "", {8, 0, 2, 1, 131072, 64, 32, 0, 4, 8}},
+      {"shortlist", "", {8, 0, 2, 1, 32768, 64, 32, 0, 8, 4}},
+      {"shortlist", "", {8, 0, 2, 1, 131072, 64, 64, 1, 4, 8}},
       {"problem", "batch=1 k=32 m=16384 n=128 transpose_a=0 transpose_b=0", {32, 0, 1, 1, 65536, 64, 64, 1, 4, 8}},
       {"problem", "batch=1 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {16, 0, 2, 1, 65536, 16, 16, 1, 4, 2}},
       {"problem", "batch=1 k=64 m=4096 n=4096 transpose_a=0 transpose_b=1", {32, 0, 1, 1, 65536, 64, 64, 1, 4, 8}},
@@ -264,8 +265,8 @@ static inline const ::hone::database::Table& gemm_32() {
           {"problem", "batch=256 k=64 m=128 n=128 transpose_a=1 transpose_b=0", {32, 0, 1, 1, 65536, 64, 64, 1, 4, 8}},
           {"problem", "batch=512 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {32, 0, 1, 1, 65536, 64, 64, 1, 4, 8}},
           {"problem", "batch=4096 k=16 m=16 n=16 transpose_a=0 transpose_b=0", {16, 0, 2, 1, 65536, 16, 16, 1, 4, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

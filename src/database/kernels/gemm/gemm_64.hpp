@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& gemm_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "gemm", Precision::kDouble, "hone",
-    {"DEPTH", "METHOD", "SLABS", "SLICES", "SPLIT_ITEMS", "TILE_M", "TILE_N", "VECTORS", "WORK_M", "WORK_N"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "gemm"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "DEPTH METHOD SLABS SLICES SPLIT_ITEMS TILE_M TILE_N VECTORS WORK_M WORK_N"},
     {"size", "batch = 1"},
     {"size", "k = 1024"},
     {"size", "m = 1024"},
@@ -80,14 +81,14 @@ static inline const ::hone::database::Table& gemm_64() {
     {"local memory", "is_direct ? 0 : is_local ? max(SLABS * slab_bytes, items * WORK_M * words * 4) : max(ring_bytes, SLICES * TILE_N * (TILE_M * words * 4 + 16))"},
     {"local memory limit", "uses_units && sm == 90 ? 232448 : 0"},
     {"default", "", {16, 0, 2, 1, 51200, 64, 32, 1, 4, 4}},
-      {"shortlist", "", {64, 0, 1, 2, 32768, 16, 16, 1, 2, 2}},
+      {"shortlist", "", {64, 0, 1, 2, 131072, 32, 16, 1, 4, 2}},
       {"shortlist", "", {32, 0, 1, 4, 65536, 64, 32, 1, 8, 8}},
       {"shortlist", "", {8, 0, 2, 1, 131072, 32, 64, 0, 2, 4}},
-      {"shortlist", "", {16, 0, 2, 2, 32768, 32, 64, 1, 8, 8}},
-      {"shortlist", "", {32, 0, 1, 2, 51200, 32, 32, 0, 4, 2}},
       {"shortlist", "", {16, 0, 1, 1, 2048, 32, 128, 1, 8, 4}},
       {"shortlist", "", {32, 0, 2, 1, 65536, 16, 32, 1, 2, 2}},
       {"shortlist", "", {8, 0, 2, 1, 65536, 32, 32, 0, 4, 4}},
+      {"shortlist", "", {16, 0, 2, 2, 32768, 32, 16, 1, 4, 4}},
+      {"shortlist", "", {32, 0, 1, 2, 51200, 64, 16, 1, 4, 4}},
       {"shortlist", "", {16, 0, 2, 2, 131072, 8, 16, 1, 4, 2}},
       {"shortlist", "", {8, 0, 2, 1, 51200, 16, 8, 1, 2, 2}},
       {"shortlist", "", {8, 0, 2, 1, 32768, 64, 32, 1, 4, 4}},
@@ -124,14 +125,14 @@ static inline const ::hone::database::Table& gemm_64() {
       {"problem", "batch=512 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {16, 0, 2, 1, 51200, 64, 32, 1, 4, 4}},
       {"problem", "batch=4096 k=16 m=16 n=16 transpose_a=0 transpose_b=0", {16, 0, 2, 1, 51200, 16, 16, 1, 4, 2}},
     {"vendor", "NVIDIA GPU", {16, 0, 2, 1, 51200, 64, 32, 1, 4, 4}},
-      {"shortlist", "", {64, 0, 1, 2, 32768, 16, 16, 1, 2, 2}},
-      {"shortlist", "", {32, 0, 1, 4, 65536, 64, 64, 0, 8, 4}},
+      {"shortlist", "", {64, 0, 1, 2, 131072, 32, 16, 1, 4, 2}},
+      {"shortlist", "", {32, 0, 1, 4, 65536, 64, 32, 1, 8, 8}},
       {"shortlist", "", {8, 0, 2, 1, 131072, 32, 64, 0, 2, 4}},
-      {"shortlist", "", {16, 0, 1, 2, 65536, 128, 32, 1, 8, 8}},
-      {"shortlist", "", {32, 0, 1, 2, 51200, 32, 32, 0, 4, 2}},
-      {"shortlist", "", {16, 0, 1, 1, 2048, 32, 128, 1, 4, 2}},
+      {"shortlist", "", {16, 0, 1, 1, 2048, 32, 128, 1, 8, 4}},
       {"shortlist", "", {32, 0, 2, 1, 65536, 16, 32, 1, 2, 2}},
       {"shortlist", "", {8, 0, 2, 1, 65536, 32, 32, 0, 4, 4}},
+      {"shortlist", "", {16, 0, 2, 2, 32768, 32, 16, 1, 4, 4}},
+      {"shortlist", "", {32, 0, 1, 2, 51200, 64, 16, 1, 4, 4}},
       {"shortlist", "", {16, 0, 2, 2, 131072, 8, 16, 1, 4, 2}},
       {"problem", "batch=1 k=32 m=16384 n=128 transpose_a=0 transpose_b=0", {16, 0, 2, 1, 51200, 64, 32, 1, 4, 4}},
       {"problem", "batch=1 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {32, 0, 2, 1, 51200, 32, 8, 1, 2, 2}},
@@ -264,8 +265,8 @@ static inline const ::hone::database::Table& gemm_64() {
           {"problem", "batch=256 k=64 m=128 n=128 transpose_a=1 transpose_b=0", {16, 0, 1, 1, 16384, 64, 128, 1, 8, 8}},
           {"problem", "batch=512 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {32, 0, 1, 1, 32768, 64, 64, 1, 4, 4}},
           {"problem", "batch=4096 k=16 m=16 n=16 transpose_a=0 transpose_b=0", {8, 0, 2, 1, 32768, 16, 16, 1, 2, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

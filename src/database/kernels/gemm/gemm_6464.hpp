@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& gemm_6464() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "gemm", Precision::kComplexDouble, "hone",
-    {"DEPTH", "METHOD", "SLABS", "SLICES", "SPLIT_ITEMS", "TILE_M", "TILE_N", "VECTORS", "WORK_M", "WORK_N"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "gemm"},
+    {"precision", "6464"},
+    {"kernel set", "hone"},
+    {"parameters", "DEPTH METHOD SLABS SLICES SPLIT_ITEMS TILE_M TILE_N VECTORS WORK_M WORK_N"},
     {"size", "batch = 1"},
     {"size", "k = 1024"},
     {"size", "m = 1024"},
@@ -262,8 +263,8 @@ static inline const ::hone::database::Table& gemm_6464() {
           {"problem", "batch=256 k=64 m=128 n=128 transpose_a=1 transpose_b=0", {16, 0, 1, 1, 32768, 32, 32, 1, 2, 4}},
           {"problem", "batch=512 k=64 m=64 n=64 transpose_a=0 transpose_b=0", {8, 0, 2, 1, 32768, 64, 32, 1, 4, 4}},
           {"problem", "batch=4096 k=16 m=16 n=16 transpose_a=0 transpose_b=0", {8, 0, 2, 1, 131072, 16, 16, 1, 2, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& gemm_routine_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "gemm_routine", Precision::kHalf, "hone",
-    {"XGEMM_MIN_INDIRECT_SIZE"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "gemm_routine"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "XGEMM_MIN_INDIRECT_SIZE"},
     {"borrows from", "copy"},
     {"borrows from", "pad"},
     {"borrows from", "padtranspose"},
@@ -54,8 +55,8 @@ static inline const ::hone::database::Table& gemm_routine_16() {
       {"architecture", "SM9.0", {576}},
         {"device", "NVIDIA H100 80GB HBM3", {576}},
         {"device", "NVIDIA H200", {576}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& invert_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "invert", Precision::kSingle, "hone",
-    {"INTERNAL_BLOCK_SIZE", "LOCALPAD", "TMMWGSX", "TMMWGSY"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "invert"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "INTERNAL_BLOCK_SIZE LOCALPAD TMMWGSX TMMWGSY"},
     {"size", "k = 16"},
     {"size", "m = 64"},
     {"size", "n = 128"},
@@ -26,8 +27,8 @@ static inline const ::hone::database::Table& invert_32() {
       {"architecture", "SM9.0", {16, 0, 4, 4}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 0, 4, 4}},
         {"device", "NVIDIA H200", {16, 0, 4, 4}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,38 +7,38 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& pad_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "pad", Precision::kHalf, "hone",
-    {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "pad"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "PAD_DIMX PAD_DIMY PAD_WPTX PAD_WPTY"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"work-group", "PAD_DIMX * PAD_DIMY"},
     {"default", "", {32, 8, 4, 2}},
-      {"shortlist", "", {16, 16, 2, 4}},
-      {"shortlist", "", {8, 32, 1, 1}},
       {"shortlist", "", {16, 16, 4, 1}},
-      {"shortlist", "", {32, 8, 2, 4}},
       {"shortlist", "", {16, 8, 2, 4}},
-      {"shortlist", "", {16, 8, 4, 4}},
-      {"shortlist", "", {16, 8, 2, 2}},
-      {"shortlist", "", {16, 16, 1, 2}},
+      {"shortlist", "", {32, 8, 4, 1}},
+      {"shortlist", "", {32, 8, 4, 4}},
+      {"shortlist", "", {16, 16, 2, 2}},
+      {"shortlist", "", {16, 16, 1, 4}},
+      {"shortlist", "", {32, 8, 2, 4}},
       {"shortlist", "", {8, 8, 4, 2}},
     {"vendor", "NVIDIA GPU", {32, 8, 4, 2}},
-      {"shortlist", "", {16, 32, 2, 4}},
       {"shortlist", "", {16, 16, 4, 1}},
-      {"shortlist", "", {32, 16, 1, 4}},
-      {"shortlist", "", {16, 8, 2, 4}},
-      {"shortlist", "", {8, 16, 2, 2}},
+      {"shortlist", "", {32, 16, 2, 4}},
+      {"shortlist", "", {16, 32, 2, 2}},
       {"shortlist", "", {32, 32, 4, 1}},
-      {"shortlist", "", {32, 8, 2, 4}},
-      {"shortlist", "", {16, 32, 4, 2}},
+      {"shortlist", "", {32, 8, 4, 1}},
+      {"shortlist", "", {32, 16, 4, 2}},
+      {"shortlist", "", {32, 16, 4, 1}},
+      {"shortlist", "", {16, 8, 2, 4}},
       {"shortlist", "", {8, 8, 4, 2}},
       {"architecture", "SM9.0", {32, 8, 4, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {32, 8, 4, 2}},
         {"device", "NVIDIA H200", {32, 8, 4, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& pad_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "pad", Precision::kDouble, "hone",
-    {"PAD_DIMX", "PAD_DIMY", "PAD_WPTX", "PAD_WPTY"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "pad"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "PAD_DIMX PAD_DIMY PAD_WPTX PAD_WPTY"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"work-group", "PAD_DIMX * PAD_DIMY"},
@@ -28,16 +29,16 @@ static inline const ::hone::database::Table& pad_64() {
       {"shortlist", "", {16, 16, 1, 4}},
       {"shortlist", "", {32, 16, 4, 1}},
       {"shortlist", "", {8, 32, 1, 1}},
-      {"shortlist", "", {8, 16, 4, 4}},
-      {"shortlist", "", {8, 16, 2, 2}},
       {"shortlist", "", {32, 32, 2, 2}},
       {"shortlist", "", {32, 8, 4, 2}},
+      {"shortlist", "", {16, 32, 2, 4}},
+      {"shortlist", "", {8, 16, 4, 4}},
       {"shortlist", "", {8, 8, 4, 4}},
       {"architecture", "SM9.0", {16, 32, 4, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 32, 4, 2}},
         {"device", "NVIDIA H200", {16, 32, 4, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

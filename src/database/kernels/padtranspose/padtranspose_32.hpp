@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& padtranspose_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "padtranspose", Precision::kSingle, "hone",
-    {"PADTRA_PAD", "PADTRA_TILE", "PADTRA_WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "padtranspose"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "PADTRA_PAD PADTRA_TILE PADTRA_WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"definition", "element_bytes = 4"},
@@ -18,27 +19,27 @@ static inline const ::hone::database::Table& padtranspose_32() {
     {"work-group", "PADTRA_TILE * PADTRA_TILE"},
     {"local memory", "side * (side + PADTRA_PAD) * max(element_bytes, 4)"},
     {"default", "", {1, 16, 4}},
+      {"shortlist", "", {1, 16, 2}},
       {"shortlist", "", {1, 8, 4}},
       {"shortlist", "", {0, 8, 2}},
-      {"shortlist", "", {1, 16, 2}},
       {"shortlist", "", {0, 16, 1}},
-      {"shortlist", "", {1, 8, 8}},
       {"shortlist", "", {0, 8, 4}},
+      {"shortlist", "", {1, 8, 8}},
       {"shortlist", "", {1, 8, 2}},
       {"shortlist", "", {0, 8, 1}},
     {"vendor", "NVIDIA GPU", {1, 16, 4}},
+      {"shortlist", "", {1, 16, 2}},
+      {"shortlist", "", {1, 32, 2}},
       {"shortlist", "", {1, 8, 4}},
       {"shortlist", "", {0, 8, 2}},
-      {"shortlist", "", {1, 32, 2}},
-      {"shortlist", "", {1, 16, 2}},
       {"shortlist", "", {0, 16, 1}},
-      {"shortlist", "", {1, 8, 8}},
       {"shortlist", "", {1, 32, 1}},
+      {"shortlist", "", {0, 8, 4}},
       {"architecture", "SM9.0", {1, 16, 4}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 16, 2}},
         {"device", "NVIDIA H200", {1, 16, 4}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

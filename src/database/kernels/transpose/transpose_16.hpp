@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& transpose_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "transpose", Precision::kHalf, "hone",
-    {"TRA_DIM", "TRA_PAD", "TRA_SHUFFLE", "TRA_WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "transpose"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "TRA_DIM TRA_PAD TRA_SHUFFLE TRA_WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"definition", "element_bytes = 2"},
@@ -20,33 +21,33 @@ static inline const ::hone::database::Table& transpose_16() {
     {"work-group", "TRA_DIM * TRA_DIM"},
     {"local memory", "tile_elements * max(element_bytes, 4)"},
     {"default", "", {16, 1, 0, 2}},
+      {"shortlist", "", {16, 1, 1, 4}},
+      {"shortlist", "", {16, 1, 1, 2}},
+      {"shortlist", "", {16, 1, 0, 4}},
       {"shortlist", "", {8, 0, 1, 2}},
       {"shortlist", "", {8, 0, 1, 4}},
-      {"shortlist", "", {16, 1, 1, 4}},
-      {"shortlist", "", {16, 0, 0, 4}},
-      {"shortlist", "", {16, 1, 1, 2}},
-      {"shortlist", "", {8, 1, 0, 4}},
-      {"shortlist", "", {16, 0, 1, 1}},
+      {"shortlist", "", {16, 0, 0, 1}},
       {"shortlist", "", {8, 0, 0, 2}},
+      {"shortlist", "", {16, 0, 0, 4}},
       {"shortlist", "", {4, 1, 0, 2}},
       {"shortlist", "", {4, 0, 0, 1}},
       {"shortlist", "", {8, 0, 0, 1}},
     {"vendor", "NVIDIA GPU", {16, 1, 0, 2}},
+      {"shortlist", "", {32, 1, 1, 2}},
+      {"shortlist", "", {16, 1, 1, 4}},
+      {"shortlist", "", {16, 1, 1, 2}},
+      {"shortlist", "", {32, 1, 0, 2}},
+      {"shortlist", "", {16, 1, 0, 4}},
       {"shortlist", "", {8, 0, 1, 2}},
       {"shortlist", "", {8, 0, 1, 4}},
-      {"shortlist", "", {32, 1, 1, 1}},
-      {"shortlist", "", {16, 1, 1, 4}},
-      {"shortlist", "", {16, 0, 0, 4}},
-      {"shortlist", "", {16, 1, 1, 2}},
-      {"shortlist", "", {8, 1, 0, 4}},
-      {"shortlist", "", {16, 0, 1, 1}},
+      {"shortlist", "", {16, 0, 0, 1}},
       {"shortlist", "", {4, 1, 0, 2}},
       {"shortlist", "", {4, 0, 0, 1}},
       {"architecture", "SM9.0", {16, 1, 0, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 1, 0, 2}},
         {"device", "NVIDIA H200", {16, 1, 0, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

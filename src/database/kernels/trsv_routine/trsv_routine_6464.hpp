@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& trsv_routine_6464() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "trsv_routine", Precision::kComplexDouble, "hone",
-    {"TRSV_BLOCK_SIZE"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "trsv_routine"},
+    {"precision", "6464"},
+    {"kernel set", "hone"},
+    {"parameters", "TRSV_BLOCK_SIZE"},
     {"borrows from", "xgemv"},
     {"size", "n = 1024"},
     {"definition", "element_bytes = 16"},
@@ -31,8 +32,8 @@ static inline const ::hone::database::Table& trsv_routine_6464() {
       {"architecture", "SM9.0", {32}},
         {"device", "NVIDIA H100 80GB HBM3", {32}},
         {"device", "NVIDIA H200", {32}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xaxpy", Precision::kHalf, "hone",
-    {"VW", "WGS", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xaxpy"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "VW WGS WPT"},
     {"size", "n = 4194304"},
     {"constraint", "n % 64 == 0"},
     {"constraint", "n % (WGS * WPT * VW) == 0"},
@@ -19,27 +20,25 @@ static inline const ::hone::database::Table& xaxpy_16() {
       {"shortlist", "", {4, 128, 2}},
       {"shortlist", "", {1, 128, 4}},
       {"shortlist", "", {2, 64, 8}},
-      {"shortlist", "", {4, 64, 8}},
-      {"shortlist", "", {1, 256, 8}},
+      {"shortlist", "", {1, 256, 4}},
+      {"shortlist", "", {2, 128, 4}},
+      {"shortlist", "", {2, 256, 4}},
       {"shortlist", "", {4, 256, 1}},
-      {"shortlist", "", {2, 128, 8}},
-      {"shortlist", "", {2, 64, 4}},
       {"shortlist", "", {1, 64, 1}},
     {"vendor", "NVIDIA GPU", {2, 256, 2}},
       {"shortlist", "", {1, 512, 4}},
       {"shortlist", "", {4, 128, 2}},
-      {"shortlist", "", {2, 64, 8}},
-      {"shortlist", "", {4, 64, 8}},
       {"shortlist", "", {2, 128, 4}},
-      {"shortlist", "", {2, 512, 8}},
-      {"shortlist", "", {1, 256, 8}},
-      {"shortlist", "", {2, 1024, 1}},
+      {"shortlist", "", {2, 64, 8}},
+      {"shortlist", "", {1, 256, 4}},
+      {"shortlist", "", {2, 512, 1}},
+      {"shortlist", "", {2, 512, 2}},
       {"shortlist", "", {1, 64, 1}},
       {"architecture", "SM9.0", {2, 256, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 256, 4}},
         {"device", "NVIDIA H200", {2, 256, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xaxpy", Precision::kSingle, "hone",
-    {"VW", "WGS", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xaxpy"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "VW WGS WPT"},
     {"size", "n = 4194304"},
     {"constraint", "n % 64 == 0"},
     {"constraint", "n % (WGS * WPT * VW) == 0"},
@@ -20,24 +21,24 @@ static inline const ::hone::database::Table& xaxpy_32() {
       {"shortlist", "", {1, 256, 2}},
       {"shortlist", "", {4, 128, 1}},
       {"shortlist", "", {2, 256, 8}},
-      {"shortlist", "", {1, 128, 8}},
-      {"shortlist", "", {8, 64, 1}},
-      {"shortlist", "", {4, 256, 4}},
+      {"shortlist", "", {4, 64, 4}},
+      {"shortlist", "", {4, 128, 8}},
+      {"shortlist", "", {1, 256, 8}},
       {"shortlist", "", {1, 64, 1}},
     {"vendor", "NVIDIA GPU", {4, 64, 8}},
       {"shortlist", "", {2, 1024, 2}},
       {"shortlist", "", {1, 128, 4}},
-      {"shortlist", "", {8, 256, 1}},
       {"shortlist", "", {4, 128, 1}},
       {"shortlist", "", {1, 512, 8}},
       {"shortlist", "", {2, 256, 8}},
       {"shortlist", "", {4, 1024, 4}},
+      {"shortlist", "", {1, 256, 2}},
       {"shortlist", "", {1, 64, 1}},
       {"architecture", "SM9.0", {4, 64, 8}},
         {"device", "NVIDIA H100 80GB HBM3", {4, 64, 8}},
         {"device", "NVIDIA H200", {4, 64, 8}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

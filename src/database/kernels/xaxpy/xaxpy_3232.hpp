@@ -7,18 +7,19 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_3232() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xaxpy", Precision::kComplexSingle, "hone",
-    {"VW", "WGS", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xaxpy"},
+    {"precision", "3232"},
+    {"kernel set", "hone"},
+    {"parameters", "VW WGS WPT"},
     {"size", "n = 4194304"},
     {"constraint", "n % 64 == 0"},
     {"constraint", "n % (WGS * WPT * VW) == 0"},
     {"work-group", "WGS"},
     {"default", "", {2, 64, 1}},
       {"shortlist", "", {1, 128, 2}},
-      {"shortlist", "", {4, 256, 4}},
       {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {4, 256, 4}},
       {"shortlist", "", {2, 256, 2}},
       {"shortlist", "", {1, 256, 1}},
       {"shortlist", "", {1, 64, 4}},
@@ -26,8 +27,8 @@ static inline const ::hone::database::Table& xaxpy_3232() {
       {"shortlist", "", {1, 64, 1}},
     {"vendor", "NVIDIA GPU", {2, 64, 1}},
       {"shortlist", "", {1, 128, 2}},
-      {"shortlist", "", {4, 256, 4}},
       {"shortlist", "", {2, 128, 8}},
+      {"shortlist", "", {4, 256, 4}},
       {"shortlist", "", {2, 256, 2}},
       {"shortlist", "", {1, 256, 1}},
       {"shortlist", "", {1, 512, 4}},
@@ -36,8 +37,8 @@ static inline const ::hone::database::Table& xaxpy_3232() {
       {"architecture", "SM9.0", {2, 64, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 128, 1}},
         {"device", "NVIDIA H200", {2, 64, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

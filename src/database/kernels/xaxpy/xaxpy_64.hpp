@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xaxpy", Precision::kDouble, "hone",
-    {"VW", "WGS", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xaxpy"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "VW WGS WPT"},
     {"size", "n = 4194304"},
     {"constraint", "n % 64 == 0"},
     {"constraint", "n % (WGS * WPT * VW) == 0"},
@@ -38,8 +39,8 @@ static inline const ::hone::database::Table& xaxpy_64() {
       {"architecture", "SM9.0", {2, 512, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 128, 1}},
         {"device", "NVIDIA H200", {1, 128, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xaxpy_6464() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xaxpy", Precision::kComplexDouble, "hone",
-    {"VW", "WGS", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xaxpy"},
+    {"precision", "6464"},
+    {"kernel set", "hone"},
+    {"parameters", "VW WGS WPT"},
     {"size", "n = 4194304"},
     {"constraint", "n % 64 == 0"},
     {"constraint", "n % (WGS * WPT * VW) == 0"},
@@ -21,8 +22,8 @@ static inline const ::hone::database::Table& xaxpy_6464() {
       {"shortlist", "", {1, 128, 4}},
       {"shortlist", "", {2, 128, 1}},
       {"shortlist", "", {2, 64, 4}},
-      {"shortlist", "", {4, 256, 1}},
       {"shortlist", "", {1, 128, 1}},
+      {"shortlist", "", {1, 256, 1}},
     {"vendor", "NVIDIA GPU", {1, 64, 1}},
       {"shortlist", "", {2, 256, 8}},
       {"shortlist", "", {1, 256, 2}},
@@ -34,8 +35,8 @@ static inline const ::hone::database::Table& xaxpy_6464() {
       {"architecture", "SM9.0", {1, 64, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 64, 1}},
         {"device", "NVIDIA H200", {1, 64, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xconvgemm_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xconvgemm", Precision::kDouble, "hone",
-    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xconvgemm"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "KWID MDIMAD MDIMCD NDIMBD NDIMCD PADA PADB VWMD VWND WGD"},
     {"size", "batch_count = 16"},
     {"size", "channels = 32"},
     {"size", "height = 66"},
@@ -26,30 +27,30 @@ static inline const ::hone::database::Table& xconvgemm_64() {
     {"work-group", "MDIMCD * NDIMCD * 1"},
     {"local memory", "tile_elements * max(element_bytes, 4)"},
     {"default", "", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-      {"shortlist", "", {1, 16, 16, 8, 8, 0, 1, 2, 4, 32}},
-      {"shortlist", "", {1, 32, 32, 16, 8, 0, 1, 1, 2, 32}},
       {"shortlist", "", {8, 16, 8, 16, 8, 0, 1, 2, 2, 32}},
-      {"shortlist", "", {1, 8, 32, 8, 8, 1, 0, 1, 1, 32}},
-      {"shortlist", "", {8, 8, 8, 8, 8, 0, 1, 4, 4, 32}},
-      {"shortlist", "", {1, 16, 8, 32, 8, 0, 1, 2, 1, 32}},
-      {"shortlist", "", {1, 32, 16, 32, 8, 0, 1, 1, 1, 32}},
+      {"shortlist", "", {1, 32, 32, 8, 8, 0, 0, 1, 4, 32}},
+      {"shortlist", "", {1, 32, 8, 16, 8, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 32, 8, 32, 8, 0, 1, 1, 1, 32}},
+      {"shortlist", "", {1, 16, 8, 32, 8, 1, 1, 2, 1, 32}},
+      {"shortlist", "", {8, 32, 8, 16, 8, 1, 1, 1, 2, 32}},
+      {"shortlist", "", {8, 16, 8, 32, 8, 0, 1, 1, 1, 32}},
       {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
       {"shortlist", "", {8, 8, 8, 8, 8, 1, 0, 1, 1, 8}},
       {"shortlist", "", {1, 8, 8, 8, 8, 0, 0, 1, 1, 16}},
     {"vendor", "NVIDIA GPU", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-      {"shortlist", "", {1, 16, 16, 8, 8, 0, 1, 2, 4, 32}},
-      {"shortlist", "", {1, 32, 32, 16, 8, 0, 1, 1, 2, 32}},
       {"shortlist", "", {8, 16, 8, 16, 8, 0, 1, 2, 2, 32}},
-      {"shortlist", "", {1, 8, 32, 8, 8, 1, 0, 1, 1, 32}},
-      {"shortlist", "", {8, 8, 8, 8, 8, 0, 1, 4, 4, 32}},
-      {"shortlist", "", {1, 16, 8, 32, 8, 0, 1, 2, 1, 32}},
-      {"shortlist", "", {1, 32, 16, 32, 8, 0, 1, 1, 1, 32}},
+      {"shortlist", "", {1, 32, 32, 8, 8, 0, 0, 1, 4, 32}},
+      {"shortlist", "", {1, 32, 8, 16, 8, 0, 1, 1, 2, 32}},
+      {"shortlist", "", {1, 32, 8, 32, 8, 0, 1, 1, 1, 32}},
+      {"shortlist", "", {1, 16, 8, 32, 8, 1, 1, 2, 1, 32}},
+      {"shortlist", "", {8, 32, 8, 16, 8, 1, 1, 1, 2, 32}},
+      {"shortlist", "", {8, 16, 8, 32, 8, 0, 1, 1, 1, 32}},
       {"shortlist", "", {8, 16, 8, 16, 8, 1, 1, 1, 1, 16}},
       {"architecture", "SM9.0", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
         {"device", "NVIDIA H100 80GB HBM3", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
         {"device", "NVIDIA H200", {8, 32, 8, 32, 8, 1, 1, 1, 1, 32}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,20 +7,21 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xdot_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xdot", Precision::kHalf, "hone",
-    {"WGS1", "WGS2"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xdot"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WGS2"},
     {"size", "n = 2097152"},
     {"definition", "element_bytes = 2"},
     {"work-group", "WGS1"},
     {"work-group", "WGS2"},
     {"local memory", "max(WGS1, WGS2) * max(element_bytes, 4)"},
     {"default", "", {256, 256}},
-      {"shortlist", "", {128, 128}},
+      {"shortlist", "", {128, 256}},
       {"shortlist", "", {256, 64}},
       {"shortlist", "", {64, 256}},
-      {"shortlist", "", {128, 256}},
+      {"shortlist", "", {128, 128}},
       {"shortlist", "", {256, 128}},
       {"shortlist", "", {128, 64}},
       {"shortlist", "", {256, 32}},
@@ -39,8 +40,8 @@ static inline const ::hone::database::Table& xdot_16() {
       {"architecture", "SM9.0", {256, 512}},
         {"device", "NVIDIA H100 80GB HBM3", {256, 512}},
         {"device", "NVIDIA H200", {1024, 128}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

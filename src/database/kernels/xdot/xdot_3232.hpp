@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xdot_3232() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xdot", Precision::kComplexSingle, "hone",
-    {"WGS1", "WGS2"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xdot"},
+    {"precision", "3232"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WGS2"},
     {"size", "n = 2097152"},
     {"definition", "element_bytes = 8"},
     {"work-group", "WGS1"},
@@ -39,8 +40,8 @@ static inline const ::hone::database::Table& xdot_3232() {
       {"architecture", "SM9.0", {512, 128}},
         {"device", "NVIDIA H100 80GB HBM3", {512, 128}},
         {"device", "NVIDIA H200", {512, 128}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemm_3232() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemm", Precision::kComplexSingle, "hone",
-    {"GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemm"},
+    {"precision", "3232"},
+    {"kernel set", "hone"},
+    {"parameters", "GEMMK KREG KWG KWI MDIMA MDIMC MWG NDIMB NDIMC NWG SA SB STRM STRN VWM VWN"},
     {"size", "k = 1024"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
@@ -27,15 +28,15 @@ static inline const ::hone::database::Table& xgemm_3232() {
     {"work-group", "MDIMC * NDIMC"},
     {"local memory", "2 * slab_bytes < 49152 ? 2 * slab_bytes : slab_bytes"},
     {"default", "", {0, 1, 16, 16, 32, 16, 64, 16, 16, 64, 1, 1, 1, 0, 1, 4}},
+      {"shortlist", "", {0, 1, 8, 8, 16, 8, 128, 8, 8, 16, 1, 1, 1, 1, 2, 2}},
       {"shortlist", "", {0, 1, 8, 8, 16, 8, 64, 16, 8, 32, 1, 1, 1, 1, 2, 2}},
       {"shortlist", "", {0, 1, 8, 8, 16, 8, 32, 8, 8, 32, 1, 1, 1, 1, 2, 4}},
       {"shortlist", "", {1, 16, 1, 1, 8, 8, 32, 8, 8, 64, 0, 0, 0, 0, 4, 8}},
-      {"shortlist", "", {0, 1, 8, 8, 16, 8, 128, 8, 8, 16, 1, 1, 1, 1, 2, 2}},
-      {"shortlist", "", {0, 1, 32, 16, 8, 8, 64, 32, 32, 128, 1, 0, 1, 1, 4, 2}},
-      {"shortlist", "", {0, 1, 32, 8, 32, 32, 64, 8, 8, 32, 1, 1, 0, 0, 2, 4}},
-      {"shortlist", "", {0, 1, 32, 32, 16, 8, 64, 16, 32, 64, 1, 1, 1, 0, 2, 2}},
-      {"shortlist", "", {0, 1, 8, 4, 32, 8, 32, 16, 16, 128, 1, 0, 1, 1, 1, 8}},
-      {"shortlist", "", {0, 1, 16, 16, 16, 32, 128, 32, 8, 32, 0, 1, 1, 0, 2, 1}},
+      {"shortlist", "", {0, 1, 32, 32, 8, 8, 64, 32, 32, 64, 1, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 16, 128, 16, 8, 32, 1, 1, 1, 0, 1, 2}},
+      {"shortlist", "", {0, 1, 16, 16, 16, 8, 64, 16, 32, 128, 1, 1, 1, 1, 1, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 8, 64, 16, 16, 64, 1, 0, 0, 1, 2, 4}},
+      {"shortlist", "", {0, 1, 16, 4, 8, 8, 32, 8, 16, 64, 1, 1, 1, 1, 2, 4}},
       {"shortlist", "", {0, 1, 8, 1, 8, 8, 8, 8, 8, 8, 1, 1, 1, 1, 1, 1}},
       {"shortlist", "", {1, 1, 1, 1, 2, 2, 8, 2, 2, 8, 0, 0, 0, 0, 4, 1}},
       {"shortlist", "", {0, 1, 16, 2, 8, 8, 32, 8, 8, 32, 0, 0, 0, 0, 1, 1}},
@@ -45,17 +46,17 @@ static inline const ::hone::database::Table& xgemm_3232() {
       {"shortlist", "", {0, 1, 8, 8, 16, 8, 32, 8, 8, 32, 1, 1, 1, 1, 2, 4}},
       {"shortlist", "", {1, 16, 1, 1, 8, 8, 32, 8, 8, 64, 0, 0, 0, 0, 4, 8}},
       {"shortlist", "", {0, 1, 32, 32, 32, 16, 64, 16, 16, 64, 1, 1, 0, 0, 2, 4}},
-      {"shortlist", "", {0, 1, 8, 8, 8, 8, 32, 8, 8, 32, 1, 1, 1, 0, 2, 4}},
-      {"shortlist", "", {0, 1, 32, 16, 8, 8, 64, 32, 32, 128, 1, 0, 1, 1, 4, 2}},
-      {"shortlist", "", {0, 1, 8, 8, 32, 8, 32, 32, 32, 256, 1, 1, 0, 1, 1, 2}},
-      {"shortlist", "", {0, 1, 16, 16, 16, 8, 64, 32, 16, 64, 1, 1, 1, 0, 2, 2}},
-      {"shortlist", "", {1, 8, 1, 1, 32, 32, 256, 2, 2, 16, 0, 0, 0, 0, 8, 2}},
+      {"shortlist", "", {0, 1, 32, 8, 16, 8, 64, 8, 32, 64, 1, 1, 1, 1, 2, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 32, 16, 128, 32, 16, 64, 1, 1, 1, 0, 1, 2}},
+      {"shortlist", "", {0, 1, 8, 8, 16, 8, 64, 16, 16, 64, 1, 0, 1, 0, 4, 4}},
+      {"shortlist", "", {0, 1, 8, 8, 8, 8, 64, 16, 8, 32, 1, 1, 1, 0, 2, 2}},
+      {"shortlist", "", {0, 1, 16, 16, 32, 8, 64, 32, 32, 128, 1, 1, 1, 1, 1, 2}},
       {"shortlist", "", {0, 1, 8, 1, 8, 8, 8, 8, 8, 8, 1, 1, 1, 1, 1, 1}},
       {"architecture", "SM9.0", {0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}},
         {"device", "NVIDIA H200", {0, 1, 16, 16, 16, 32, 128, 16, 8, 32, 1, 1, 1, 1, 1, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

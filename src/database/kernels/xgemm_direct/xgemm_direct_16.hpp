@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemm_direct_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemm_direct", Precision::kHalf, "hone",
-    {"KWID", "MDIMAD", "MDIMCD", "NDIMBD", "NDIMCD", "PADA", "PADB", "VWMD", "VWND", "WGD"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemm_direct"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "KWID MDIMAD MDIMCD NDIMBD NDIMCD PADA PADB VWMD VWND WGD"},
     {"size", "k = 256"},
     {"size", "m = 256"},
     {"size", "n = 256"},
@@ -21,26 +22,27 @@ static inline const ::hone::database::Table& xgemm_direct_16() {
     {"default", "", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
       {"shortlist", "", {8, 16, 16, 16, 8, 1, 0, 1, 2, 32}},
       {"shortlist", "", {8, 32, 32, 8, 8, 1, 1, 1, 1, 32}},
-      {"shortlist", "", {2, 32, 8, 8, 32, 0, 0, 2, 2, 64}},
-      {"shortlist", "", {16, 32, 8, 32, 32, 0, 0, 1, 1, 32}},
       {"shortlist", "", {8, 16, 8, 32, 16, 1, 0, 1, 1, 32}},
       {"shortlist", "", {16, 8, 16, 32, 8, 1, 0, 1, 1, 32}},
       {"shortlist", "", {16, 16, 8, 16, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {8, 16, 16, 32, 8, 1, 1, 1, 1, 32}},
+      {"shortlist", "", {16, 8, 8, 16, 16, 1, 0, 4, 2, 32}},
       {"shortlist", "", {16, 32, 8, 8, 8, 0, 0, 1, 2, 32}},
       {"shortlist", "", {16, 8, 16, 16, 8, 1, 0, 1, 1, 16}},
     {"vendor", "NVIDIA GPU", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
       {"shortlist", "", {8, 16, 16, 16, 8, 1, 0, 1, 2, 32}},
-      {"shortlist", "", {2, 32, 16, 32, 32, 0, 1, 1, 1, 32}},
       {"shortlist", "", {8, 32, 32, 8, 8, 1, 1, 1, 1, 32}},
       {"shortlist", "", {8, 16, 8, 32, 16, 1, 0, 1, 1, 32}},
       {"shortlist", "", {16, 8, 16, 32, 8, 1, 0, 1, 1, 32}},
+      {"shortlist", "", {16, 16, 16, 32, 32, 0, 1, 2, 1, 32}},
+      {"shortlist", "", {16, 16, 8, 16, 16, 1, 1, 1, 1, 16}},
+      {"shortlist", "", {8, 16, 16, 32, 8, 1, 1, 1, 1, 32}},
       {"shortlist", "", {16, 32, 8, 8, 8, 0, 0, 1, 2, 32}},
-      {"shortlist", "", {8, 8, 8, 8, 32, 0, 0, 4, 1, 32}},
       {"architecture", "SM9.0", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
         {"device", "NVIDIA H200", {16, 8, 8, 32, 16, 1, 1, 4, 1, 32}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv", Precision::kHalf, "hone",
-    {"WGS1", "WPT1"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WPT1"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 2"},
@@ -33,8 +34,8 @@ static inline const ::hone::database::Table& xgemv_16() {
       {"architecture", "SM9.0", {64, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {64, 1}},
         {"device", "NVIDIA H200", {64, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv", Precision::kDouble, "hone",
-    {"WGS1", "WPT1"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WPT1"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 8"},
@@ -27,8 +28,8 @@ static inline const ::hone::database::Table& xgemv_64() {
       {"architecture", "SM9.0", {32, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {32, 1}},
         {"device", "NVIDIA H200", {32, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

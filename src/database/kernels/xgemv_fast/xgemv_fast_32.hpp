@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv_fast", Precision::kSingle, "hone",
-    {"VW2", "WGS2", "WPT2"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv_fast"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "VW2 WGS2 WPT2"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 4"},
@@ -23,25 +24,25 @@ static inline const ::hone::database::Table& xgemv_fast_32() {
       {"shortlist", "", {2, 32, 2}},
       {"shortlist", "", {1, 128, 1}},
       {"shortlist", "", {1, 32, 1}},
-      {"shortlist", "", {1, 16, 1}},
-      {"shortlist", "", {4, 16, 4}},
       {"shortlist", "", {2, 128, 2}},
       {"shortlist", "", {2, 64, 2}},
       {"shortlist", "", {2, 256, 2}},
+      {"shortlist", "", {1, 32, 2}},
+      {"shortlist", "", {1, 16, 1}},
     {"vendor", "NVIDIA GPU", {1, 64, 1}},
       {"shortlist", "", {2, 32, 2}},
       {"shortlist", "", {1, 128, 1}},
       {"shortlist", "", {1, 32, 1}},
-      {"shortlist", "", {4, 16, 4}},
       {"shortlist", "", {2, 128, 2}},
       {"shortlist", "", {2, 64, 2}},
       {"shortlist", "", {2, 256, 2}},
+      {"shortlist", "", {1, 32, 2}},
       {"shortlist", "", {1, 16, 1}},
       {"architecture", "SM9.0", {1, 64, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 64, 1}},
         {"device", "NVIDIA H200", {1, 64, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

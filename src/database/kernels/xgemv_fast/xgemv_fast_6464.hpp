@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_6464() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv_fast", Precision::kComplexDouble, "hone",
-    {"VW2", "WGS2", "WPT2"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv_fast"},
+    {"precision", "6464"},
+    {"kernel set", "hone"},
+    {"parameters", "VW2 WGS2 WPT2"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 16"},
@@ -38,8 +39,8 @@ static inline const ::hone::database::Table& xgemv_fast_6464() {
       {"architecture", "SM9.0", {1, 16, 1}},
         {"device", "NVIDIA H100 80GB HBM3", {1, 16, 1}},
         {"device", "NVIDIA H200", {1, 16, 1}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv_fast_rot", Precision::kHalf, "hone",
-    {"VW3", "WGS3", "WPT3"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv_fast_rot"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "VW3 WGS3 WPT3"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 2"},
@@ -25,15 +26,15 @@ static inline const ::hone::database::Table& xgemv_fast_rot_16() {
       {"shortlist", "", {1, 64, 64}},
       {"shortlist", "", {8, 64, 64}},
       {"shortlist", "", {2, 64, 32}},
-      {"shortlist", "", {1, 128, 32}},
       {"shortlist", "", {1, 32, 32}},
+      {"shortlist", "", {2, 128, 32}},
       {"shortlist", "", {2, 16, 16}},
       {"shortlist", "", {1, 16, 1}},
       {"shortlist", "", {1, 32, 8}},
     {"vendor", "NVIDIA GPU", {4, 64, 64}},
       {"shortlist", "", {2, 32, 32}},
-      {"shortlist", "", {1, 128, 64}},
       {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {1, 128, 64}},
       {"shortlist", "", {1, 64, 64}},
       {"shortlist", "", {8, 64, 64}},
       {"shortlist", "", {2, 64, 32}},
@@ -42,8 +43,8 @@ static inline const ::hone::database::Table& xgemv_fast_rot_16() {
       {"architecture", "SM9.0", {4, 64, 64}},
         {"device", "NVIDIA H100 80GB HBM3", {4, 64, 64}},
         {"device", "NVIDIA H200", {4, 64, 64}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

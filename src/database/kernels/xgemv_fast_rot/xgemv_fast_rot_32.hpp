@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_32() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv_fast_rot", Precision::kSingle, "hone",
-    {"VW3", "WGS3", "WPT3"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv_fast_rot"},
+    {"precision", "32"},
+    {"kernel set", "hone"},
+    {"parameters", "VW3 WGS3 WPT3"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 4"},
@@ -20,30 +21,30 @@ static inline const ::hone::database::Table& xgemv_fast_rot_32() {
     {"work-group", "WGS3"},
     {"local memory", "(WGS3 * (WPT3 + 1) + WPT3) * max(element_bytes, 4)"},
     {"default", "", {4, 64, 64}},
-      {"shortlist", "", {4, 32, 32}},
-      {"shortlist", "", {8, 32, 32}},
       {"shortlist", "", {8, 64, 64}},
-      {"shortlist", "", {2, 64, 32}},
-      {"shortlist", "", {2, 64, 64}},
-      {"shortlist", "", {4, 64, 32}},
+      {"shortlist", "", {4, 32, 32}},
       {"shortlist", "", {2, 32, 32}},
+      {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {8, 32, 32}},
+      {"shortlist", "", {4, 64, 32}},
+      {"shortlist", "", {2, 64, 32}},
       {"shortlist", "", {8, 16, 16}},
       {"shortlist", "", {1, 16, 1}},
       {"shortlist", "", {1, 32, 8}},
     {"vendor", "NVIDIA GPU", {4, 64, 64}},
-      {"shortlist", "", {4, 32, 32}},
-      {"shortlist", "", {8, 32, 32}},
       {"shortlist", "", {8, 64, 64}},
-      {"shortlist", "", {2, 64, 32}},
-      {"shortlist", "", {2, 128, 64}},
+      {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {2, 32, 32}},
       {"shortlist", "", {4, 128, 64}},
       {"shortlist", "", {2, 64, 64}},
+      {"shortlist", "", {8, 32, 32}},
+      {"shortlist", "", {4, 64, 32}},
       {"shortlist", "", {8, 16, 16}},
       {"architecture", "SM9.0", {4, 64, 64}},
         {"device", "NVIDIA H100 80GB HBM3", {4, 64, 64}},
         {"device", "NVIDIA H200", {4, 64, 64}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

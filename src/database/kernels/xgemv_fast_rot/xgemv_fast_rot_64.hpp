@@ -7,10 +7,11 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xgemv_fast_rot_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xgemv_fast_rot", Precision::kDouble, "hone",
-    {"VW3", "WGS3", "WPT3"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xgemv_fast_rot"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "VW3 WGS3 WPT3"},
     {"size", "m = 2048"},
     {"size", "n = 2048"},
     {"definition", "element_bytes = 8"},
@@ -20,28 +21,28 @@ static inline const ::hone::database::Table& xgemv_fast_rot_64() {
     {"work-group", "WGS3"},
     {"local memory", "(WGS3 * (WPT3 + 1) + WPT3) * max(element_bytes, 4)"},
     {"default", "", {2, 32, 32}},
-      {"shortlist", "", {8, 16, 16}},
-      {"shortlist", "", {1, 64, 32}},
       {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {1, 64, 32}},
       {"shortlist", "", {2, 64, 32}},
-      {"shortlist", "", {1, 32, 16}},
       {"shortlist", "", {1, 32, 32}},
+      {"shortlist", "", {8, 16, 16}},
       {"shortlist", "", {8, 32, 32}},
+      {"shortlist", "", {4, 64, 32}},
       {"shortlist", "", {1, 16, 1}},
       {"shortlist", "", {1, 32, 8}},
     {"vendor", "NVIDIA GPU", {2, 32, 32}},
-      {"shortlist", "", {1, 64, 64}},
-      {"shortlist", "", {8, 16, 16}},
-      {"shortlist", "", {4, 64, 32}},
-      {"shortlist", "", {4, 32, 32}},
       {"shortlist", "", {2, 64, 64}},
-      {"shortlist", "", {1, 128, 32}},
+      {"shortlist", "", {4, 32, 32}},
+      {"shortlist", "", {1, 64, 32}},
       {"shortlist", "", {2, 64, 32}},
+      {"shortlist", "", {1, 32, 32}},
+      {"shortlist", "", {8, 16, 16}},
+      {"shortlist", "", {8, 32, 32}},
       {"architecture", "SM9.0", {2, 32, 32}},
         {"device", "NVIDIA H100 80GB HBM3", {2, 32, 32}},
         {"device", "NVIDIA H200", {2, 32, 32}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

@@ -7,39 +7,38 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xger_16() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xger", Precision::kHalf, "hone",
-    {"WGS1", "WGS2", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xger"},
+    {"precision", "16"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WGS2 WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"work-group", "WGS1 * WGS2"},
     {"default", "", {256, 1, 2}},
       {"shortlist", "", {64, 4, 4}},
-      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {128, 2, 4}},
       {"shortlist", "", {32, 8, 4}},
       {"shortlist", "", {64, 2, 4}},
       {"shortlist", "", {64, 2, 2}},
-      {"shortlist", "", {32, 4, 2}},
-      {"shortlist", "", {16, 8, 2}},
+      {"shortlist", "", {16, 16, 1}},
+      {"shortlist", "", {128, 2, 2}},
       {"shortlist", "", {32, 2, 4}},
       {"shortlist", "", {4, 1, 4}},
     {"vendor", "NVIDIA GPU", {256, 1, 2}},
       {"shortlist", "", {64, 4, 4}},
-      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {128, 2, 4}},
       {"shortlist", "", {32, 8, 4}},
       {"shortlist", "", {128, 4, 2}},
       {"shortlist", "", {64, 2, 4}},
       {"shortlist", "", {64, 2, 2}},
-      {"shortlist", "", {16, 32, 4}},
+      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {32, 2, 4}},
       {"architecture", "SM9.0", {256, 1, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {256, 1, 2}},
         {"device", "NVIDIA H200", {64, 4, 4}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

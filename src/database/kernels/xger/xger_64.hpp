@@ -7,17 +7,18 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xger_64() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xger", Precision::kDouble, "hone",
-    {"WGS1", "WGS2", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xger"},
+    {"precision", "64"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WGS2 WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"work-group", "WGS1 * WGS2"},
     {"default", "", {32, 4, 2}},
       {"shortlist", "", {256, 1, 4}},
-      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {64, 2, 2}},
+      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {32, 8, 4}},
       {"shortlist", "", {128, 1, 2}},
       {"shortlist", "", {128, 2, 4}},
@@ -26,9 +27,9 @@ static inline const ::hone::database::Table& xger_64() {
       {"shortlist", "", {4, 1, 4}},
     {"vendor", "NVIDIA GPU", {32, 4, 2}},
       {"shortlist", "", {256, 1, 4}},
-      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {64, 2, 2}},
       {"shortlist", "", {128, 8, 2}},
+      {"shortlist", "", {16, 16, 1}},
       {"shortlist", "", {32, 8, 4}},
       {"shortlist", "", {128, 2, 4}},
       {"shortlist", "", {16, 32, 2}},
@@ -36,8 +37,8 @@ static inline const ::hone::database::Table& xger_64() {
       {"architecture", "SM9.0", {32, 4, 2}},
         {"device", "NVIDIA H100 80GB HBM3", {32, 4, 2}},
         {"device", "NVIDIA H200", {32, 4, 2}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 

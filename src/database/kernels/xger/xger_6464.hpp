@@ -7,20 +7,21 @@
 namespace hone::database {
 
 static inline const ::hone::database::Table& xger_6464() {
-  using ::hone::database::Precision;
-  static const ::hone::database::Listing listing = {
-    "xger", Precision::kComplexDouble, "hone",
-    {"WGS1", "WGS2", "WPT"}, {
+  static const ::hone::database::Line lines[] = {
+    {"family", "xger"},
+    {"precision", "6464"},
+    {"kernel set", "hone"},
+    {"parameters", "WGS1 WGS2 WPT"},
     {"size", "m = 1024"},
     {"size", "n = 1024"},
     {"work-group", "WGS1 * WGS2"},
     {"default", "", {256, 1, 2}},
       {"shortlist", "", {16, 2, 4}},
       {"shortlist", "", {32, 4, 1}},
-      {"shortlist", "", {128, 2, 1}},
       {"shortlist", "", {16, 8, 1}},
       {"shortlist", "", {16, 16, 2}},
       {"shortlist", "", {64, 1, 4}},
+      {"shortlist", "", {64, 2, 1}},
       {"shortlist", "", {8, 8, 4}},
       {"shortlist", "", {4, 1, 4}},
     {"vendor", "NVIDIA GPU", {16, 32, 4}},
@@ -35,8 +36,8 @@ static inline const ::hone::database::Table& xger_6464() {
       {"architecture", "SM9.0", {16, 32, 4}},
         {"device", "NVIDIA H100 80GB HBM3", {16, 2, 4}},
         {"device", "NVIDIA H200", {16, 32, 4}},
-  }};
-  static const auto& table(::hone::database::lasting_table(listing));
+  };
+  static const auto& table(lasting_table(::std::begin(lines), ::std::end(lines)));
   return table;
 }
 
