@@ -5,10 +5,10 @@
 #include <numeric>
 
 #include "bench/recorded_spaces.hpp"
+#include "clblast/naming.hpp"
 #include "generator/clblast/tree_options.hpp"
 #include "generator/fold/naming/architecture.hpp"
 #include "tuner/search/replay.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone::bench {
 namespace {

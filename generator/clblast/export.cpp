@@ -6,8 +6,8 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
-#include "space/family_space.hpp"
 #include "clblast/naming.hpp"
+#include "space/family_space.hpp"
 
 namespace hone {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "generator/clblast/export.hpp"
 #include "generator/clblast/migrate.hpp"
@@ -9,7 +10,6 @@
 #include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/summary.hpp"
 #include "inputs/inputs.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone {
 namespace {

@@ -4,10 +4,10 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "generator/clblast/export.hpp"
 #include "generator/report/report.hpp"
 #include "inputs/inputs.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone {
 

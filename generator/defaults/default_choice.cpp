@@ -34,8 +34,8 @@ constexpr std::size_t kLeastCandidates = 12;
 
 // A shortlist takes nothing that is twice as slow as the best on every device.
 constexpr Loss kHopelessLoss = 700'000;
-// While a row gains this much for the mean device, that decides. After that, rows should differ, and
-// one more parameter that does is worth this loss.
+// While a row gains this much for the mean device, that decides. After that, rows should differ,
+// and one more parameter that does is worth this loss.
 constexpr Loss kLeastGain = 3'000;
 constexpr Loss kWorthOfDifference = 70'000;
 
@@ -310,8 +310,10 @@ std::vector<Configuration> DefaultChooser::shortlist(const Votes& votes, const C
                                                            std::plus(), std::not_equal_to()));
       if (one.unlike == 0) continue;
       Loss gain = 0;
-      for (const auto& [device, loss] : one.losses) gain += std::max<Loss>(0, served[device] - loss);
-      const std::pair worth(std::max(gain, kLeastGain * std::ssize(timed)), one.unlike * kWorthOfDifference - one.least);
+      for (const auto& [device, loss] : one.losses)
+        gain += std::max<Loss>(0, served[device] - loss);
+      const std::pair worth(std::max(gain, kLeastGain * std::ssize(timed)),
+                            one.unlike * kWorthOfDifference - one.least);
       if (best == nullptr || std::tie(worth, *best->values) > std::tie(best_worth, *one.values)) {
         best = &one;
         best_worth = worth;

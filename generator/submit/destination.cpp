@@ -2,10 +2,10 @@
 
 #include "base/error.hpp"
 #include "clblast/checkout.hpp"
+#include "clblast/naming.hpp"
 #include "generator/clblast/export.hpp"
 #include "generator/clblast/tree_options.hpp"
 #include "generator/review/repository_check.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone {
 

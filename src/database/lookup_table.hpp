@@ -158,8 +158,8 @@ struct LineReader {
 
 }  // namespace detail
 
-// Its first four lines are the family, the precision, the kernel set and the parameters. It is never
-// destroyed, so that exit handlers may look up.
+// Its first four lines are the family, the precision, the kernel set and the parameters. It is
+// never destroyed, so that exit handlers may look up.
 inline const Table& lasting_table(const Line* lines, const Line* end) {
   const auto precision = static_cast<Precision>(detail::whole_in(lines[1].text).value_or(0));
   std::vector<std::string> names = detail::words_in(lines[3].text);
@@ -170,8 +170,9 @@ inline const Table& lasting_table(const Line* lines, const Line* end) {
     if (!values.empty()) values.resize(names.size());
     reader.add(line->word, line->text, std::move(values), line->marks);
   }
-  return *new Table{std::string(lines[0].text), precision, std::string(lines[2].text), std::move(names),
-                    std::move(reader.rows), Requirements(std::move(reader.requirements))};
+  return *new Table{std::string(lines[0].text), precision,
+                    std::string(lines[2].text), std::move(names),
+                    std::move(reader.rows),     Requirements(std::move(reader.requirements))};
 }
 
 // Every table of an older tree starts with Default{...}, and so stops the compiler here.

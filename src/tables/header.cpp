@@ -41,7 +41,8 @@ std::vector<Header> parse_headers(std::string_view text, const std::string& orig
   for (const Definition& definition : definitions) {
     const auto& fields = reader.list(definition.value, 3, kMaxBraceItems, "a table");
     // Only ours starts with a line, or in its older form names a kernel set after the precision.
-    const bool is_ours = fields[0].kind == BraceItem::Kind::kList || fields[2].kind == BraceItem::Kind::kText;
+    const bool is_ours =
+        fields[0].kind == BraceItem::Kind::kList || fields[2].kind == BraceItem::Kind::kText;
     const Dialect& dialect = is_ours ? kHoneDialect : other;
     Header& header = headers.emplace_back(dialect.read(reader, definition.value));
     header.dialect = &dialect;

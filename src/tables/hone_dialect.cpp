@@ -80,7 +80,8 @@ class HoneTableReader {
   }
 
   void read_lines(const BraceItem& list) {
-    const auto& all = reader_.list(list, 4, kMaxBraceItems, "family, precision, kernel set and parameters");
+    const auto& all =
+        reader_.list(list, 4, kMaxBraceItems, "family, precision, kernel set and parameters");
     const auto stated = [&](std::size_t place, const char* word) {
       const auto& parts = reader_.list(all[place], 2, 2, "a word and a text");
       if (parts[0].text != word) reader_.fail(parts[0], fmt::format("expected the {}", word));
@@ -88,9 +89,13 @@ class HoneTableReader {
     };
     const auto precision = find_precision(stated(1, "precision").text);
     if (!precision) reader_.fail(all[1], "expected 16, 32, 64, 3232 or 6464");
-    table_ = {reader_.identifier(stated(0, "family")), *precision, reader_.identifier(stated(2, "kernel set")),
-              database::detail::words_in(stated(3, "parameters").text), {}};
-    if (!std::ranges::all_of(table_.parameter_names, is_identifier)) reader_.fail(all[3], "expected names between single blanks");
+    table_ = {reader_.identifier(stated(0, "family")),
+              *precision,
+              reader_.identifier(stated(2, "kernel set")),
+              database::detail::words_in(stated(3, "parameters").text),
+              {}};
+    if (!std::ranges::all_of(table_.parameter_names, is_identifier))
+      reader_.fail(all[3], "expected names between single blanks");
     for (const BraceItem& line : std::span(all).subspan(4)) {
       const auto& parts = reader_.list(line, 2, 4, "a word, a text, values and marks");
       const BraceItem none{BraceItem::Kind::kList, line.line, {}, {}};
@@ -102,9 +107,15 @@ class HoneTableReader {
 
   // Older headers nest devices in architectures and those in vendors, and may end with details.
   void read_nested_form(const BraceItem& list) {
-    const auto& fields = reader_.list(list, 6, 7, "family, precision, kernel set, parameter names, default and vendors");
-    table_ = {reader_.identifier(fields[0]), read_precision(reader_, fields[1]), reader_.identifier(fields[2]), {}, {}};
-    for (const BraceItem& name : reader_.list(fields[3])) table_.parameter_names.push_back(reader_.identifier(name));
+    const auto& fields = reader_.list(
+        list, 6, 7, "family, precision, kernel set, parameter names, default and vendors");
+    table_ = {reader_.identifier(fields[0]),
+              read_precision(reader_, fields[1]),
+              reader_.identifier(fields[2]),
+              {},
+              {}};
+    for (const BraceItem& name : reader_.list(fields[3]))
+      table_.parameter_names.push_back(reader_.identifier(name));
     add("default", "", fields[4]);
     for (const BraceItem& item : reader_.list(fields[5])) {
       const auto& vendor = reader_.list(item, 4, 4, "vendor, type, default and architectures");

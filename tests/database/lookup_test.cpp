@@ -7,14 +7,26 @@
 namespace hone {
 namespace {
 
-const database::Line kLines[] = {
-   {"family", "pad"}, {"precision", "32"}, {"kernel set", "hone"}, {"parameters", "A"}, {"default", "", {1}},
-   {"vendor", "AMD GPU", {2}}, {"architecture", "gfx90a", {3}}, {"device", "MI210", {4}},
-   {"vendor", "NVIDIA GPU", {5}}, {"device", "Prototype", {6}},
-   {"architecture", "SM6.1", {7}}, {"device", "GeForce GTX 1080", {8}}, {"device", "NVIDIA TITAN", {9}}, {"device", "TITAN", {10}},
-   {"vendor", "QUALCOMM GPU", {11}}, {"shortlist", "", {16}},
-   {"architecture", "Adreno 640", {12}}, {"device", "Adreno(TM)", {13}},
-   {"architecture", "Adreno 730", {14}}, {"device", "Adreno(TM)", {15}}};
+const database::Line kLines[] = {{"family", "pad"},
+                                 {"precision", "32"},
+                                 {"kernel set", "hone"},
+                                 {"parameters", "A"},
+                                 {"default", "", {1}},
+                                 {"vendor", "AMD GPU", {2}},
+                                 {"architecture", "gfx90a", {3}},
+                                 {"device", "MI210", {4}},
+                                 {"vendor", "NVIDIA GPU", {5}},
+                                 {"device", "Prototype", {6}},
+                                 {"architecture", "SM6.1", {7}},
+                                 {"device", "GeForce GTX 1080", {8}},
+                                 {"device", "NVIDIA TITAN", {9}},
+                                 {"device", "TITAN", {10}},
+                                 {"vendor", "QUALCOMM GPU", {11}},
+                                 {"shortlist", "", {16}},
+                                 {"architecture", "Adreno 640", {12}},
+                                 {"device", "Adreno(TM)", {13}},
+                                 {"architecture", "Adreno 730", {14}},
+                                 {"device", "Adreno(TM)", {15}}};
 const Table& kTable = lasting_table(std::begin(kLines), std::end(kLines));
 
 std::string answer(const database::Device& device) {

@@ -1,8 +1,8 @@
 // Each family's kernels against its reference, away from the defaults and at awkward sizes.
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "tests/kernels/trial.hpp"
 #include "tests/support/support.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone::test {
 namespace {

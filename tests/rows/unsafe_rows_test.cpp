@@ -3,6 +3,7 @@
 
 #include "base/files.hpp"
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "inputs/inputs.hpp"
 #include "tables/header.hpp"

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "inputs/inputs.hpp"
 #include "tests/submission/repository.hpp"
-#include "clblast/naming.hpp"
 
 namespace hone::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
-#include "tests/submission/repository.hpp"
 #include "clblast/naming.hpp"
+#include "tests/submission/repository.hpp"
 
 namespace hone::test {
 namespace {

@@ -5,7 +5,8 @@ namespace hone {
 
 // The one foreign kernel set so far is CLBlast's.
 void DescriptionReader::read_foreign_tuner(const JsonValue& root) {
-  for (auto& [name, set] : family_.kernel_sets) set.is_foreign = name + "_tuner" == kForeignTunerKey;
+  for (auto& [name, set] : family_.kernel_sets)
+    set.is_foreign = name + "_tuner" == kForeignTunerKey;
   if (!root.find(kForeignTunerKey)) return;
   const JsonValue json = root[kForeignTunerKey];
   json.allow_keys({"suffix", "arguments", "stages"});
