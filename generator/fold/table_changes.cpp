@@ -25,10 +25,11 @@ void add_row_changes(const Table& before, const Table& after, std::vector<RowCha
                      named(after, now.values),
                      {}};
     change.kernel_set = after.kernel_set;
-    for (const Level level : {Level::kVendor, Level::kGlobal}) {
-      const auto above =
-          change.before || change.above ? all.end() : all.find(key_at(level, key.device));
-      if (above != all.end()) change.above = named(before, above->second.first.values);
+    for (const RowKey& wider :
+         {key_at(Level::kVendor, key.device), RowKey{{"", key.device.type, "", ""}, Level::kGlobal},
+          RowKey{{}, Level::kGlobal}}) {
+      if (!change.before && !change.above && all.contains(wider))
+        change.above = named(before, all.at(wider).first.values);
     }
     if (change.before != change.after) rows.push_back(change);
     for (const auto& [sizes, values] : now.problems) {

@@ -141,12 +141,14 @@ DefaultChange overall_change(const RowChange& change, const std::vector<Run>& al
         run.precision != change.precision || run.kernel_set != change.kernel_set ||
         key_at(key.level, run.device) != key_at(key.level, key.device))
       continue;
+    if (!key.device.type.empty() && run.device.type != key.device.type) continue;
     const auto speed = time_ratio(values_in(*old, run.parameter_names),
                                   values_in(*change.after, run.parameter_names), run);
     if (!speed) continue;
     found.effects.push_back(fmt::format("{} as fast on {}", factor_text(speed), run.device.name));
     found.worst = std::min(found.worst, *speed);
   }
+  std::ranges::sort(found.effects);
   return found;
 }
 

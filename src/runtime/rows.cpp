@@ -59,20 +59,23 @@ void Rows::add_own_results(cl_device_id device, Table table, const Options& opti
 }
 
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {
-  if (given_) return rank == 0 ? std::optional(Candidate{*given_, "given"}) : std::nullopt;
-  const Candidate fallback{family_.fallback(), "fallback"};
-  if (table_ == nullptr) return rank == 0 ? std::optional(fallback) : std::nullopt;
-
+  if (given_ || table_ == nullptr) {
+    if (rank > 0) return std::nullopt;
+    return given_ ? Candidate{*given_, "given"} : Candidate{family_.fallback(), "fallback"};
+  }
   database::Request request = limits_;
   request.sizes = sizes;
   const std::vector<database::Choice> found = choices(*table_, device_, request, rank + 1);
   if (rank < found.size()) {
     const database::Choice& choice = found[rank];
     const bool is_own = choice.level == Level::kDevice && from_results_.contains(choice.values);
+    const auto& names = table_->parameter_names;
+    const bool has_all = std::ranges::equal(names, family_.parameters, {}, {}, &Parameter::name);
     return Candidate{
-        family_.configuration_from(name_values(table_->parameter_names, choice.values)),
+        has_all ? choice.values : family_.configuration_from(name_values(names, choice.values)),
         is_own ? "results" : name_of(choice.level)};
   }
+  const Candidate fallback{family_.fallback(), "fallback"};
   const Configuration in_table =
       values_in(name_values(family_.parameter_names(), fallback.values), table_->parameter_names);
   const bool is_left =

@@ -83,6 +83,32 @@ TEST_F(SentFiles, MayBeInArchivesNamedOrFound) {
   EXPECT_EQ(content_of(folder_ / "out/clblast_xaxpy_32.json"), text_);
 }
 
+TEST_F(SentFiles, AnArchiveIsKnownByItsContentAndItsLinksHideNothing) {
+  fs::create_symlink("clblast_xaxpy_32.json", folder_ / "card/latest_32.json");
+  const fs::path renamed = folder_ / "sent/card.tar (1).gz";
+  fs::rename(pack("card.tar.gz", "czf"), renamed);
+  for (const fs::path& path : {renamed, renamed.parent_path()}) {
+    EXPECT_THAT(rows_in(path), testing::AllOf(testing::StartsWith(row_),
+                                              HasSubstr("latest_32.json: it is only a link")));
+  }
+  fs::resize_file(renamed, fs::file_size(renamed) / 2);
+  EXPECT_THAT(rows_in(renamed), HasSubstr("cannot read the archive: it is damaged"));
+}
+
+TEST_F(SentFiles, WhatIsZippedComesBackWhole) {
+  std::mt19937 dice(1);
+  std::map<std::string, std::string> texts;
+  for (int i = 0; i < 20; ++i) {
+    std::string& bytes = texts[fmt::format("folder/{}", i)];
+    while (dice() % 300 != 0) bytes += static_cast<char>(dice());
+  }
+  replace_file(folder_ / "all.zip", zip_of(texts));
+  std::map<std::string, std::string> unpacked;
+  for (const Document& file : read_archive(folder_ / "all.zip"))
+    unpacked[file.path.generic_string()] = file.bytes.value();
+  EXPECT_EQ(unpacked, texts);
+}
+
 TEST_F(SentFiles, FaultsInArchivesAreNamed) {
   fs::rename(pack("inner.zip"), folder_ / "card/inner.zip");
   EXPECT_THAT(rows_in(pack("a.zip")), HasSubstr("card/inner.zip: it is an archive inside"));

@@ -2,8 +2,13 @@
 
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
+#include "family/family_reader.hpp"
 #include "generator/review/git.hpp"
+#include "generator/review/markdown.hpp"
 #include "generator/review/privacy.hpp"
+#include "results/check.hpp"
+#include "results/problem_rows.hpp"
+#include "tables/header.hpp"
 #include "tests/submission/repository.hpp"
 
 namespace hone::test {
@@ -315,6 +320,46 @@ TEST_F(Submit, GivesClblastHeadersAndAZipFile) {
                      HasSubstr("unverified"), HasSubstr("on the branch results-test-card-1.")));
   EXPECT_EQ(run_in(clone_, {"cmake", "-E", "tar", "tf", "clblast-test-card-1.zip"}).out,
             "clblast_pad_32.json\nclblast_xdot_1_32.json\nclblast_xdot_2_32.json\n");
+}
+
+#ifdef HONE_HAS_LIBARCHIVE
+TEST_F(Submit, WithoutACloneMakesAFileThatAMaintainerTakes) {
+  result_.notes = {"built in /home/someuser/src"};
+  const TempFolder home;
+  save(result_, home / "results");
+  EXPECT_THAT(hone_db(home.path(), {"submit"}).err, HasSubstr("pass --zip"));
+  ASSERT_EQ(hone_db(home.path(), {"submit", "--zip", "mine.zip"}).status, 0);
+  EXPECT_THAT(content_of(home / "mine.zip"),
+              testing::AllOf(HasSubstr("built in <path>"), Not(HasSubstr("someuser"))));
+
+  ASSERT_EQ(hone_db(clone_, {"submit", (home / "mine.zip").string(), "--push"}).status, 0);
+  EXPECT_EQ(committed_files(), std::string(kNewResult) + "\n" + kPadHeader + "\n");
+  EXPECT_EQ(check_of("results-test-card-1").status, 0);
+}
+#endif
+
+TEST_F(Submit, AndTheReviewGiveOneFigureForARow) {
+  const Header header = read_header(clone_ / "src/database", "pad", Precision::kSingle).value();
+  const NamedValues old = header.find_row(result_.device).value().parameters;
+  result_.baseline = {values_in(old, result_.parameter_names), "architecture", 1.244};
+  ASSERT_NE(result_.baseline->values, result_.winner);
+  save(result_, clone_ / "results");
+  for (const char* command : {"submit", "review"})
+    EXPECT_THAT(hone_db(clone_, {command}).out, HasSubstr("1.24x as fast as the architecture row"));
+}
+
+TEST(Markdown, MentionsNobodyAndReadsWellInATerminal) {
+  EXPECT_EQ(markdown("CPU @ 2GHz, CPU@2GHz, ask @ann@bob"), "CPU @ 2GHz, CPU@2GHz, ask `@ann@bob`");
+  EXPECT_EQ(markdown("_Card_ a__b PAD_DIMX"), R"(\_Card\_ a\_\_b PAD_DIMX)");
+}
+
+TEST(ProblemName, HasTheDescriptionsOrderAndOnlyWhatIsUnusual) {
+  const Family* gemm = find_builtin_family("gemm");
+  EXPECT_EQ(problem_name(gemm->sizes_with({{"m", 4096}, {"n", 16}, {"k", 512}}), gemm),
+            "4096 × 16 × 512");
+  EXPECT_EQ(problem_name(gemm->sizes_with({{"m", 1}, {"n", 2}, {"k", 3}, {"batch", 8}}), gemm),
+            "1 × 2 × 3 batch=8");
+  EXPECT_EQ(problem_name({{"n", 5}}, find_builtin_family("xaxpy")), "n=5");
 }
 
 TEST(Privacy, RemovesPathsAndNamesOnly) {
