@@ -30,7 +30,7 @@ class FoldRule {
   }
 
   // Whether a row is safe from slight results and from another tuner's database, which may be older
-  // than the headers, and whether defaults are chosen by problem, for neighbours and as spares too.
+  // than the headers, and whether defaults are chosen by problem and by type, with shortlists.
   virtual bool is_careful() const { return true; }
 
   virtual std::optional<Configuration> choose_default(const DefaultGroup& group) const {

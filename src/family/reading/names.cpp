@@ -96,7 +96,8 @@ void DescriptionReader::read_variables(const JsonValue& json) {
   }
   // A description that has one of these names as a key, or borrows it, means its own.
   const std::string text = json.line();
-  for (const std::string& name : names_in(text)) {
+  const bool may_ask = std::min(text.find("device_"), text.find("has_extension")) < text.size();
+  for (const std::string& name : names_in(may_ask ? text : "")) {
     if (database::detail::is_device_fact(name) && !names_.contains(name) &&
         text.find('"' + name + "\":") == std::string::npos) {
       variables.push_back(family_.device_facts.emplace_back(name));
