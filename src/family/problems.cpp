@@ -66,7 +66,7 @@ std::vector<std::string> problem_columns(const CsvReader& csv, const Family& fam
     }
   }
   if (std::ranges::all_of(columns, &std::string::empty))
-    csv.fail(unknown_name("column", csv.names()[0], known));
+    csv.fail("the first line must name sizes; " + unknown_name("column", csv.names()[0], known));
   return columns;
 }
 
@@ -96,6 +96,9 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
   const std::vector<std::string> sizes = family.size_names();
   WeightedProblem problem;
   for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (const std::string label = lower_case(cells[i]); label == "total" || label == "totals" || label == "grand total") {
+      csv.fail("this is a row of totals and no problem; delete it");
+    }
     if (cells[i].empty() || columns[i].empty()) continue;
     if (std::ranges::count(sizes, columns[i]) > 0) {
       problem.sizes[columns[i]] = whole_cell(csv, columns[i], cells[i]);

@@ -23,7 +23,7 @@ TEST(ProblemColumns, LabelsArePassedOverWithANoteAndLettersUnderstood) {
   EXPECT_THAT(remarks.notes, testing::Contains(testing::HasSubstr("column 2, 'Layer name'")));
 }
 
-TEST(ProblemColumns, AMisspeltSizeIsRefused) {
+TEST(ProblemColumns, WhatWouldBeMisreadIsRefused) {
   const std::map<std::string, std::string> cases = {
       {"m,bach\n1,2", "did you mean 'batch'"},
       {"m,batch_size\n1,2", "did you mean 'batch'"},
@@ -31,7 +31,8 @@ TEST(ProblemColumns, AMisspeltSizeIsRefused) {
       {"m,tranpose_a\n1,1", "did you mean 'transpose_a'"},
       {"m,tranpose_b\n1,1", "did you mean 'transpose_b'"},
       {"rows,depth\n1,2", "unknown column 'rows'"},
-      {"m,k\n1,T", "k is 'T'"}};
+      {"layer,m\nin,1\nTotal,1", "p.csv:3: this is a row of totals"},
+{"m,k\n1,T", "k is 'T'"}};
   for (const auto& each : cases) {
     EXPECT_THAT(test::error_of([&] { parse_problems(each.first, "p.csv", products()); }),
                 testing::HasSubstr(each.second));

@@ -16,7 +16,7 @@ hone_warnings(faulty_layer)
 add_library(faulty_driver STATIC faulty_driver.cpp)
 target_link_libraries(faulty_driver PUBLIC test_support OpenCL::OpenCL)
 target_compile_definitions(faulty_driver PUBLIC CL_TARGET_OPENCL_VERSION=120
-                           PRIVATE HONE_FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
+                                  HONE_FAULTY_LAYER="$<TARGET_FILE:faulty_layer>")
 add_dependencies(faulty_driver faulty_layer)
 hone_warnings(faulty_driver)
 

@@ -7,7 +7,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "tests/faulty_driver/faulty_driver.hpp"
-#include "tests/support/test_driver.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
 
 namespace hone {
@@ -98,7 +97,7 @@ class RealLibrary : public testing::Test {
 TEST(Library, SaysWhyAFileIsOfNoUse) {
   EXPECT_THAT(test::error_of([] { const Library library("no-such-library.so"); }),
               AllOf(HasSubstr("cannot load"), HasSubstr("no-such-library.so")));
-  const std::string other = test::use_test_driver();
+  const std::string other = HONE_FAULTY_LAYER;
   EXPECT_THAT(test::error_of([&] { const Library library(other); }),
               HasSubstr("is not the CLBlast library"));
 }

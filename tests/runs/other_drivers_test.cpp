@@ -118,7 +118,7 @@ TEST_F(OtherDrivers, RefusedQueriesHideNoDevice) {
 TEST_F(OtherDrivers, ADriverThatFailsToLoadIsNamedWithTheCause) {
   replace_file(folder_ / "libbroken.so", "This is no library.");
   replace_file(folder_ / "vendors/broken.icd", (folder_ / "libbroken.so").string() + "\n");
-  environment_["OCL_ICD_VENDORS"] = (folder_ / "vendors").string();
+  environment_["OCL_ICD_VENDORS"] = (folder_ / "vendors/").string();
   const auto names_it =
       AllOf(HasSubstr("broken.icd names fails to load"), HasSubstr("libbroken.so: "));
   const Outcome alone = devices();

@@ -31,6 +31,9 @@ int main() {
 )";
 
 TEST(Overrides, CompileAsCAndCppAndSetOnlyThisDevicesRows) {
+  if (!has_clblast_library() || run({"c++", "-E", "-xc++", "-include", "clblast.h", "/dev/null"}).status != 0) {
+    GTEST_SKIP() << "CLBlast's library and headers are not installed";
+  }
   const TempFolder folder;
   const JsonValue device =
       JsonValue::parse(run({program("hone"), "devices", "--json"}).out, "devices").items().at(0);
