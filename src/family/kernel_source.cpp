@@ -160,7 +160,9 @@ NamedValues candidate_defines(const Family& family, const KernelSet& set,
   for (const VaryingDefine& define : set.varying_defines) {
     if (define.when && define.when->evaluate(variables) == 0) continue;
     const auto* expression = std::get_if<Expression>(&define.value);
-    const Expression::Value value = expression ? expression->evaluate_any(variables) : Expression::Value{std::get<std::int64_t>(define.value)};
+    const Expression::Value value = expression
+                                        ? expression->evaluate_any(variables)
+                                        : Expression::Value{std::get<std::int64_t>(define.value)};
     const bool is_whole = value.kind == Expression::Value::Kind::kWhole;
     defines[define.name] = is_whole ? value.bits : parse_value(value.text());
   }

@@ -96,7 +96,8 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
   const std::vector<std::string> sizes = family.size_names();
   WeightedProblem problem;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (const std::string label = lower_case(cells[i]); label == "total" || label == "totals" || label == "grand total") {
+    if (const std::string label = lower_case(cells[i]);
+        label == "total" || label == "totals" || label == "grand total") {
       csv.fail("this is a row of totals and no problem; delete it");
     }
     if (cells[i].empty() || columns[i].empty()) continue;

@@ -32,7 +32,7 @@ TEST(ProblemColumns, WhatWouldBeMisreadIsRefused) {
       {"m,tranpose_b\n1,1", "did you mean 'transpose_b'"},
       {"rows,depth\n1,2", "unknown column 'rows'"},
       {"layer,m\nin,1\nTotal,1", "p.csv:3: this is a row of totals"},
-{"m,k\n1,T", "k is 'T'"}};
+      {"m,k\n1,T", "k is 'T'"}};
   for (const auto& each : cases) {
     EXPECT_THAT(test::error_of([&] { parse_problems(each.first, "p.csv", products()); }),
                 testing::HasSubstr(each.second));

@@ -31,7 +31,8 @@ int main() {
 )";
 
 TEST(Overrides, CompileAsCAndCppAndSetOnlyThisDevicesRows) {
-  if (!has_clblast_library() || run({"c++", "-E", "-xc++", "-include", "clblast.h", "/dev/null"}).status != 0) {
+  if (!has_clblast_library() ||
+      run({"c++", "-E", "-xc++", "-include", "clblast.h", "/dev/null"}).status != 0) {
     GTEST_SKIP() << "CLBlast's library and headers are not installed";
   }
   const TempFolder folder;
