@@ -17,8 +17,8 @@ mkdir -p "${targets[@]/#/$corpus/}"
 seed() {
   for file in "${@:2}"; do cp "$file" "$corpus/$1/$(cksum <"$file" | tr ' ' -)"; done
 }
-build-fuzz/hone-db generate tests/data/format-1 --out build-fuzz/seeds >/dev/null 2>&1
-build-fuzz/hone-db export tests/data/format-1 --format clblast --mix-kernel-sets \
+build-fuzz/hone-db generate tests/data/format-1/x*.json --out build-fuzz/seeds >/dev/null 2>&1
+build-fuzz/hone-db export tests/data/format-1/x*.json --format clblast --mix-kernel-sets \
   --out build-fuzz/seeds >/dev/null 2>&1
 seed description kernels/*/family.json examples/*/family.json
 seed header build-fuzz/seeds/kernels/*/*.hpp \

@@ -99,5 +99,27 @@ TEST(StoredFormats, VersionOneOpensWhole) {
   EXPECT_EQ(to_text(result), test::content_of(folder / "xdot_32.json"));
 }
 
+TEST(StoredFormats, TimesAtARaceSizeOpenAsThoseAtASecondProblem) {
+  const auto folder = test::source_folder() / "tests/data/format-1";
+  const Result result = read_result(folder / "scale_32.json");
+  const JsonValue stored = JsonValue::parse(test::content_of(folder / "scale_32.json"), "stored");
+  ASSERT_EQ(result.measurements.size(), 4U);
+  const JsonValue first = stored["measurements"].items().at(0);
+  EXPECT_THAT(result.measurements[0].problem_ms,
+              testing::ElementsAre(first["time_ms"].real(), first["further_ms"].real()));
+  EXPECT_EQ(parse_journal(test::content_of(folder / "scale_32.journal"), "journal").measurements,
+            result.measurements);
+  EXPECT_EQ(result_from(JsonValue::parse(to_text(result), "again")), result);
+}
+
+TEST(StoredFormats, AListOpensWhole) {
+  const auto folder = test::source_folder() / "tests/data/format-1";
+  const Result result = read_result(folder / "xaxpy_32.json");
+  EXPECT_EQ(to_text(result), test::content_of(folder / "xaxpy_32.json"));
+  const JournalContent journal = parse_journal(test::content_of(folder / "xaxpy_32.journal"), "journal");
+  for (const Race& race : result.races)
+    EXPECT_THAT(journal.races, testing::Contains(testing::Field(&RaceRecord::race, race)));
+}
+
 }  // namespace
 }  // namespace hone
