@@ -25,6 +25,23 @@ std::string embedded_source(const fs::path& path) {
   return std::string(file->second);
 }
 
+// Whether including it a second time does nothing.
+bool has_guard(const std::string& code) {
+  std::vector<std::string> lines = split(code, '\n');
+  for (std::string& line : lines)
+    std::erase_if(line, [](char c) { return std::string_view(" \t\r()").find(c) != std::string_view::npos; });
+  std::erase(lines, "");
+  if (std::ranges::count(lines, "#pragmaonce") > 0) return true;
+  if (lines.size() < 3 || !(lines[0].starts_with("#ifndef") || lines[0].starts_with("#if!defined"))) return false;
+  if (!lines[1].starts_with("#define" + lines[0].substr(lines[0][3] == '!' ? 11 : 7))) return false;
+  int depth = 0;
+  for (const std::string& line : lines) {
+    depth += (line.starts_with("#if") ? 1 : 0) - (line.starts_with("#endif") ? 1 : 0);
+    if (depth == 0 || (depth == 1 && line.starts_with("#el"))) return &line == &lines.back();
+  }
+  return false;
+}
+
 // Writes included files into the text. Workers and applications then need no files, and the hash
 // covers all that is compiled. Conditionals are left to the compiler.
 class Includer {
@@ -55,6 +72,9 @@ class Includer {
     open_.push_back(fs::weakly_canonical(file));
     const std::string source = read_text(file, kMaxSourceBytes);
     const std::string code = bare_code(source);
+    const bool is_guarded = has_guard(code);
+    const std::size_t outer_depth = guarded_.size();
+    if (is_guarded) guarded_.back().insert(open_.back());
     bool has_grown = false;
     bool is_once = false;
     mark(file, 1);
@@ -65,11 +85,14 @@ class Includer {
       std::string_view directive = trim(std::string_view(code).substr(start, end - start));
       directive = directive.starts_with('#') ? trim(directive.substr(1)) : "";
       const std::size_t at = directive.empty() ? 0 : code.find('#', start) - start;
+      follow_branches(directive, is_guarded && !is_once && guarded_.size() == outer_depth + 1);
       const auto included =
           directive.starts_with("include") ? find(line.substr(at), file) : std::nullopt;
       if (included) {
         // A file that includes itself has a guard, so the second time it is empty.
-        if (std::ranges::count(open_, fs::weakly_canonical(*included)) == 0) add(*included);
+        const fs::path path = fs::weakly_canonical(*included);
+        const auto has_it = [&](const std::set<fs::path>& files) { return files.contains(path); };
+        if (std::ranges::count(open_, path) == 0 && std::ranges::none_of(guarded_, has_it)) add(*included);
         text_ += '\n';
         has_grown = true;
       } else if (open_.size() > 1 && !is_once && directive.starts_with("pragma") &&
@@ -85,6 +108,15 @@ class Includer {
     }
     if (is_once) text_ += "\n#endif\n";
     open_.pop_back();
+  }
+
+  // What a branch included counts only until it ends, unless its condition is just a guard.
+  void follow_branches(std::string_view directive, bool may_end_guard) {
+    if (directive.starts_with("if")) guarded_.emplace_back();
+    if (directive.starts_with("el")) guarded_.back().clear();
+    if (!directive.starts_with("endif") || guarded_.size() == 1) return;
+    if (may_end_guard) guarded_.end()[-2].merge(guarded_.back());
+    guarded_.pop_back();
   }
 
   // Nothing leaves the line to the compiler, which may know the file or never reach the line.
@@ -111,6 +143,8 @@ class Includer {
 
   std::vector<fs::path> folders_;  // the description's, then those of -I options
   std::vector<fs::path> open_;
+  // For each open conditional, the guarded files that are sure to have been included by now.
+  std::vector<std::set<fs::path>> guarded_ = std::vector<std::set<fs::path>>(1);
   std::size_t count_ = 0;
   std::string text_;
 };

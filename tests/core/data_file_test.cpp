@@ -32,14 +32,30 @@ TEST(DataFile, ConvertsNumpysTypesToTheBuffers) {
             raw<std::int16_t>({7, -2}));
 }
 
+TEST(DataFile, GivesTheSameValuesInEitherOrderAndByteOrder) {
+  EXPECT_EQ(parse_npy(npy("|u1", "2, 1, 3", "adbecf", "True"), {Component::kUchar}, "a"), "abcdef");
+  EXPECT_EQ(parse_npy(npy(">u2", "2,", std::string("\1\0\0\2", 4)), {Component::kInt}, "a"), raw<std::int32_t>({256, 2}));
+}
+
+TEST(DataFile, IsKnownByItsContent) {
+  const test::TempFolder folder;
+  const auto read = [&](const std::string& bytes, Component component = Component::kFloat) {
+    replace_file(folder / "data.bin", bytes);
+    return read_data_file(folder / "data.bin", {component});
+  };
+  EXPECT_EQ(read(npy("<f8", "1,", raw<double>({0.5}))), raw<float>({0.5}));
+  EXPECT_EQ(read(raw<float>({1, 2})), raw<float>({1, 2}));
+  EXPECT_EQ(read("1.5\n2.5\n", Component::kUchar), "1.5\n2.5\n");
+  EXPECT_THAT(test::error_of([&] { read("1.5\n2.5\n"); }), HasSubstr("it is text"));
+  EXPECT_THAT(test::error_of([&] { read("PK\3\4\1\1arr_0.npy\1"); }), HasSubstr("archive"));
+}
+
 TEST(DataFile, SaysWhatIsWrong) {
   EXPECT_THAT(npy_error(npy("<i8", "1,", raw<std::int64_t>({256}))),
               HasSubstr("256, which the type uchar cannot hold"));
   EXPECT_THAT(npy_error(npy("<f8", "", raw<double>({0.5}))), HasSubstr("cannot hold"));
   EXPECT_THAT(npy_error(npy("|u1", "3,", "ab")),
               HasSubstr("states 3 values of 1 bytes, but 2 bytes follow"));
-  EXPECT_THAT(npy_error(npy(">f4", "1,", "abcd")), HasSubstr("little-endian"));
-  EXPECT_THAT(npy_error(npy("|u1", "2, 2", "abcd", "True")), HasSubstr("Fortran order"));
   EXPECT_THAT(npy_error("1, 2, 3, 4, 5, 6"), HasSubstr("not a .npy file"));
 }
 

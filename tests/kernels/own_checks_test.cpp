@@ -1,4 +1,6 @@
 // How a user's kernel is compared. MODE is an argument, so that one compiled program serves all.
+#include <fmt/core.h>
+
 #include "base/text.hpp"
 #include "tests/kernels/own_kernel.hpp"
 #include "tuner/measure/device_rules.hpp"
@@ -38,6 +40,31 @@ TEST_F(OwnCheck, TheDefaultServesAsReferenceAndTheResultSaysSo) {
   describe_map("y[i] = x[i] + (mode == 2);", "", R"("constraints": ["MODE > 0"],)");
   EXPECT_THAT(notes(), ElementsAre("the defaults (MODE=0) break the requirement MODE > 0",
                                    HasSubstr("first allowed configuration (MODE=1)")));
+}
+
+TEST_F(OwnCheck, LocalMemoryDoesNotStartAsZeros) {
+  describe_map(
+      "local float first[1];\nif (mode == 0 && get_local_id(0) == 0) first[0] = 0;\n"
+      "barrier(CLK_LOCAL_MEM_FENCE);\ny[i] = x[i] + first[0];");
+  EXPECT_EQ(mode(0), "ok");
+  EXPECT_THAT(mode(1), HasSubstr("values are wrong"));
+}
+
+TEST_F(OwnCheck, HeadersThatEachIncludeAllBeforeThemAreReadOnce) {
+  std::string includes;
+  for (int i = 0; i < 16; ++i) {
+    write(fmt::format("h{}.h", i), fmt::format("#ifndef H{0}\n#define H{0} 1\n{1}#endif\n", i, includes));
+    includes += fmt::format("#include \"h{}.h\"\n", i);
+  }
+  describe_map("\n#if 0\n#include \"h15.h\"\n#endif\n#include \"h15.h\"\ny[i] = x[i] * H0 * H15;");
+  EXPECT_EQ(mode(1), "ok");
+}
+
+TEST_F(OwnCheck, AParameterThatNothingNamesIsPointedOut) {
+  describe("kernel void k(global float* y) { y[get_global_id(0)] = USED; }",
+           R"("parameters": {"USED": [1, 2], "IDLE": [1, 2]}, "buffers": {"y": {"elements": 4, "role": "output"}},
+              "launches": [{"kernel": "k", "global": [4], "arguments": ["y"]}])");
+  EXPECT_THAT(notes(), ElementsAre(HasSubstr("IDLE changes neither"), HasSubstr("no reference")));
 }
 
 TEST_F(OwnCheck, InfinitiesMustMatchAndNanIsExplained) {

@@ -188,6 +188,14 @@ std::vector<std::string> workload_notes(const Workload& workload, const NamedVal
       break;
     }
   }
+  for (const Parameter& parameter : family.parameters) {
+    const std::string& name = parameter.name;
+    if (family.file.empty() || parameter.values.size() < 2 ||
+        family.text.find(name) != family.text.rfind(name) ||
+        (workload.preamble + workload.body).find(name) != std::string::npos)
+      continue;
+    notes.push_back(fmt::format("{} changes neither the program nor a launch: nothing names it", name));
+  }
   if (const auto stand_in = stand_in_for_reference(workload, sizes, device)) {
     notes.push_back(fmt::format(
         "there is no reference, so outputs were compared with those of the {} configuration ({}); "

@@ -4,6 +4,7 @@
 #include <bit>
 #include <map>
 #include <type_traits>
+#include <utility>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -30,8 +31,20 @@ std::optional<ElementType> npy_type(std::string_view code) {
       {"b1", "uchar"}, {"i1", "char"},   {"u1", "uchar"},  {"i2", "short"},   {"u2", "ushort"},
       {"i4", "int"},   {"u4", "uint"},   {"i8", "long"},   {"u8", "ulong"},   {"f2", "half"},
       {"f4", "float"}, {"f8", "double"}, {"c8", "float2"}, {"c16", "double2"}};
-  if (code.find_first_of("<|=") != 0 || !kTypes.contains(code.substr(1))) return std::nullopt;
+  if (code.find_first_of("<>|=") != 0 || !kTypes.contains(code.substr(1))) return std::nullopt;
   return ElementType::find(kTypes.at(code.substr(1)));
+}
+
+// In Fortran's order the first index changes fastest, and in C's the last.
+std::string in_c_order(std::string_view bytes, const std::vector<std::size_t>& sides, std::size_t each) {
+  std::string ordered(bytes.size(), '\0');
+  for (std::size_t from = 0; from < bytes.size() / each; ++from) {
+    std::size_t to = 0;
+    std::size_t rest = from;
+    for (const std::size_t side : sides) to = to * side + std::exchange(rest, rest / side) % side;
+    bytes.copy(&ordered[to * each], each, from * each);
+  }
+  return ordered;
 }
 
 // NumPy's usual types are 64 bits wide, and kernels' seldom are.
@@ -74,35 +87,43 @@ std::string parse_npy(std::string_view bytes, ElementType type, const std::strin
   const std::string_view code = npy_field(header, "descr", "'\"", "'\"");
   const std::optional<ElementType> stored = npy_type(code);
   if (!stored) {
-    throw Error("{}: its type is '{}'; expected plain little-endian numbers", origin,
+    throw Error("{}: its type is '{}'; expected plain numbers", origin,
                 printable(code.substr(0, 40)));
   }
   double count = 1;
-  int long_sides = 0;
+  std::vector<std::size_t> sides;
   for (const std::string& side : split(npy_field(header, "shape", "(", ")").substr(0, 1000), ',')) {
     if (trim(side).empty()) continue;
     const std::optional<std::int64_t> size = parse_integer(trim(side));
     if (!size || *size < 0) throw Error("{}: its shape is not a list of lengths", origin);
     count *= static_cast<double>(*size);
-    long_sides += *size > 1 ? 1 : 0;
-  }
-  if (long_sides > 1 && npy_field(header, "fortran_order", ":", ",}") != "False") {
-    throw Error(
-        "{}: it is in Fortran order; save array.ravel(order='K') to keep that order, or "
-        "array.ravel() for C's",
-        origin);
+    if (*size > 1) sides.push_back(static_cast<std::size_t>(*size));
   }
   if (count * static_cast<double>(stored->bytes()) != static_cast<double>(data.size())) {
     throw Error("{}: its header states {} values of {} bytes, but {} bytes follow", origin, count,
                 stored->bytes(), data.size());
   }
-  return converted(data, *stored, type, origin);
+  std::string numbers = npy_field(header, "fortran_order", ":", ",}") == "True"
+                            ? in_c_order(data, sides, stored->bytes()) : std::string(data);
+  const std::size_t width = stored->component_bytes();
+  for (std::size_t at = 0; code.starts_with('>') && at < numbers.size(); at += width)
+    std::ranges::reverse(std::span(numbers).subspan(at, width));
+  return converted(numbers, *stored, type, origin);
 }
 
 std::string read_data_file(const std::filesystem::path& file, ElementType type) {
   std::string bytes = read_file(file, kMaxDataBytes);
-  if (lower_case(file.extension().string()) != ".npy") return bytes;
-  return parse_npy(bytes, type, file.string());
+  const std::string extension = lower_case(file.extension().string());
+  if (bytes.starts_with(kNpyMagic) || extension == ".npy") return parse_npy(bytes, type, file.string());
+  if (bytes.starts_with("PK\3\4") && (extension == ".npz" || bytes.find(".npy") < 512))
+    throw Error("{}: it is an archive of arrays; save each with numpy.save", file.string());
+  const auto is_of_text = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
+  // Any bytes are numbers, but a real file's are not all letters with a separator among them.
+  if (type.component_bytes() > 1 && std::ranges::all_of(bytes, is_of_text) &&
+      bytes.find_first_of(" ,;\t\r\n") != std::string::npos) {
+    throw Error("{}: it is text, and Hone reads raw bytes or .npy; save it with numpy.save", file.string());
+  }
+  return bytes;
 }
 
 }  // namespace hone

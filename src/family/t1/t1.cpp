@@ -80,12 +80,12 @@ class T1Translator {
     add_range(kernel, launch);
     Json launches = Json::list();
     launches.add(std::move(launch));
-    const auto options = kernel.find("CompilerOptions");
     result_.description =
         Json::object({{"name", lower_case(kernel["KernelName"].text().substr(0, 64))},
                       {"precisions", Configuration{precision_.value_or(has_doubles_ ? 64 : 32)}},
                       {"sources", std::vector{kernel["KernelFile"].text()}},
-                      {"build_options", options ? join(options->texts(), " ") : ""},
+                      {"build_options", build_options(kernel)},
+{"defines", defines_},
                       {"parameters", parameters},
                       {"constraints", constraints},
                       {"buffers", buffers_},
@@ -118,6 +118,22 @@ class T1Translator {
       if (type == "configurationcount") result_.budget_evaluations = value.integer();
       if (type == "configurationfraction") unused_.insert("Budget.ConfigurationFraction");
     }
+  }
+
+  // Kernel Tuner gives the compiler none of them, so its files often hold a host compiler's.
+  std::string build_options(const JsonValue& kernel) {
+    std::vector<std::string> kept;
+    for (const JsonValue& entry : entries_of(kernel, "CompilerOptions")) {
+      const std::string& option = entry.text();
+      const bool is_opencls = option.starts_with("-cl-") || option.starts_with("-D") ||
+                              option.starts_with("-I") || option == "-w" || !option.starts_with('-');
+      if (is_opencls || !names_.contains("ProblemSize")) {
+        kept.push_back(option);
+      } else {
+        unused_.insert("the compiler option " + printable(option.substr(0, 40)));
+      }
+    }
+    return join(kept, " ");
   }
 
   // JSON's numbers and lists are Python's too.
@@ -161,7 +177,9 @@ class T1Translator {
       return;
     }
     Json parameter = Json::object({{"values", values}, {"fractional", type == "float"}});
-    if (const auto usual = entry.find("Default")) {
+    auto usual = entry.find("Default");
+    if (usual && usual->is_list() && usual->items().size() == 1) usual = usual->items()[0];
+    if (usual) {
       const bool is_literal = !usual->is_text() || type == "string";
       parameter.set("default", Json::value(is_literal ? usual->value()
                                                       : parse_value(lower_case(usual->text()))));
@@ -170,11 +188,13 @@ class T1Translator {
     names_[name] = {name, type == "bool", list.items};
   }
 
-  void add_range(const JsonValue& kernel, Json& launch) const {
+  void add_range(const JsonValue& kernel, Json& launch) {
     const JsonValue local = kernel["LocalSize"];
     // Kernel Tuner divides the problem by GridDiv, and leaves GlobalSize unread.
-    const bool is_divided = names_.contains("ProblemSize") &&
-                            (!kernel.items_of("GridDivX").empty() || !kernel.find("GlobalSize"));
+    // A GlobalSize that is worked out from the problem was meant to be read, though.
+    const auto stated = kernel.find("GlobalSize");
+    const bool is_derived = stated && stated->line().find("ProblemSize") != std::string::npos;
+    const bool is_divided = names_.contains("ProblemSize") && (!kernel.items_of("GridDivX").empty() || !is_derived);
     const bool counts_groups =
         word_of(kernel, "GlobalSizeType", {"OpenCL", "CUDA", "Vulkan"}) != "opencl";
     std::vector<std::string> globals;
@@ -191,10 +211,14 @@ class T1Translator {
       for (const JsonValue& divisor : entries_of(kernel, "GridDiv" + axis))
         divisors.push_back(code(divisor));
       const std::vector<PythonValue>& problem = names_.at("ProblemSize").items.value();
-      globals.push_back(
-          fmt::format("ceil_div({}, {}) * {}",
-                      globals.size() < problem.size() ? problem[globals.size()].code : "1",
-                      divisors.empty() ? items : join(divisors, " * "), items));
+      const std::string groups =
+          fmt::format("ceil_div({}, {})", globals.size() < problem.size() ? problem[globals.size()].code : "1",
+                      divisors.empty() ? items : join(divisors, " * "));
+      globals.push_back(fmt::format("{} * {}", groups, items));
+      for (const auto& [prefix, value] : {std::pair("grid_size_", groups), std::pair("block_size_", items)}) {
+        const std::string name = prefix + lower_case(axis);
+        if (!names_.contains(name)) defines_.set(name, value);
+      }
     }
     launch.set("global", globals);
     launch.set("local", locals);
@@ -271,10 +295,14 @@ class T1Translator {
     const std::string method =
         word_of(*reference, "ValidationMethod",
                 {"SideBySideComparison", "SideBySideRelativeComparison", "AbsoluteDifference"});
-    if (const auto threshold = reference->find("ValidationThreshold")) {
-      const bool is_relative = method == "sidebysiderelativecomparison";
-      made.set("tolerance",
-               Json::object({{is_relative ? "relative" : "absolute", threshold->real()}}));
+    // KTT's default threshold, and the difference that its relative comparison always lets pass.
+    constexpr double kNegligible = 1e-4;
+    const auto given = reference->find("ValidationThreshold");
+    const double threshold = given ? given->real() : kNegligible;
+    const bool is_relative = method == "sidebysiderelativecomparison";
+    if (!t1_type(entry).is_integer()) {
+      made.set("tolerance", Json::object({{"absolute", is_relative ? kNegligible : threshold},
+                                          {"relative", is_relative ? threshold : 0.0}}));
     }
     if (method == "absolutedifference") {
       result_.notes.emplace_back(
@@ -299,6 +327,7 @@ class T1Translator {
   T1Translation result_;
   PythonNames names_;
   Json buffers_ = Json::object();
+  Json defines_ = Json::object({{"kernel_tuner", 1}});  // as Kernel Tuner has them
   std::set<std::string> buffer_names_;
   std::set<std::string> unused_;
   std::optional<std::int64_t> precision_;

@@ -10,6 +10,7 @@
 #include "base/stopwatch.hpp"
 #include "runtime/function.hpp"
 #include "tuner/measure/worker/arguments.hpp"
+#include "tuner/measure/worker/local_memory.hpp"
 #include "tuner/measure/worker/runner.hpp"
 #include "tuner/measure/worker/slices.hpp"
 
@@ -40,6 +41,8 @@ class KernelRunner : public Runner {
   }
 
   RunTime run_first(const Announce& announce) override {
+    announce(Step::kCompile);
+    spoil_local_memory(device_, workload_);
     announce(Step::kRun);
     const Stopwatch running;
     const std::vector<cl::Event> events = enqueue();

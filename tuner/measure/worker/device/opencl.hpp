@@ -25,6 +25,7 @@ struct OpenDevice {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
+  mutable cl::Kernel spoiler;  // of local memory; built on first use
 };
 
 }  // namespace hone
