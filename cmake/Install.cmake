@@ -31,7 +31,7 @@ endfunction()
 function(hone_install_documents)
   set(folder ${CMAKE_INSTALL_DATAROOTDIR}/doc/hone)
   install(FILES LICENSE DESTINATION ${folder} RENAME copyright)
-  install(FILES README.md DESTINATION ${folder} OPTIONAL)
+  install(FILES README.md CHANGELOG.md DESTINATION ${folder} OPTIONAL)
   install(DIRECTORY docs examples DESTINATION ${folder} USE_SOURCE_PERMISSIONS
           REGEX "/examples/[^/]+/(build|database|results|\\.gitignore)$" EXCLUDE)
 endfunction()
