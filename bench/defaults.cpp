@@ -19,12 +19,12 @@ constexpr std::size_t kSearchedTimings = 200;
 constexpr std::size_t kChoices = 8;
 
 struct Recording {
-  DeviceIdentity device;
+  Device device;
   RecordedSpace space;
 };
 
 // From a name such as xgemm-rtx3090.csv.
-DeviceIdentity device_of(const fs::path& file) {
+Device device_of(const fs::path& file) {
   const std::map<std::string, std::string> amd_chips = {
       {"mi50", "gfx906"}, {"mi250x", "gfx90a"}, {"w6600", "gfx1032"}, {"w7800", "gfx1100"}};
   const std::string model = split(file.stem().string(), '-').back();
@@ -70,7 +70,7 @@ Tried random_then_climbing(const RecordedSpace& recorded, std::uint64_t seed) {
 }
 
 // What `scored` lacks could not be judged, so no rule gets to see it.
-Run run_of(const DeviceIdentity& device, const Tried& tried, const RecordedSpace& scored) {
+Run run_of(const Device& device, const Tried& tried, const RecordedSpace& scored) {
   Run run;
   run.family = "recorded";
   run.kernel_set = kClblastSet;
@@ -128,7 +128,7 @@ void compare_rules(const std::string& kernel, const std::vector<Recording>& reco
       for (const Recording& left_out : recordings) {
         Inputs inputs;
         for (std::size_t i = 0; i < recordings.size(); ++i) {
-          const DeviceIdentity& device = recordings[i].device;
+          const Device& device = recordings[i].device;
           if (whole ? device.architecture == left_out.device.architecture
                     : device == left_out.device)
             continue;

@@ -137,7 +137,7 @@ std::map<std::string, std::string> clblast_files(const std::vector<Run>& runs, B
   const bool has_one_device =
       std::ranges::count(runs, runs.at(0).device, &Run::device) == std::ssize(runs);
   for (const Answer& row : rows_for_clblast(runs, barred, remarks)) {
-    const DeviceIdentity& device = row.run().device;
+    const Device& device = row.run().device;
     const std::string folder =
         has_one_device ? "" : file_name_for(device.name + " " + device.architecture) + "/";
     for (const RunGroup& leader : row.leaders) exporter.add(leader, folder);

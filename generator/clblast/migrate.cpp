@@ -71,13 +71,13 @@ OldFamilies read_old_tables(const std::vector<fs::path>& sources, Remarks& remar
 }
 
 std::optional<RowKey> refile(RowKey key, const DeviceNamer& namer, Remarks& remarks) {
-  DeviceIdentity& device = key.device;
+  Device& device = key.device;
   device.vendor = short_vendor(device.vendor);
   if (key.level != Level::kDevice) return key;
   if (device.vendor == "AMD" && device.type == "GPU" && device.architecture.empty()) {
     device.architecture = amd_architecture(device.name).value_or("");
   }
-  const std::optional<DeviceIdentity> filed = namer.file(device, nullptr, remarks);
+  const std::optional<Device> filed = namer.file(device, nullptr, remarks);
   return filed ? std::optional(RowKey{*filed}) : std::nullopt;
 }
 

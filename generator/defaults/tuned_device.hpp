@@ -11,7 +11,7 @@ namespace hone {
 
 // A device's answer in the columns of a table, from which defaults are chosen.
 struct TunedDevice : Answer {
-  DeviceIdentity identity;
+  Device identity;
   Configuration row = {};  // the overall one, with values filled in where it has none
 
   // By sizes. Each problem's row is its fastest.

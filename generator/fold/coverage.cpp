@@ -47,9 +47,9 @@ Covered covered_by(const std::vector<const Run*>& runs) {
 
 }  // namespace
 
-std::map<DeviceIdentity, Coverage> find_coverage(const Selection& selection, const Tree& tree,
+std::map<Device, Coverage> find_coverage(const Selection& selection, const Tree& tree,
                                                  const std::vector<Family>& descriptions) {
-  std::map<DeviceIdentity, Coverage> devices;
+  std::map<Device, Coverage> devices;
   if (selection.runs.empty()) return devices;
   const Coverage expected = expected_tables(selection, tree, descriptions);
   for (const auto& [family, precisions] : selection.runs) {

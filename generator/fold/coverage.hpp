@@ -19,7 +19,7 @@ struct Selection;
 struct Tree;
 
 // Of each device that has results, against all the tables that a full contribution would have.
-std::map<DeviceIdentity, Coverage> find_coverage(const Selection& selection, const Tree& tree,
+std::map<Device, Coverage> find_coverage(const Selection& selection, const Tree& tree,
                                                  const std::vector<Family>& descriptions);
 
 // One line per precision: how many families have results, and the reason for each gap.

@@ -13,7 +13,7 @@ constexpr std::size_t kRowsWorthRacing = 8;
 
 // A device that two drivers spell differently votes once, with its better run.
 TunedDevices distinct(const TunedDevices& devices) {
-  std::map<DeviceIdentity, const TunedDevice*> best;
+  std::map<Device, const TunedDevice*> best;
   for (const TunedDevice* device : devices) {
     const TunedDevice*& known =
         best.emplace(loose_identity(device->identity), device).first->second;

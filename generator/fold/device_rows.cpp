@@ -40,7 +40,7 @@ Row fresh_row(TableFold& table, const TunedDevice& device, const Row* old) {
   return row;
 }
 
-void add_device(TableFold& table, const DeviceIdentity& device, const RunList& runs) {
+void add_device(TableFold& table, const Device& device, const RunList& runs) {
   const GenerateOptions& options = table.options;
   Remarks& remarks = table.remarks;
   const RowPurpose purpose{table.header.table.kernel_set, options.barred,
@@ -82,7 +82,7 @@ void add_device(TableFold& table, const DeviceIdentity& device, const RunList& r
 }
 
 void point_out_near_matches(TableFold& table) {
-  std::map<DeviceIdentity, const RowKey*> spellings;
+  std::map<Device, const RowKey*> spellings;
   for (const auto& [key, row] : table.rows) {
     if (key.level != Level::kDevice || table.tuned.empty()) continue;
     const RowKey* other = spellings.emplace(loose_identity(key.device), &key).first->second;
@@ -97,9 +97,9 @@ void point_out_near_matches(TableFold& table) {
 
 }  // namespace
 
-std::vector<DeviceIdentity> update_device_rows(TableFold& table, const RunsByDevice& runs,
+std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
                                                const std::set<std::string>& removed_names) {
-  std::vector<DeviceIdentity> changed;
+  std::vector<Device> changed;
   std::erase_if(table.header.table.rows, [&](const Row& row) {
     if (row.key.level != Level::kDevice || !removed_names.contains(row.key.device.name))
       return false;

@@ -17,13 +17,13 @@ class DefaultUpdate {
     return table_.options.format->is_generated_whole() && table_.options.rule->is_careful();
   }
 
-  void update(const RowKey& key, const std::vector<DeviceIdentity>& devices) {
+  void update(const RowKey& key, const std::vector<Device>& devices) {
     if (devices.empty() && key != global_) table_.rows.erase(key);
     DefaultGroup group{key, {}, table_.columns, [&] {
                          return finder_.best(group.devices, finder_.test_for(key));
                        }};
     std::size_t untimed = 0;
-    for (const DeviceIdentity& device : voters_among(devices)) {
+    for (const Device& device : voters_among(devices)) {
       if (table_.tuned.contains(device)) {
         group.devices.push_back(&table_.tuned.at(device));
       } else {
@@ -67,8 +67,8 @@ class DefaultUpdate {
   }
 
   // Slight results have no say beside better ones.
-  std::vector<DeviceIdentity> voters_among(std::vector<DeviceIdentity> devices) const {
-    const auto is_slight = [&](const DeviceIdentity& device) {
+  std::vector<Device> voters_among(std::vector<Device> devices) const {
+    const auto is_slight = [&](const Device& device) {
       return table_.rows.at({device}).slight;
     };
     if (!std::ranges::all_of(devices, is_slight)) std::erase_if(devices, is_slight);
@@ -162,18 +162,18 @@ class DefaultUpdate {
 
 }  // namespace
 
-void update_defaults(TableFold& table, const std::vector<DeviceIdentity>& changed) {
+void update_defaults(TableFold& table, const std::vector<Device>& changed) {
   DefaultUpdate update(table);
-  const auto keys_above = [](const DeviceIdentity& device) {
+  const auto keys_above = [](const Device& device) {
     std::vector<RowKey> keys = {key_at(Level::kVendor, device),
                                 key_at(Level::kGlobal, device),
                                 {{"", device.type, "", ""}, Level::kGlobal}};
     if (!device.architecture.empty()) keys.push_back(key_at(Level::kArchitecture, device));
     return keys;
   };
-  std::map<RowKey, std::vector<DeviceIdentity>> groups;
+  std::map<RowKey, std::vector<Device>> groups;
   std::set<RowKey> stale;
-  for (const DeviceIdentity& device : changed) {
+  for (const Device& device : changed) {
     for (const RowKey& key : keys_above(device)) stale.insert(groups.try_emplace(key).first->first);
   }
   std::set<std::string> types;

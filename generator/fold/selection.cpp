@@ -16,7 +16,7 @@ std::string choose_kernel_set(const std::vector<Run>& runs, const Tree& tree) {
   return std::ranges::min_element(runs, {}, &Run::kernel_set)->kernel_set;
 }
 
-void for_each_device(const Tree& tree, const std::function<void(const DeviceIdentity&)>& visit) {
+void for_each_device(const Tree& tree, const std::function<void(const Device&)>& visit) {
   for (const auto& [family, headers] : tree.families) {
     for (const auto& [precision, header] : headers) {
       for (const Row& row : header.table.rows) {
@@ -31,7 +31,7 @@ std::set<std::string> names_to_remove(const std::vector<Run>& runs, const Tree& 
   std::set<std::string> removed;
   if (options.remove_devices.empty()) return removed;
   std::set<std::string> known;
-  for_each_device(tree, [&](const DeviceIdentity& device) { known.insert(device.name); });
+  for_each_device(tree, [&](const Device& device) { known.insert(device.name); });
   for (const Run& run : runs) known.insert(options.format->filed_name(run.device.name));
   for (const std::string& name : options.remove_devices) {
     removed.insert(options.format->filed_name(name));
@@ -67,7 +67,7 @@ void refuse_lookalike_families(const Selection& selection, const Tree& tree,
 Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
                       const GenerateOptions& options, Remarks& remarks) {
   DeviceNamer namer(*options.format);
-  if (!runs.empty()) for_each_device(tree, [&](const DeviceIdentity& one) { namer.learn(one); });
+  if (!runs.empty()) for_each_device(tree, [&](const Device& one) { namer.learn(one); });
   for (const Run& run : runs) namer.learn(run.device);
 
   Selection selection;
@@ -75,10 +75,10 @@ Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
   if (!options.mix_kernel_sets)
     point_out_other_kernels(runs, selection.kernel_set, options.advice_on_kernel_sets, remarks);
   selection.removed_names = names_to_remove(runs, tree, options);
-  std::map<DeviceIdentity, std::set<std::string>> reported_names;
+  std::map<Device, std::set<std::string>> reported_names;
   for (const Run& run : runs) {
     if (run.kernel_set != selection.kernel_set && !options.mix_kernel_sets) continue;
-    const std::optional<DeviceIdentity> device = namer.file(run.device, &run, remarks);
+    const std::optional<Device> device = namer.file(run.device, &run, remarks);
     if (!device) continue;
     if (selection.removed_names.contains(device->name)) {
       remarks.warn("{} still has results; delete them, or the next run adds it again",

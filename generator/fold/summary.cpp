@@ -58,7 +58,7 @@ std::string kept_section(const UpdatePlan& plan) {
 }
 
 std::string coverage_section(const UpdatePlan& plan) {
-  std::set<DeviceIdentity> changed;
+  std::set<Device> changed;
   for (const RowChange& change : plan.rows) {
     if (change.key.level == Level::kDevice) changed.insert(change.key.device);
   }

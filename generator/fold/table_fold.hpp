@@ -11,7 +11,7 @@
 
 namespace hone {
 
-using RunsByDevice = std::map<DeviceIdentity, std::vector<const Run*>>;
+using RunsByDevice = std::map<Device, std::vector<const Run*>>;
 
 // One table while results are folded into it.
 struct TableFold {
@@ -35,7 +35,7 @@ struct TableFold {
   std::map<RowKey, Row> old_rows;
   std::map<RowKey, Row> rows;
   std::vector<Row> merged_rows;  // those of the conflict's other side
-  std::map<DeviceIdentity, TunedDevice> tuned;
+  std::map<Device, TunedDevice> tuned;
 
   std::map<RowKey, DefaultEffect> effects;
   std::vector<KeptDefault> kept;
@@ -52,10 +52,10 @@ struct FamilyFold {
 
 // Removes the devices of these names and files the runs' winners. Returns the devices of both
 // kinds.
-std::vector<DeviceIdentity> update_device_rows(TableFold& table, const RunsByDevice& runs,
+std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
                                                const std::set<std::string>& removed_names);
 
 // Chooses the defaults above these devices anew.
-void update_defaults(TableFold& table, const std::vector<DeviceIdentity>& changed);
+void update_defaults(TableFold& table, const std::vector<Device>& changed);
 
 }  // namespace hone

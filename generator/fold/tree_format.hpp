@@ -29,7 +29,7 @@ class TreeFormat {
   virtual std::string filed_name(const std::string& name) const { return name; }
   // The identity under which the tree's lookup finds the device of `run`, or of an old row if that
   // is null. Nothing, with a warning, if the tree cannot hold it.
-  virtual std::optional<DeviceIdentity> filed(DeviceIdentity device, const Run* /*run*/,
+  virtual std::optional<Device> filed(Device device, const Run* /*run*/,
                                               Remarks& /*remarks*/) const {
     return device;
   }

@@ -16,7 +16,7 @@ namespace hone {
 namespace {
 
 // Times of different kernels on one device are as far apart as those of different devices.
-using Subject = std::pair<DeviceIdentity, std::string>;
+using Subject = std::pair<Device, std::string>;
 
 std::string precision_title(Precision precision) {
   const std::size_t bytes = component_bytes(precision);
@@ -246,7 +246,7 @@ std::string entry_card(const Run& entry) {
 }
 
 std::string subject_section(const Subject& subject, const RunList& entries, std::size_t index) {
-  const DeviceIdentity& device = subject.first;
+  const Device& device = subject.first;
   std::set<std::string> drivers;
   std::size_t candidates = 0;
   for (const Run* entry : entries) {

@@ -10,7 +10,7 @@
 namespace hone {
 namespace {
 
-int likeness(const DeviceIdentity& a, const DeviceIdentity& b) {
+int likeness(const Device& a, const Device& b) {
   if (a.type != b.type) return 0;
   if (a.vendor != b.vendor) return 1;
   return a.architecture == b.architecture && !a.architecture.empty() ? 3 : 2;

@@ -60,7 +60,7 @@ class Review {
                     counted(old_headers_.size(), "header"));
     if (!faults_.empty()) text += "## Must be fixed\n\n" + markdown_list(faults_, kMostReviewLines);
     if (!warnings_.empty()) text += "## Warnings\n\n" + markdown_list(warnings_);
-    std::map<DeviceIdentity, RunList> devices;
+    std::map<Device, RunList> devices;
     for (const Run* run : changed_) devices[run->device].push_back(run);
     for (const auto& [device, runs] : devices) {
       std::set<std::string> drivers;

@@ -113,7 +113,7 @@ std::string problem_rows_text(const RunList& runs, std::size_t most_problems) {
 }
 
 std::string users_of(const RowKey& key) {
-  const DeviceIdentity& group = key.device;
+  const Device& group = key.device;
   if (key.level == Level::kGlobal)
     return (group.type.empty() ? "device" : group.type) + "s of vendors without a default";
   std::string devices = fmt::format("untuned {} {}s", group.vendor, group.type);

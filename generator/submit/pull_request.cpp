@@ -11,7 +11,7 @@
 namespace hone {
 namespace {
 
-std::string device_facts(const DeviceIdentity& device, const RunList& runs) {
+std::string device_facts(const Device& device, const RunList& runs) {
   std::map<std::string, std::set<std::string>> facts;
   for (const Run* run : runs) {
     facts["Platform"].insert(run->details.platform_version);
@@ -30,7 +30,7 @@ std::string device_facts(const DeviceIdentity& device, const RunList& runs) {
   return markdown_table(rows);
 }
 
-std::string coverage_text(const DeviceIdentity& device, const UpdatePlan& plan,
+std::string coverage_text(const Device& device, const UpdatePlan& plan,
                           const TreeFormat& format) {
   for (const auto& [filed, coverage] : plan.coverage) {
     const bool has_name = filed.name == device.name || filed.name == format.filed_name(device.name);
@@ -76,7 +76,7 @@ PullRequest describe_submission(const RunList& runs, const std::vector<Run>& all
                                 const UpdatePlan& plan, const TreeFormat& format,
                                 const std::vector<std::string>& warnings) {
   constexpr std::size_t kMostProblems = 200;
-  std::map<DeviceIdentity, RunList> devices;
+  std::map<Device, RunList> devices;
   for (const Run* run : runs) devices[run->device].push_back(run);
   std::size_t added = 0;
   std::size_t changed = 0;

@@ -8,7 +8,6 @@
 namespace hone {
 
 using database::Device;
-using DeviceIdentity = Device;
 
 // What a description's expressions can ask about the device.
 struct DeviceFacts {

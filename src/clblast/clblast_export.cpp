@@ -53,7 +53,7 @@ Fields origin_fields(const Result& result, const Family& family) {
 }
 
 Fields device_fields(const Result& result) {
-  const DeviceIdentity& device = result.device;
+  const Device& device = result.device;
   const DeviceDetails& details = result.details;
   const bool has_board_name = device.vendor == "AMD" && !device.architecture.empty();
   const std::string name = has_no_board_name(device) ? "" : device.name;

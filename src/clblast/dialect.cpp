@@ -157,7 +157,7 @@ class ClblastTableReader {
     return values;
   }
 
-  void read_row(const BraceItem& item, DeviceIdentity device, std::size_t repeat) {
+  void read_row(const BraceItem& item, Device device, std::size_t repeat) {
     const auto& parts = reader_.list(item, 2, 2, "a device's name and values");
     device.name = label(parts[0]);
     Level level = Level::kDevice;
@@ -178,7 +178,7 @@ class ClblastTableReader {
     const auto& fields = reader_.list(item, 3, 3, "type, vendor and devices");
     const auto type = find_device_type(label(fields[0]));
     if (!type) reader_.fail(fields[0], "expected a device type such as kDeviceTypeGPU");
-    const DeviceIdentity vendor{label(fields[1]), *type, "", ""};
+    const Device vendor{label(fields[1]), *type, "", ""};
     const std::size_t vendor_repeat = blocks_[{vendor, Level::kVendor}]++;
     for (const BraceItem& child : reader_.list(fields[2])) {
       const auto& parts = reader_.list(child, 2, 2, "a name and a list");
@@ -187,7 +187,7 @@ class ClblastTableReader {
         read_row(child, vendor, vendor_repeat);
         continue;
       }
-      DeviceIdentity group = vendor;
+      Device group = vendor;
       if (const std::string name = label(parts[0]); name != "default") group.architecture = name;
       const std::size_t repeat = vendor_repeat + blocks_[{group, Level::kArchitecture}]++;
       for (const BraceItem& row : reader_.list(parts[1])) read_row(row, group, repeat);
@@ -221,12 +221,12 @@ void drop_vendor_comments(std::vector<std::string_view>& comments) {
   });
 }
 
-const Row* find_as_clblast(const Table& table, const DeviceIdentity& reported) {
-  DeviceIdentity device = reported;
+const Row* find_as_clblast(const Table& table, const Device& reported) {
+  Device device = reported;
   device.vendor = short_vendor(device.vendor);
   device.name = device.name.substr(0, kClblastNameBytes);
   if (device.architecture == "default") device.architecture.clear();
-  const DeviceIdentity without_architecture{device.vendor, device.type, "", device.name};
+  const Device without_architecture{device.vendor, device.type, "", device.name};
   const RowKey order[] = {key_at(Level::kDevice, device), key_at(Level::kArchitecture, device),
                           key_at(Level::kDevice, without_architecture),
                           key_at(Level::kVendor, device), key_at(Level::kGlobal, device)};

@@ -41,7 +41,7 @@ std::optional<std::string> amd_architecture(const std::string& name) {
   return is_chip ? std::optional(name) : std::nullopt;
 }
 
-bool has_no_board_name(const DeviceIdentity& device) {
+bool has_no_board_name(const Device& device) {
   return device.vendor == "AMD" && !device.name.empty() &&
          amd_architecture(device.name).value_or(device.name) == device.architecture;
 }

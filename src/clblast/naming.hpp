@@ -27,7 +27,7 @@ std::optional<std::string> amd_architecture(const std::string& name);
 
 // Whether the AMD driver gave no board name, so that Hone put the chip's name in its place. CLBlast
 // looks such a device up under an empty name.
-bool has_no_board_name(const DeviceIdentity& device);
+bool has_no_board_name(const Device& device);
 
 // What Result::library says of the library in this file. Any other build of it has another.
 std::string library_fingerprint(const std::filesystem::path& file);

@@ -24,8 +24,8 @@ const std::string& required_field(const ClblastSection& section, const std::stri
 }
 
 // Files from before September 2017 have only what the driver reported.
-DeviceIdentity reported_identity(const ClblastSection& section) {
-  DeviceIdentity device{short_vendor(required_field(section, "device_vendor")),
+Device reported_identity(const ClblastSection& section) {
+  Device device{short_vendor(required_field(section, "device_vendor")),
                         required_field(section, "device_type"), "",
                         required_field(section, "device")};
   const std::string extra = field_or_empty(section, "device_extra_info");
@@ -38,10 +38,10 @@ DeviceIdentity reported_identity(const ClblastSection& section) {
   return device;
 }
 
-DeviceIdentity identity_in(const ClblastSection& section) {
-  DeviceIdentity device =
+Device identity_in(const ClblastSection& section) {
+  Device device =
       section.fields.contains("clblast_device_name")
-          ? DeviceIdentity{short_vendor(required_field(section, "clblast_device_vendor")),
+          ? Device{short_vendor(required_field(section, "clblast_device_vendor")),
                            required_field(section, "clblast_device_type"),
                            field_or_empty(section, "clblast_device_architecture"),
                            required_field(section, "clblast_device_name")}

@@ -97,7 +97,7 @@ bool is_worth_serving(const TunedProblem& problem) {
 Servings read_servings(const std::filesystem::path& folder, cl_device_id device,
                        const std::filesystem::path& library, bool serves_all) {
   Inputs inputs = RunReader().read({folder});
-  const DeviceIdentity identity = runtime::identity_of(device);
+  const Device identity = runtime::identity_of(device);
   std::erase_if(inputs.runs, [&](const Run& run) {
     return run.device != identity || run.description == nullptr ||
            (run.kernel_set != kClblastSet && run.family != kProductFamily);

@@ -56,7 +56,7 @@ struct Result {
   bool complete = false;  // false if the run was stopped early
   std::string finished;   // UTC, as "2026-01-31T12:00:00Z"
 
-  DeviceIdentity device;
+  Device device;
   DeviceDetails details;
   // Of a family that is not built in, so that its table can be generated without its description.
   std::optional<Requirements> requirements;

@@ -14,8 +14,8 @@ constexpr cl_device_info kAmdBoardName = 0x4038;
 
 }  // namespace
 
-DeviceIdentity identity_of(cl_device_id device) {
-  DeviceIdentity identity;
+Device identity_of(cl_device_id device) {
+  Device identity;
   const std::int64_t type = query_number<cl_device_type>(device, CL_DEVICE_TYPE);
   identity.type = type == CL_DEVICE_TYPE_CPU           ? "CPU"
                   : type == CL_DEVICE_TYPE_GPU         ? "GPU"
@@ -47,7 +47,7 @@ DeviceIdentity identity_of(cl_device_id device) {
 }
 
 database::Device identify(cl_device_id device) {
-  const DeviceIdentity identity = identity_of(device);
+  const Device identity = identity_of(device);
   return {identity.vendor, identity.type, identity.architecture, identity.name};
 }
 

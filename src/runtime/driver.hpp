@@ -54,7 +54,7 @@ inline std::size_t size_of(cl_mem buffer) {
 }
 
 // By CLBlast's rules, so that one identity finds a device's row in both databases.
-DeviceIdentity identity_of(cl_device_id device);
+Device identity_of(cl_device_id device);
 
 // "clFinish failed with CL_OUT_OF_RESOURCES (-5)"
 std::string describe_failure(std::string_view call, cl_int status);

@@ -17,8 +17,8 @@ std::size_t shared_prefix(const std::string& a, const std::string& b) {
 }
 
 // Greater for a row that is more likely to suit the device, which is spelt loosely.
-auto likeness(const RowKey& key, const DeviceIdentity& device) {
-  const DeviceIdentity other = loose_identity(key.device);
+auto likeness(const RowKey& key, const Device& device) {
+  const Device other = loose_identity(key.device);
   return std::tuple(other.type == device.type, other.vendor == device.vendor,
                     other.architecture == device.architecture,
                     shared_prefix(other.architecture, device.architecture),
@@ -76,7 +76,7 @@ Request KnownRows::with_borrowed(const Table& table, const Device& device,
 }
 
 std::optional<KnownRow> KnownRows::find(const std::string& family, Precision precision,
-                                        const DeviceIdentity& device,
+                                        const Device& device,
                                         const NamedValues& sizes) const {
   const Header* header = header_of(family, precision);
   if (header == nullptr) return std::nullopt;
@@ -86,7 +86,7 @@ std::optional<KnownRow> KnownRows::find(const std::string& family, Precision pre
 }
 
 std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
-                                                    const DeviceIdentity& device,
+                                                    const Device& device,
                                                     const NamedValues& sizes) const {
   const Header* header = header_of(family, precision);
   if (header == nullptr) return {};
@@ -98,7 +98,7 @@ std::vector<NamedValues> KnownRows::starting_points(const std::string& family, P
   };
   for (const auto& choice : choices(table, device, with_borrowed(table, device, {sizes})))
     add(choice.values);
-  const DeviceIdentity loose = loose_identity(device);
+  const Device loose = loose_identity(device);
   std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
   for (const Row& row : table.rows) ranked.emplace(likeness(row.key, loose), &row);
   for (const auto& [rank, row] : ranked) {

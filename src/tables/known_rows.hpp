@@ -39,12 +39,12 @@ class KnownRows {
 
   // What the lookup of that database gives the device for these sizes, or without any.
   std::optional<KnownRow> find(const std::string& family, Precision precision,
-                               const DeviceIdentity& device, const NamedValues& sizes = {}) const;
+                               const Device& device, const NamedValues& sizes = {}) const;
 
   // Distinct rows worth trying on the device: the lookup's choices, and then the other rows, the
   // most similar device's first. With sizes, each one's row for the nearest problem leads.
   std::vector<NamedValues> starting_points(const std::string& family, Precision precision,
-                                           const DeviceIdentity& device,
+                                           const Device& device,
                                            const NamedValues& sizes = {}) const;
 
  private:

@@ -122,7 +122,7 @@ class Gemm : public testing::TestWithParam<Variant> {
 
   // The device's own, or 0 if it is not NVIDIA's.
   static int generation() {
-    const DeviceIdentity identity = runtime::identity_of(device);
+    const Device identity = runtime::identity_of(device);
     if (identity.vendor != "NVIDIA" || !identity.architecture.starts_with("SM")) return 0;
     return static_cast<int>(std::lround(10 * std::stod(identity.architecture.substr(2))));
   }

@@ -112,7 +112,7 @@ TEST_F(Checkout, EveryHeaderIsWrittenBackByteForByte) {
 TEST_F(Checkout, ModelNamesAgreeWithWhatDriversReported) {
   const Tree tree = tree_at("eeff2514");
   for (const Row& row : tree.families.at("copy").at(Precision::kSingle).table.rows) {
-    const DeviceIdentity& device = row.key.device;
+    const Device& device = row.key.device;
     if (row.key.level != Level::kDevice || device.vendor != "NVIDIA") continue;
     EXPECT_THAT(nvidia_architectures(device.name), testing::Contains(device.architecture))
         << device.name;

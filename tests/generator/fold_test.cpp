@@ -12,9 +12,9 @@ class Generating : public testing::TestWithParam<bool>, public Workspace {
 INSTANTIATE_TEST_SUITE_P(, Generating, testing::Bool(),
                          [](const auto& test) { return test.param ? "Clblast" : "Hone"; });
 
-const DeviceIdentity kStranger = gpu("Stranger", "X1", "Other");
+const Device kStranger = gpu("Stranger", "X1", "Other");
 
-ClblastFile dot_stage(const DeviceIdentity& device, int stage, const Timings& timings) {
+ClblastFile dot_stage(const Device& device, int stage, const Timings& timings) {
   return {device,
           timings,
           fmt::format("xdot_{}", stage),
@@ -198,9 +198,9 @@ TEST_P(Generating, CoverageNamesEachGap) {
 }
 
 TEST_P(Generating, TellsChipsOfOneNameApart) {
-  const DeviceIdentity older =
+  const Device older =
       gpu("QUALCOMM Adreno(TM)", "OpenCL C 2.0 Adreno(TM) 640", "QUALCOMM");
-  const DeviceIdentity newer =
+  const Device newer =
       gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
   add(demo_result(older, {{{1, 1}, 1}}));
   add(demo_result(newer, {{{2, 2}, 1}}));

@@ -27,7 +27,7 @@ class Described : public testing::Test, public Workspace {
     options.descriptions.push_back(read_family(root / "demo.json"));
   }
 
-  static Result result_at(const DeviceIdentity& device, const NamedValues& sizes,
+  static Result result_at(const Device& device, const NamedValues& sizes,
                           const Timings& timings) {
     Result result = demo_result(device, timings);
     result.kernel_set = "own";
@@ -38,7 +38,7 @@ class Described : public testing::Test, public Workspace {
   }
 
   // The first problem's winner is the overall row.
-  static Result list_result(const DeviceIdentity& device,
+  static Result list_result(const Device& device,
                             const std::vector<std::pair<NamedValues, Timings>>& problems) {
     Result result = result_at(device, problems[0].first, problems[0].second);
     for (const auto& [sizes, timings] : problems) {
@@ -49,7 +49,7 @@ class Described : public testing::Test, public Workspace {
     return result;
   }
 
-  std::string ask(const DeviceIdentity& device, const database::Request& request) const {
+  std::string ask(const Device& device, const database::Request& request) const {
     const auto row =
         read_header(options.folder, "demo", Precision::kSingle)->find_row(device, request);
     return row ? std::string(name_of(row->level)) + ' ' + to_text(row->parameters) : "none";
@@ -65,8 +65,8 @@ class Described : public testing::Test, public Workspace {
     return run(command);
   }
 
-  const DeviceIdentity card = gpu("Card");
-  const DeviceIdentity stranger = gpu("Stranger", "", "Other");
+  const Device card = gpu("Card");
+  const Device stranger = gpu("Stranger", "", "Other");
   const Result three = list_result(card, {{{{"n", 4096}}, {{{64, 1}, 1}}},
                                           {{{"n", 1 << 20}}, {{{512, 2}, 1}, {{256, 2}, 2}}},
                                           {{{"n", 8192}, {"flag", 1}}, {{{8, 3}, 1}}}});
@@ -240,7 +240,7 @@ TEST(LookupCommand, UsesTheBuiltinTablesOutsideACheckout) {
 }
 
 TEST_F(Described, ASlightResultGivesANewDeviceItsRowAndMovesNothingElse) {
-  const auto toy = [](const DeviceIdentity& device) {
+  const auto toy = [](const Device& device) {
     Result result = result_at(device, {{"n", 256}}, {{{8, 2}, 1}, {{64, 1}, 9}});
     result.search_finished = false;
     result.finished = "2026-02-01T00:00:00Z";

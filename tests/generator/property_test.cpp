@@ -27,9 +27,9 @@ Inputs random_inputs(Random& random, std::size_t devices) {
   const std::string types[] = {"GPU", "CPU", "accelerator", "default"};
   const std::string architectures[] = {"", "A1", "gfx1:xnack-", "a" + random_bytes(random)};
   Inputs inputs;
-  std::set<DeviceIdentity> seen;
+  std::set<Device> seen;
   while (seen.size() < devices) {
-    const DeviceIdentity device{vendors[random.below(4)], types[random.below(4)],
+    const Device device{vendors[random.below(4)], types[random.below(4)],
                                 architectures[random.below(4)], random_bytes(random)};
     if (!seen.insert(device).second) continue;
     Timings timings = {{{std::ssize(seen), 0}, 1}};
@@ -88,7 +88,7 @@ std::map<RowKey, Configuration> rows_by_key(const std::vector<Row>& rows) {
 std::string random_header(Random& random, bool is_clblast, std::vector<Row>& rows) {
   std::map<RowKey, Configuration> unique = {{{{}, Level::kGlobal}, {1, 2}}};
   for (const auto& run : random_inputs(random, 10).runs) {
-    DeviceIdentity device = run.device;
+    Device device = run.device;
     if (is_clblast) device.name = clblast_stored_name("n" + device.name);
     unique[{device}] = {static_cast<std::int64_t>(random.next() >> 3), 0};
     unique[key_at(Level::kVendor, device)] = {0, 3};
@@ -156,7 +156,7 @@ TEST(CompiledTree, StandsAloneInItsOwnNamespaceAndFindsEveryRow) {
   apply(plan_generation({{inputs.runs[0]}, {}}, tree.options));
   tree.options.name_space.reset();
   apply(plan_generation(inputs, tree.options));
-  std::map<DeviceIdentity, std::int64_t> winners;
+  std::map<Device, std::int64_t> winners;
   for (const auto& run : inputs.runs) winners[run.device] = run.values[0];
   std::string expected;
   for (const auto& [device, value] : winners)

@@ -8,12 +8,12 @@
 
 namespace hone::test {
 
-DeviceIdentity gpu(const std::string& name, const std::string& architecture,
+Device gpu(const std::string& name, const std::string& architecture,
                    const std::string& vendor) {
   return {vendor, "GPU", architecture, name};
 }
 
-Result demo_result(const DeviceIdentity& device, const Timings& timings) {
+Result demo_result(const Device& device, const Timings& timings) {
   Result result;
   result.family = "demo";
   result.kernel_set = "clblast";
@@ -110,7 +110,7 @@ Outcome Workspace::run_generate(const std::vector<std::string>& more) const {
   return run(command);
 }
 
-std::string Workspace::find(const DeviceIdentity& device, const std::string& family,
+std::string Workspace::find(const Device& device, const std::string& family,
                             Precision precision) const {
   const auto row =
       KnownRows::of_tree(options.folder, kClblastDialect).find(family, precision, device);

@@ -20,15 +20,15 @@ using testing::Not;
 
 using Snapshot = std::map<std::string, std::string>;
 
-DeviceIdentity gpu(const std::string& name, const std::string& architecture = "SM9.0",
+Device gpu(const std::string& name, const std::string& architecture = "SM9.0",
                    const std::string& vendor = "NVIDIA");
 
 // Of the family "demo", with the parameters A and B. The first timing is the winner.
-Result demo_result(const DeviceIdentity& device, const Timings& timings);
+Result demo_result(const Device& device, const Timings& timings);
 
 // A file as CLBlast's tuners write it.
 struct ClblastFile {
-  DeviceIdentity device;
+  Device device;
   Timings timings;
   std::string family = "demo";
   std::vector<std::string> names = {"A", "B"};
@@ -64,7 +64,7 @@ class Workspace {
   std::vector<std::string> generate_command() const;
 
   // "device A=1 B=2", or "none".
-  std::string find(const DeviceIdentity& device, const std::string& family = "demo",
+  std::string find(const Device& device, const std::string& family = "demo",
                    Precision precision = Precision::kSingle) const;
   Snapshot files() const { return snapshot(options.folder); }
 

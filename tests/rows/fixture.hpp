@@ -27,7 +27,7 @@ class RowsTest : public testing::Test {
   TempFolder folder_;
   std::filesystem::path results_ = folder_ / "results";
   cl_device_id device_ = nullptr;
-  DeviceIdentity identity_;
+  Device identity_;
 };
 
 }  // namespace hone::test

@@ -63,7 +63,7 @@ TEST_F(ClblastSet, HalfIsSkippedWithoutTheExtension) {
 TEST_F(ClblastSet, EachVendorGetsItsIdentityAndBuildOptions) {
   struct Vendor {
     Pose pose;
-    DeviceIdentity identity;
+    Device identity;
     Words defines;
     std::string options = "-cl-std=CL1.1 -DEXTRA";
   };

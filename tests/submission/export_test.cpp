@@ -146,7 +146,7 @@ TEST(Export, WritesAT4FileForEachProblemWithOnlyItsTimes) {
 TEST(Export, NamesAnAmdCardWithoutABoardNameAsClblastDoes) {
   Result result = sample_result("pad", kClblastSet);
   result.device = {"AMD", "GPU", "gfx1100", "gfx1100"};
-  EXPECT_EQ(exported_runs(result).at(0).device, (DeviceIdentity{"AMD", "GPU", "gfx1100", ""}));
+  EXPECT_EQ(exported_runs(result).at(0).device, (Device{"AMD", "GPU", "gfx1100", ""}));
 }
 
 TEST(Export, ScoresThresholdsAsClblastDoes) {

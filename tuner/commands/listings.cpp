@@ -13,7 +13,7 @@ int run_devices(bool json) {
   std::vector<std::vector<std::string>> rows = {
       {"index", "platform", "type", "vendor", "architecture", "name", "driver"}};
   for (const DeviceInfo& device : list_devices(DeviceOptions().compile_timeout_s)) {
-    const DeviceIdentity& identity = device.identity;
+    const Device& identity = device.identity;
     list.add(Json::object({{"index", device.index},
                            {"platform", device.platform},
                            {"vendor", identity.vendor},

@@ -117,7 +117,7 @@ std::string device_summary(const std::vector<const TaskReport*>& reports) {
       known->second.push_back(rows.back()[0] + " " + rows.back()[1]);
     }
   }
-  const DeviceIdentity& device = reports[0]->device;
+  const Device& device = reports[0]->device;
   std::string text = printable(
       device.name + (device.architecture.empty() ? "" : " (" + device.architecture + ")"));
   text += "\n" + format_table(rows);
@@ -135,7 +135,7 @@ std::string device_summary(const std::vector<const TaskReport*>& reports) {
 }  // namespace
 
 std::string summary_text(const std::vector<TaskReport>& reports) {
-  std::map<DeviceIdentity, std::vector<const TaskReport*>> by_device;
+  std::map<Device, std::vector<const TaskReport*>> by_device;
   for (const TaskReport& report : reports) by_device[report.device].push_back(&report);
   std::vector<std::string> parts;
   parts.reserve(by_device.size());

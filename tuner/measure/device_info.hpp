@@ -24,7 +24,7 @@ struct DeviceInfo {
   std::size_t index = 0;  // over all platforms
   std::size_t platform = 0;
   std::size_t index_in_platform = 0;
-  DeviceIdentity identity;
+  Device identity;
   DeviceDetails details;
   std::string uuid;      // empty if the driver tells none
   bool is_host = false;  // it computes on the cores that also compile

@@ -13,7 +13,7 @@ struct TaskReport {
 
   std::string family;
   Precision precision = Precision::kSingle;
-  DeviceIdentity device;
+  Device device;
   Ending ending = Ending::kFailed;
   std::string reason;            // for skipping or failing
   std::optional<Result> result;  // if complete or partial

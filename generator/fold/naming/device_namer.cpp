@@ -8,7 +8,7 @@
 namespace hone {
 namespace {
 
-bool is_nvidia_gpu(const DeviceIdentity& device) {
+bool is_nvidia_gpu(const Device& device) {
   return short_vendor(device.vendor) == "NVIDIA" && device.type == "GPU";
 }
 
@@ -22,13 +22,13 @@ bool predates_architectures(const Run* run) {
 
 }  // namespace
 
-void DeviceNamer::learn(const DeviceIdentity& device) {
+void DeviceNamer::learn(const Device& device) {
   if (is_nvidia_gpu(device) && !device.architecture.empty()) {
     reported_[loose_identity(device).name].insert(device.architecture);
   }
 }
 
-std::string DeviceNamer::infer_architecture(const DeviceIdentity& device, Remarks& remarks) const {
+std::string DeviceNamer::infer_architecture(const Device& device, Remarks& remarks) const {
   const auto reported = reported_.find(loose_identity(device).name);
   const std::vector<std::string> found =
       reported == reported_.end()
@@ -41,7 +41,7 @@ std::string DeviceNamer::infer_architecture(const DeviceIdentity& device, Remark
   return "";
 }
 
-std::optional<DeviceIdentity> DeviceNamer::file(DeviceIdentity device, const Run* run,
+std::optional<Device> DeviceNamer::file(Device device, const Run* run,
                                                 Remarks& remarks) const {
   if (device.architecture == "default") device.architecture.clear();
   if (device.architecture.empty() && is_nvidia_gpu(device) && predates_architectures(run)) {

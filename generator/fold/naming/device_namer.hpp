@@ -16,14 +16,14 @@ class DeviceNamer {
   explicit DeviceNamer(const TreeFormat& format) : format_(format) {}
 
   // Remembers the architecture that a driver gave for the device.
-  void learn(const DeviceIdentity& device);
+  void learn(const Device& device);
 
   // The device is that of `run`, or of an old row if that is null. Nothing, with a warning, if the
   // tree cannot hold a row for it.
-  std::optional<DeviceIdentity> file(DeviceIdentity device, const Run* run, Remarks& remarks) const;
+  std::optional<Device> file(Device device, const Run* run, Remarks& remarks) const;
 
  private:
-  std::string infer_architecture(const DeviceIdentity& device, Remarks& remarks) const;
+  std::string infer_architecture(const Device& device, Remarks& remarks) const;
 
   const TreeFormat& format_;
   std::map<std::string, std::set<std::string>> reported_;  // NVIDIA's, by loose name
