@@ -8,7 +8,6 @@
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/tune.hpp"
 #include "tuner/measure/worker/worker_main.hpp"
-#include "tuner/search/replay.hpp"
 
 namespace hone {
 namespace {

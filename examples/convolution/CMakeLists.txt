@@ -1,4 +1,4 @@
-# A project of its own, which uses an installed Hone. See docs/own-kernels.md.
+# A project of its own, which uses an installed Hone. See docs/guides/own-kernel.md.
 cmake_minimum_required(VERSION 3.25)
 project(Blur LANGUAGES CXX)
 

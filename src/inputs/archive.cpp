@@ -42,7 +42,7 @@ std::string zip_of(const std::map<std::string, std::string>& texts) {
 
 #ifdef HONE_HAS_LIBARCHIVE
 
-std::vector<Document> read_archive(const std::filesystem::path& path) {
+std::vector<Document> read_archive(const std::filesystem::path& path, bool is_one_file) {
   const std::string origin = printable(path.string());
   const std::string packed = read_file(path, kMaxArchiveBytes);
   const std::unique_ptr<archive, decltype(&archive_read_free)> owner(archive_read_new(),
@@ -58,6 +58,7 @@ std::vector<Document> read_archive(const std::filesystem::path& path) {
                             archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
     enable(reader);
   }
+  if (is_one_file) archive_read_support_format_raw(reader);
   if (archive_read_open_memory(reader, packed.data(), packed.size()) != ARCHIVE_OK) throw damaged();
 
   std::vector<Document> members;
@@ -95,7 +96,7 @@ std::vector<Document> read_archive(const std::filesystem::path& path) {
 
 #else
 
-std::vector<Document> read_archive(const std::filesystem::path& path) {
+std::vector<Document> read_archive(const std::filesystem::path& path, bool /*is_one_file*/) {
   throw Error("{}: this Hone was built without libarchive, so unpack the archive first",
               printable(path.string()));
 }

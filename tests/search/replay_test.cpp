@@ -3,6 +3,7 @@
 #include "base/error.hpp"
 #include "base/json.hpp"
 #include "tests/support/support.hpp"
+#include "tuner/commands/commands.hpp"
 #include "tuner/search/recorded_space.hpp"
 
 namespace hone {
@@ -143,6 +144,18 @@ TEST(Replay, PrintsTheBestAsJson) {
   EXPECT_EQ(json["parameters"]["A"].integer(), 2);
   EXPECT_EQ(json["parameters"]["B"].real(), 0.25);
   EXPECT_EQ(json["parameters"]["C"].text(), "y");
+}
+
+TEST(Replay, ReadsAFileAsItIsPublished) {
+#ifndef HONE_HAS_LIBARCHIVE
+  GTEST_SKIP() << "Hone was built without libarchive";
+#endif
+  const test::TempFolder folder;
+  replace_file(folder / "s.csv", "A,time_ms\n1,4\n2,2\n");
+  ASSERT_EQ(test::run({"gzip", (folder / "s.csv").string()}).status, 0);
+  testing::internal::CaptureStdout();
+  EXPECT_EQ(run_replay({.path = folder / "s.csv.gz"}), 0);
+  EXPECT_THAT(testing::internal::GetCapturedStdout(), testing::HasSubstr("A=2"));
 }
 
 TEST(Replay, FailsWithoutAWinnerOrAKnownSearch) {

@@ -2,6 +2,7 @@
 
 // Each returns the exit status, or throws an Error.
 #include "tuner/commands/device_choice.hpp"
+#include "tuner/search/search.hpp"
 
 namespace hone {
 
@@ -20,5 +21,17 @@ struct VerifyOptions {
 };
 
 int run_verify(const VerifyOptions& options);
+
+struct ReplayOptions {
+  std::filesystem::path path;
+  std::size_t evaluations = 100;
+  std::uint64_t seed = 1;
+  SearchMode search = SearchMode::kAuto;
+  std::size_t jobs = 1;  // proposals kept pending at once
+  bool json = false;
+};
+
+// Searches a recorded space and prints what was found.
+int run_replay(const ReplayOptions& options);
 
 }  // namespace hone

@@ -73,11 +73,12 @@ RecordedSpace parse_recorded_space(std::string_view text, const std::string& ori
   return recorded;
 }
 
+RecordedSpace parse_recorded(std::string_view text, const std::string& origin) {
+  return trim(text).starts_with('{') ? parse_recorded_json(text, origin) : parse_recorded_space(text, origin);
+}
+
 RecordedSpace read_recorded_space(const std::filesystem::path& path) {
-  const std::string text = read_text(path, kMaxRecordedBytes);
-  if (text.starts_with("\x1f\x8b")) throw Error("{}: unpack it with gunzip first", path.string());
-  return trim(text).starts_with('{') ? parse_recorded_json(text, path.string())
-                                     : parse_recorded_space(text, path.string());
+  return parse_recorded(read_text(path, kMaxRecordedBytes), path.string());
 }
 
 }  // namespace hone

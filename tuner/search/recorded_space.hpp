@@ -34,6 +34,7 @@ RecordedSpace parse_recorded_space(std::string_view text, const std::string& ori
 // T4 results, a cache file of Kernel Tuner, or the results of KTT.
 RecordedSpace parse_recorded_json(std::string_view text, const std::string& origin);
 // Any of those.
+RecordedSpace parse_recorded(std::string_view text, const std::string& origin);
 RecordedSpace read_recorded_space(const std::filesystem::path& path);
 
 }  // namespace hone

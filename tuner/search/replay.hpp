@@ -2,10 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <functional>
 #include <optional>
-#include <string>
 #include <utility>
 #include <vector>
 
@@ -13,18 +11,6 @@
 #include "tuner/search/search.hpp"
 
 namespace hone {
-
-struct ReplayOptions {
-  std::filesystem::path path;
-  std::size_t evaluations = 100;
-  std::uint64_t seed = 1;
-  SearchMode search = SearchMode::kAuto;
-  std::size_t jobs = 1;  // proposals kept pending at once
-  bool json = false;
-};
-
-// Searches a recorded space and prints what was found. Returns the exit status.
-int run_replay(const ReplayOptions& options);
 
 struct Replayed {
   std::size_t evaluations = 0;
