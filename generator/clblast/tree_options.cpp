@@ -80,8 +80,7 @@ class ClblastFormat : public TreeFormat {
     return clblast_stored_name(trims_names_ ? trim(name) : name);
   }
 
-  std::optional<Device> filed(Device device, const Run* run,
-                                      Remarks& remarks) const override {
+  std::optional<Device> filed(Device device, const Run* run, Remarks& remarks) const override {
     if (run != nullptr && run->source == Run::Source::kHone && has_no_board_name(device)) {
       remarks.note(
           "{} has no board name, so its row is filed under an empty name, which CLBlast looks for",

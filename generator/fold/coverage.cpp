@@ -48,7 +48,7 @@ Covered covered_by(const std::vector<const Run*>& runs) {
 }  // namespace
 
 std::map<Device, Coverage> find_coverage(const Selection& selection, const Tree& tree,
-                                                 const std::vector<Family>& descriptions) {
+                                         const std::vector<Family>& descriptions) {
   std::map<Device, Coverage> devices;
   if (selection.runs.empty()) return devices;
   const Coverage expected = expected_tables(selection, tree, descriptions);

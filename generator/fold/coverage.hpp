@@ -20,7 +20,7 @@ struct Tree;
 
 // Of each device that has results, against all the tables that a full contribution would have.
 std::map<Device, Coverage> find_coverage(const Selection& selection, const Tree& tree,
-                                                 const std::vector<Family>& descriptions);
+                                         const std::vector<Family>& descriptions);
 
 // One line per precision: how many families have results, and the reason for each gap.
 std::vector<std::vector<std::string>> coverage_rows(const Coverage& coverage);

@@ -98,7 +98,7 @@ void point_out_near_matches(TableFold& table) {
 }  // namespace
 
 std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
-                                               const std::set<std::string>& removed_names) {
+                                       const std::set<std::string>& removed_names) {
   std::vector<Device> changed;
   std::erase_if(table.header.table.rows, [&](const Row& row) {
     if (row.key.level != Level::kDevice || !removed_names.contains(row.key.device.name))

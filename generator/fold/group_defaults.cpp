@@ -68,9 +68,7 @@ class DefaultUpdate {
 
   // Slight results have no say beside better ones.
   std::vector<Device> voters_among(std::vector<Device> devices) const {
-    const auto is_slight = [&](const Device& device) {
-      return table_.rows.at({device}).slight;
-    };
+    const auto is_slight = [&](const Device& device) { return table_.rows.at({device}).slight; };
     if (!std::ranges::all_of(devices, is_slight)) std::erase_if(devices, is_slight);
     return devices;
   }

@@ -39,7 +39,7 @@ struct UpdatePlan {
   std::vector<RowChange> rows;    // of devices and defaults
   std::vector<RowChange> problem_rows;
   std::vector<KeptDefault> kept;
-  std::map<Device, Coverage> coverage;  // of each device that has results, as filed
+  std::map<Device, Coverage> coverage;        // of each device that has results, as filed
   std::vector<std::string> skipped_families;  // they have results, but a header that cannot be read
   Remarks remarks;                            // with those of the inputs
 };

@@ -53,7 +53,7 @@ struct FamilyFold {
 // Removes the devices of these names and files the runs' winners. Returns the devices of both
 // kinds.
 std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
-                                               const std::set<std::string>& removed_names);
+                                       const std::set<std::string>& removed_names);
 
 // Chooses the defaults above these devices anew.
 void update_defaults(TableFold& table, const std::vector<Device>& changed);

@@ -30,7 +30,7 @@ class TreeFormat {
   // The identity under which the tree's lookup finds the device of `run`, or of an old row if that
   // is null. Nothing, with a warning, if the tree cannot hold it.
   virtual std::optional<Device> filed(Device device, const Run* /*run*/,
-                                              Remarks& /*remarks*/) const {
+                                      Remarks& /*remarks*/) const {
     return device;
   }
 

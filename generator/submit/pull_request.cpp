@@ -30,8 +30,7 @@ std::string device_facts(const Device& device, const RunList& runs) {
   return markdown_table(rows);
 }
 
-std::string coverage_text(const Device& device, const UpdatePlan& plan,
-                          const TreeFormat& format) {
+std::string coverage_text(const Device& device, const UpdatePlan& plan, const TreeFormat& format) {
   for (const auto& [filed, coverage] : plan.coverage) {
     const bool has_name = filed.name == device.name || filed.name == format.filed_name(device.name);
     if (has_name && (filed.architecture == device.architecture || device.architecture.empty())) {

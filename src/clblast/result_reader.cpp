@@ -26,8 +26,7 @@ const std::string& required_field(const ClblastSection& section, const std::stri
 // Files from before September 2017 have only what the driver reported.
 Device reported_identity(const ClblastSection& section) {
   Device device{short_vendor(required_field(section, "device_vendor")),
-                        required_field(section, "device_type"), "",
-                        required_field(section, "device")};
+                required_field(section, "device_type"), "", required_field(section, "device")};
   const std::string extra = field_or_empty(section, "device_extra_info");
   if (device.vendor == "NVIDIA" && extra.starts_with("SM")) device.architecture = extra;
   if (device.vendor == "AMD" && lower_case(device.type) == "gpu") {
@@ -39,13 +38,12 @@ Device reported_identity(const ClblastSection& section) {
 }
 
 Device identity_in(const ClblastSection& section) {
-  Device device =
-      section.fields.contains("clblast_device_name")
-          ? Device{short_vendor(required_field(section, "clblast_device_vendor")),
-                           required_field(section, "clblast_device_type"),
-                           field_or_empty(section, "clblast_device_architecture"),
-                           required_field(section, "clblast_device_name")}
-          : reported_identity(section);
+  Device device = section.fields.contains("clblast_device_name")
+                      ? Device{short_vendor(required_field(section, "clblast_device_vendor")),
+                               required_field(section, "clblast_device_type"),
+                               field_or_empty(section, "clblast_device_architecture"),
+                               required_field(section, "clblast_device_name")}
+                      : reported_identity(section);
   const auto type = find_device_type(device.type);
   if (!type) {
     throw Error("{}: {}", section.place,

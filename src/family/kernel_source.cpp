@@ -29,10 +29,12 @@ std::string embedded_source(const fs::path& path) {
 bool has_guard(const std::string& code) {
   std::vector<std::string> lines = split(code, '\n');
   for (std::string& line : lines)
-    std::erase_if(line, [](char c) { return std::string_view(" \t\r()").find(c) != std::string_view::npos; });
+    std::erase_if(
+        line, [](char c) { return std::string_view(" \t\r()").find(c) != std::string_view::npos; });
   std::erase(lines, "");
   if (std::ranges::count(lines, "#pragmaonce") > 0) return true;
-  if (lines.size() < 3 || !(lines[0].starts_with("#ifndef") || lines[0].starts_with("#if!defined"))) return false;
+  if (lines.size() < 3 || !(lines[0].starts_with("#ifndef") || lines[0].starts_with("#if!defined")))
+    return false;
   if (!lines[1].starts_with("#define" + lines[0].substr(lines[0][3] == '!' ? 11 : 7))) return false;
   int depth = 0;
   for (const std::string& line : lines) {
@@ -92,7 +94,8 @@ class Includer {
         // A file that includes itself has a guard, so the second time it is empty.
         const fs::path path = fs::weakly_canonical(*included);
         const auto has_it = [&](const std::set<fs::path>& files) { return files.contains(path); };
-        if (std::ranges::count(open_, path) == 0 && std::ranges::none_of(guarded_, has_it)) add(*included);
+        if (std::ranges::count(open_, path) == 0 && std::ranges::none_of(guarded_, has_it))
+          add(*included);
         text_ += '\n';
         has_grown = true;
       } else if (open_.size() > 1 && !is_once && directive.starts_with("pragma") &&

@@ -10,7 +10,8 @@ namespace hone {
 namespace fs = std::filesystem;
 
 RunReader full_reader(std::span<const Family> descriptions) {
-  return {descriptions, &kClblastResults, read_archive};
+  return {descriptions, &kClblastResults,
+          [](const std::filesystem::path& path) { return read_archive(path); }};
 }
 
 void refuse_faults(std::vector<std::string> faults) {

@@ -76,8 +76,7 @@ Request KnownRows::with_borrowed(const Table& table, const Device& device,
 }
 
 std::optional<KnownRow> KnownRows::find(const std::string& family, Precision precision,
-                                        const Device& device,
-                                        const NamedValues& sizes) const {
+                                        const Device& device, const NamedValues& sizes) const {
   const Header* header = header_of(family, precision);
   if (header == nullptr) return std::nullopt;
   const auto match = header->find_row(device, with_borrowed(header->table, device, {sizes}));

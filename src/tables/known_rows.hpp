@@ -38,8 +38,8 @@ class KnownRows {
   Request with_borrowed(const Table& table, const Device& device, const Request& request) const;
 
   // What the lookup of that database gives the device for these sizes, or without any.
-  std::optional<KnownRow> find(const std::string& family, Precision precision,
-                               const Device& device, const NamedValues& sizes = {}) const;
+  std::optional<KnownRow> find(const std::string& family, Precision precision, const Device& device,
+                               const NamedValues& sizes = {}) const;
 
   // Distinct rows worth trying on the device: the lookup's choices, and then the other rows, the
   // most similar device's first. With sizes, each one's row for the nearest problem leads.

@@ -34,7 +34,8 @@ TEST(DataFile, ConvertsNumpysTypesToTheBuffers) {
 
 TEST(DataFile, GivesTheSameValuesInEitherOrderAndByteOrder) {
   EXPECT_EQ(parse_npy(npy("|u1", "2, 1, 3", "adbecf", "True"), {Component::kUchar}, "a"), "abcdef");
-  EXPECT_EQ(parse_npy(npy(">u2", "2,", std::string("\1\0\0\2", 4)), {Component::kInt}, "a"), raw<std::int32_t>({256, 2}));
+  EXPECT_EQ(parse_npy(npy(">u2", "2,", std::string("\1\0\0\2", 4)), {Component::kInt}, "a"),
+            raw<std::int32_t>({256, 2}));
 }
 
 TEST(DataFile, IsKnownByItsContent) {

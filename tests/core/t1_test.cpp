@@ -119,24 +119,32 @@ TEST(T1, MeansWhatItDoesToKernelTuner) {
   const Family family = parse_family(t1_with("ProblemSize[0] // x", "8"), "t1.json");
   EXPECT_THAT(default_plan(family)[0].global, ElementsAre(104, 3, 1));
   const KernelSet& set = family.kernel_sets.at("own");
-  NamedValues defines = candidate_defines(family, set, family.bind(family.fallback(), {}), set.defines);
+  NamedValues defines =
+      candidate_defines(family, set, family.bind(family.fallback(), {}), set.defines);
   EXPECT_EQ(defines["kernel_tuner"], 1);
   EXPECT_EQ(defines["grid_size_x"], 13);
   EXPECT_EQ(defines["block_size_x"], 8);
-  EXPECT_EQ(parse_family(t1_with(R"("Default": 2)", R"("Default": [4])"), "t1.json").fallback()[0], 4);
-  EXPECT_EQ(parse_family(t1_with("-w", "-std=c++11"), "t1.json").kernel_sets.at("own").build_options, "-DA");
+  EXPECT_EQ(parse_family(t1_with(R"("Default": 2)", R"("Default": [4])"), "t1.json").fallback()[0],
+            4);
+  EXPECT_EQ(
+      parse_family(t1_with("-w", "-std=c++11"), "t1.json").kernel_sets.at("own").build_options,
+      "-DA");
 }
 
 TEST(T1, ToleratesWhatKttDoes) {
   const auto tolerance = [](const std::string& keys) {
     std::string text = t1_with("uint16", "float");
-    text.insert(text.find(R"("Arguments")"),
-                R"("ReferenceArguments": [{"TargetName": "x", "FillType": "Constant")" + keys + "}],");
+    text.insert(
+        text.find(R"("Arguments")"),
+        R"("ReferenceArguments": [{"TargetName": "x", "FillType": "Constant")" + keys + "}],");
     const Tolerance read = parse_family(text, "t1.json").buffers.at(0).tolerance.value();
     return std::pair(read.absolute, read.relative);
   };
   EXPECT_EQ(tolerance(""), std::pair(1e-4, 0.0));
-  EXPECT_EQ(tolerance(R"(, "ValidationMethod": "SideBySideRelativeComparison", "ValidationThreshold": 0.5)"), std::pair(1e-4, 0.5));
+  EXPECT_EQ(
+      tolerance(
+          R"(, "ValidationMethod": "SideBySideRelativeComparison", "ValidationThreshold": 0.5)"),
+      std::pair(1e-4, 0.5));
 }
 
 TEST(T1, NamesAFeatureThatItCannotHonour) {

@@ -198,10 +198,8 @@ TEST_P(Generating, CoverageNamesEachGap) {
 }
 
 TEST_P(Generating, TellsChipsOfOneNameApart) {
-  const Device older =
-      gpu("QUALCOMM Adreno(TM)", "OpenCL C 2.0 Adreno(TM) 640", "QUALCOMM");
-  const Device newer =
-      gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
+  const Device older = gpu("QUALCOMM Adreno(TM)", "OpenCL C 2.0 Adreno(TM) 640", "QUALCOMM");
+  const Device newer = gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
   add(demo_result(older, {{{1, 1}, 1}}));
   add(demo_result(newer, {{{2, 2}, 1}}));
   generate();

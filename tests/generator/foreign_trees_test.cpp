@@ -69,8 +69,7 @@ TEST_F(Fork, OneOddHeaderBlocksNoOtherFamily) {
 }
 
 TEST_F(Fork, FilesAnAdrenoByItsOwnRules) {
-  const Device adreno =
-      gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
+  const Device adreno = gpu("QUALCOMM Adreno(TM)", "OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM");
   add(demo_result(adreno, {{{2, 2}, 1}}));
   replace_file(root / "src/utilities/utilities.cpp", "// NVIDIA and AMD only");
   options = checkout_options(root.path());

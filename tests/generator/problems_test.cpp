@@ -27,8 +27,7 @@ class Described : public testing::Test, public Workspace {
     options.descriptions.push_back(read_family(root / "demo.json"));
   }
 
-  static Result result_at(const Device& device, const NamedValues& sizes,
-                          const Timings& timings) {
+  static Result result_at(const Device& device, const NamedValues& sizes, const Timings& timings) {
     Result result = demo_result(device, timings);
     result.kernel_set = "own";
     result.search_finished = true;

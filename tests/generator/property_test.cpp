@@ -30,7 +30,7 @@ Inputs random_inputs(Random& random, std::size_t devices) {
   std::set<Device> seen;
   while (seen.size() < devices) {
     const Device device{vendors[random.below(4)], types[random.below(4)],
-                                architectures[random.below(4)], random_bytes(random)};
+                        architectures[random.below(4)], random_bytes(random)};
     if (!seen.insert(device).second) continue;
     Timings timings = {{{std::ssize(seen), 0}, 1}};
     for (std::int64_t b = 1; b < 6; ++b) {

@@ -8,8 +8,7 @@
 
 namespace hone::test {
 
-Device gpu(const std::string& name, const std::string& architecture,
-                   const std::string& vendor) {
+Device gpu(const std::string& name, const std::string& architecture, const std::string& vendor) {
   return {vendor, "GPU", architecture, name};
 }
 

@@ -21,7 +21,7 @@ using testing::Not;
 using Snapshot = std::map<std::string, std::string>;
 
 Device gpu(const std::string& name, const std::string& architecture = "SM9.0",
-                   const std::string& vendor = "NVIDIA");
+           const std::string& vendor = "NVIDIA");
 
 // Of the family "demo", with the parameters A and B. The first timing is the winner.
 Result demo_result(const Device& device, const Timings& timings);

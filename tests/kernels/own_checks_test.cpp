@@ -53,7 +53,8 @@ TEST_F(OwnCheck, LocalMemoryDoesNotStartAsZeros) {
 TEST_F(OwnCheck, HeadersThatEachIncludeAllBeforeThemAreReadOnce) {
   std::string includes;
   for (int i = 0; i < 16; ++i) {
-    write(fmt::format("h{}.h", i), fmt::format("#ifndef H{0}\n#define H{0} 1\n{1}#endif\n", i, includes));
+    write(fmt::format("h{}.h", i),
+          fmt::format("#ifndef H{0}\n#define H{0} 1\n{1}#endif\n", i, includes));
     includes += fmt::format("#include \"h{}.h\"\n", i);
   }
   describe_map("\n#if 0\n#include \"h15.h\"\n#endif\n#include \"h15.h\"\ny[i] = x[i] * H0 * H15;");
@@ -61,8 +62,9 @@ TEST_F(OwnCheck, HeadersThatEachIncludeAllBeforeThemAreReadOnce) {
 }
 
 TEST_F(OwnCheck, AParameterThatNothingNamesIsPointedOut) {
-  describe("kernel void k(global float* y) { y[get_global_id(0)] = USED; }",
-           R"("parameters": {"USED": [1, 2], "IDLE": [1, 2]}, "buffers": {"y": {"elements": 4, "role": "output"}},
+  describe(
+      "kernel void k(global float* y) { y[get_global_id(0)] = USED; }",
+      R"("parameters": {"USED": [1, 2], "IDLE": [1, 2]}, "buffers": {"y": {"elements": 4, "role": "output"}},
               "launches": [{"kernel": "k", "global": [4], "arguments": ["y"]}])");
   EXPECT_THAT(notes(), ElementsAre(HasSubstr("IDLE changes neither"), HasSubstr("no reference")));
 }

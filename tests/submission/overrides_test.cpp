@@ -38,8 +38,8 @@ TEST(Overrides, CompileAsCAndCppAndSetOnlyThisDevicesRows) {
   const TempFolder folder;
   const JsonValue device =
       JsonValue::parse(run({program("hone"), "devices", "--json"}).out, "devices").items().at(0);
-  const Device here{device["vendor"].text(), device["type"].text(),
-                            device["architecture"].text(), device["name"].text()};
+  const Device here{device["vendor"].text(), device["type"].text(), device["architecture"].text(),
+                    device["name"].text()};
   std::size_t count = 0;
   std::string expected;
   for (const Family& family : builtin_families()) {

@@ -116,7 +116,8 @@ TEST(StoredFormats, AListOpensWhole) {
   const auto folder = test::source_folder() / "tests/data/format-1";
   const Result result = read_result(folder / "xaxpy_32.json");
   EXPECT_EQ(to_text(result), test::content_of(folder / "xaxpy_32.json"));
-  const JournalContent journal = parse_journal(test::content_of(folder / "xaxpy_32.journal"), "journal");
+  const JournalContent journal =
+      parse_journal(test::content_of(folder / "xaxpy_32.journal"), "journal");
   for (const Race& race : result.races)
     EXPECT_THAT(journal.races, testing::Contains(testing::Field(&RaceRecord::race, race)));
 }

@@ -194,7 +194,8 @@ std::vector<std::string> workload_notes(const Workload& workload, const NamedVal
         family.text.find(name) != family.text.rfind(name) ||
         (workload.preamble + workload.body).find(name) != std::string::npos)
       continue;
-    notes.push_back(fmt::format("{} changes neither the program nor a launch: nothing names it", name));
+    notes.push_back(
+        fmt::format("{} changes neither the program nor a launch: nothing names it", name));
   }
   if (const auto stand_in = stand_in_for_reference(workload, sizes, device)) {
     notes.push_back(fmt::format(

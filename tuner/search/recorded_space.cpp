@@ -74,7 +74,8 @@ RecordedSpace parse_recorded_space(std::string_view text, const std::string& ori
 }
 
 RecordedSpace parse_recorded(std::string_view text, const std::string& origin) {
-  return trim(text).starts_with('{') ? parse_recorded_json(text, origin) : parse_recorded_space(text, origin);
+  return trim(text).starts_with('{') ? parse_recorded_json(text, origin)
+                                     : parse_recorded_space(text, origin);
 }
 
 RecordedSpace read_recorded_space(const std::filesystem::path& path) {

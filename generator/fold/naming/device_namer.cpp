@@ -41,8 +41,7 @@ std::string DeviceNamer::infer_architecture(const Device& device, Remarks& remar
   return "";
 }
 
-std::optional<Device> DeviceNamer::file(Device device, const Run* run,
-                                                Remarks& remarks) const {
+std::optional<Device> DeviceNamer::file(Device device, const Run* run, Remarks& remarks) const {
   if (device.architecture == "default") device.architecture.clear();
   if (device.architecture.empty() && is_nvidia_gpu(device) && predates_architectures(run)) {
     device.architecture = infer_architecture(device, remarks);

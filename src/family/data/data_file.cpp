@@ -36,7 +36,8 @@ std::optional<ElementType> npy_type(std::string_view code) {
 }
 
 // In Fortran's order the first index changes fastest, and in C's the last.
-std::string in_c_order(std::string_view bytes, const std::vector<std::size_t>& sides, std::size_t each) {
+std::string in_c_order(std::string_view bytes, const std::vector<std::size_t>& sides,
+                       std::size_t each) {
   std::string ordered(bytes.size(), '\0');
   for (std::size_t from = 0; from < bytes.size() / each; ++from) {
     std::size_t to = 0;
@@ -104,7 +105,8 @@ std::string parse_npy(std::string_view bytes, ElementType type, const std::strin
                 stored->bytes(), data.size());
   }
   std::string numbers = npy_field(header, "fortran_order", ":", ",}") == "True"
-                            ? in_c_order(data, sides, stored->bytes()) : std::string(data);
+                            ? in_c_order(data, sides, stored->bytes())
+                            : std::string(data);
   const std::size_t width = stored->component_bytes();
   for (std::size_t at = 0; code.starts_with('>') && at < numbers.size(); at += width)
     std::ranges::reverse(std::span(numbers).subspan(at, width));
@@ -114,14 +116,18 @@ std::string parse_npy(std::string_view bytes, ElementType type, const std::strin
 std::string read_data_file(const std::filesystem::path& file, ElementType type) {
   std::string bytes = read_file(file, kMaxDataBytes);
   const std::string extension = lower_case(file.extension().string());
-  if (bytes.starts_with(kNpyMagic) || extension == ".npy") return parse_npy(bytes, type, file.string());
+  if (bytes.starts_with(kNpyMagic) || extension == ".npy")
+    return parse_npy(bytes, type, file.string());
   if (bytes.starts_with("PK\3\4") && (extension == ".npz" || bytes.find(".npy") < 512))
     throw Error("{}: it is an archive of arrays; save each with numpy.save", file.string());
-  const auto is_of_text = [](char c) { return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t'; };
+  const auto is_of_text = [](char c) {
+    return (c >= ' ' && c <= '~') || c == '\n' || c == '\r' || c == '\t';
+  };
   // Any bytes are numbers, but a real file's are not all letters with a separator among them.
   if (type.component_bytes() > 1 && std::ranges::all_of(bytes, is_of_text) &&
       bytes.find_first_of(" ,;\t\r\n") != std::string::npos) {
-    throw Error("{}: it is text, and Hone reads raw bytes or .npy; save it with numpy.save", file.string());
+    throw Error("{}: it is text, and Hone reads raw bytes or .npy; save it with numpy.save",
+                file.string());
   }
   return bytes;
 }

@@ -85,7 +85,7 @@ class T1Translator {
                       {"precisions", Configuration{precision_.value_or(has_doubles_ ? 64 : 32)}},
                       {"sources", std::vector{kernel["KernelFile"].text()}},
                       {"build_options", build_options(kernel)},
-{"defines", defines_},
+                      {"defines", defines_},
                       {"parameters", parameters},
                       {"constraints", constraints},
                       {"buffers", buffers_},
@@ -126,7 +126,8 @@ class T1Translator {
     for (const JsonValue& entry : entries_of(kernel, "CompilerOptions")) {
       const std::string& option = entry.text();
       const bool is_opencls = option.starts_with("-cl-") || option.starts_with("-D") ||
-                              option.starts_with("-I") || option == "-w" || !option.starts_with('-');
+                              option.starts_with("-I") || option == "-w" ||
+                              !option.starts_with('-');
       if (is_opencls || !names_.contains("ProblemSize")) {
         kept.push_back(option);
       } else {
@@ -194,7 +195,8 @@ class T1Translator {
     // A GlobalSize that is worked out from the problem was meant to be read, though.
     const auto stated = kernel.find("GlobalSize");
     const bool is_derived = stated && stated->line().find("ProblemSize") != std::string::npos;
-    const bool is_divided = names_.contains("ProblemSize") && (!kernel.items_of("GridDivX").empty() || !is_derived);
+    const bool is_divided =
+        names_.contains("ProblemSize") && (!kernel.items_of("GridDivX").empty() || !is_derived);
     const bool counts_groups =
         word_of(kernel, "GlobalSizeType", {"OpenCL", "CUDA", "Vulkan"}) != "opencl";
     std::vector<std::string> globals;
@@ -211,11 +213,12 @@ class T1Translator {
       for (const JsonValue& divisor : entries_of(kernel, "GridDiv" + axis))
         divisors.push_back(code(divisor));
       const std::vector<PythonValue>& problem = names_.at("ProblemSize").items.value();
-      const std::string groups =
-          fmt::format("ceil_div({}, {})", globals.size() < problem.size() ? problem[globals.size()].code : "1",
-                      divisors.empty() ? items : join(divisors, " * "));
+      const std::string groups = fmt::format(
+          "ceil_div({}, {})", globals.size() < problem.size() ? problem[globals.size()].code : "1",
+          divisors.empty() ? items : join(divisors, " * "));
       globals.push_back(fmt::format("{} * {}", groups, items));
-      for (const auto& [prefix, value] : {std::pair("grid_size_", groups), std::pair("block_size_", items)}) {
+      for (const auto& [prefix, value] :
+           {std::pair("grid_size_", groups), std::pair("block_size_", items)}) {
         const std::string name = prefix + lower_case(axis);
         if (!names_.contains(name)) defines_.set(name, value);
       }
