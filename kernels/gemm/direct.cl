@@ -3,7 +3,7 @@
 // them in blocks of WORK_M by WORK_N sums, with a vector for each column of a block.
 //
 // On a graphics processor a patch is one block, and everything stays in registers. On a processor
-// (ONE_ITEM) it is the whole tile, and the copies stay in the cache, whatever the leading dimensions.
+// (ONE_ITEM) it is the whole tile, and the copies keep its data together in the cache.
 #if METHOD == METHOD_DIRECT
 #if ONE_ITEM
 #define PATCH_M TILE_M
@@ -24,7 +24,8 @@ typedef vector(WORK_M) tile_sums[PATCH_M / WORK_M][PATCH_N];
 // A copy is [blocks][DEPTH][width]. That of b has a width of 1 if b runs along k, which saves
 // transposing it.
 #define B_WIDTH (B_RUNS_ALONG_K ? 1 : WORK_N)
-#define INDEX_IN_COPY(width, line, l) (((line) / (width) * DEPTH + (l)) * (width) + (line) % (width))
+#define INDEX_IN_COPY(width, line, l) \
+  (((line) / (width) * DEPTH + (l)) * (width) + (line) % (width))
 
 #if PRECISION == 16
 #define load_four(from) vload_half4(0, from)
@@ -103,10 +104,12 @@ INLINE void sum_tile(tile_sums sums, const tile_job* job, __local uchar* memory,
   NO_UNROLL for (int left = job->length; left > 0; left -= DEPTH) {
     const int l = job->length - left;
     const int depth = NEEDED(DEPTH, left, 4);
-    copy_slab((number*)a, WORK_M, advance(job->a, distance_to(A_RUNS_ALONG_K, job->lda, patch.x, l)),
-              job->lda, A_RUNS_ALONG_K, TRANSPOSE_A == 2, (int2)(rows, depth), (int2)(room.x, left));
-    copy_slab(b, B_WIDTH, advance(job->b, distance_to(B_RUNS_ALONG_K, job->ldb, patch.y, l)),
-              job->ldb, B_RUNS_ALONG_K, TRANSPOSE_B == 2, (int2)(columns, depth), (int2)(room.y, left));
+    const long in_a = distance_to(A_RUNS_ALONG_K, job->lda, patch.x, l);
+    const long in_b = distance_to(B_RUNS_ALONG_K, job->ldb, patch.y, l);
+    copy_slab((number*)a, WORK_M, advance(job->a, in_a), job->lda, A_RUNS_ALONG_K, TRANSPOSE_A == 2,
+              (int2)(rows, depth), (int2)(room.x, left));
+    copy_slab(b, B_WIDTH, advance(job->b, in_b), job->ldb, B_RUNS_ALONG_K, TRANSPOSE_B == 2,
+              (int2)(columns, depth), (int2)(room.y, left));
     LOOP (int i = 0; i < rows / WORK_M; ++i) {
       LOOP (int j = 0; j < columns; j += WORK_N) {
         add_to_block(sums[i] + j, a + i * DEPTH, b + j * DEPTH, depth);
@@ -133,7 +136,8 @@ INLINE void write_tile(const target* to, tile_sums sums, const tile_job* job, __
       LOOP (int e = 0; e < NEEDED(WORK_M, inside, 1); ++e) {
         if (e >= inside) continue;
         const number old = is_zero(to->beta) ? ZERO : load(to->start, first + e);
-        write_element(to, first + e, multiply_add(to->beta, old, multiply(to->alpha, sums[i][j].at[e])));
+        const number scaled = multiply(to->alpha, sums[i][j].at[e]);
+        write_element(to, first + e, multiply_add(to->beta, old, scaled));
       }
     }
   }

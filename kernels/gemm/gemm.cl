@@ -31,7 +31,8 @@ __kernel GROUP_SIZE(ITEMS, 1) void gemm(
 #if METHOD == METHOD_DIRECT
   __local uchar* memory = 0;
 #else
-  __local uint4 vectors[LOCAL_BYTES / 16] __attribute__((aligned(METHOD == METHOD_WGMMA ? 1024 : 16)));
+  __local uint4 vectors[LOCAL_BYTES / 16]
+      __attribute__((aligned(METHOD == METHOD_WGMMA ? 1024 : 16)));
   __local uchar* memory = (__local uchar*)vectors;
 #endif
 
@@ -44,20 +45,23 @@ __kernel GROUP_SIZE(ITEMS, 1) void gemm(
   const uint product = layer / parts;
   const int first_k = layer % parts * part_length;
 
-  // The group writes from `own` on. In the local method, a tile that would cross the edge of c moves
-  // back to `corner` and repeats some of its neighbour's sums, which is quicker than checking loads.
+  // The group writes from `own` on. In the local method, a tile that would cross the edge of c
+  // moves back to `corner`. Repeating a neighbour's sums is quicker than checking every load.
   const int2 size = (int2)(m, n);
   const int2 own = start_of_tile(group % (tiles_m * tiles_n), tiles_m, tiles_n);
-  const int2 corner = METHOD == METHOD_LOCAL ? max(min(own, size - (int2)(TILE_M, TILE_N)), 0) : own;
+  const int2 last = max(size - (int2)(TILE_M, TILE_N), (int2)(0, 0));
+  const int2 corner = METHOD == METHOD_LOCAL ? min(own, last) : own;
 
-  const tile_job job = {
-      advance(a, a_offset + product * a_stride + distance_to(A_RUNS_ALONG_K, lda, corner.x, first_k)),
-      advance(b, b_offset + product * b_stride + distance_to(B_RUNS_ALONG_K, ldb, corner.y, first_k)),
-      lda,
-      ldb,
-      is_zero(alpha) ? 0 : min(part_length, k - first_k),  // as in BLAS, a and b are then not read
-      size - corner,
-      own - corner};
+  a = advance(a, a_offset + product * a_stride);
+  b = advance(b, b_offset + product * b_stride);
+  // As in BLAS, a and b are not read if alpha is zero.
+  const tile_job job = {advance(a, distance_to(A_RUNS_ALONG_K, lda, corner.x, first_k)),
+                        advance(b, distance_to(B_RUNS_ALONG_K, ldb, corner.y, first_k)),
+                        lda,
+                        ldb,
+                        is_zero(alpha) ? 0 : min(part_length, k - first_k),
+                        size - corner,
+                        own - corner};
   tile_sums sums;
   sum_tile(sums, &job, memory, item);
 

@@ -29,7 +29,7 @@ INLINE uint panel_width(const slab_shape shape) {
   return LEAST(128, shape.run_bytes);
 }
 
-// Where byte x of run y lies. A warp reads a few bytes, a `unit`, from each of several runs at once.
+// Where byte x of run y lies. A warp reads a few bytes, a `unit`, of several runs at once.
 // So the units of every 128 bytes are in another order, which puts those into different banks.
 INLINE uint place_of(const slab_shape shape, const uint x, const uint y) {
   const uint width = panel_width(shape);
@@ -87,7 +87,7 @@ INLINE const __global uchar* source_of(const reader* from, const int2 piece) {
   return from->next + piece.y * from->ld_bytes + piece.x;
 }
 
-// How much of the item's piece at `step` from its first lies in the matrix. The rest counts as zero.
+// How much of the item's piece at `step` from its first lies in the matrix. The rest is zeros.
 INLINE int bytes_inside(const reader* from, const slab_shape shape, const int2 step,
                         const uint item) {
   const int2 end =

@@ -1,5 +1,5 @@
-// The mma method, for the matrix units of NVIDIA's devices from Turing on. A warp reads fragments of
-// a slab into its registers, each for 16 rows or columns and STEP terms of k, and multiplies them.
+// The mma method, for NVIDIA's matrix units from Turing on. A warp reads fragments of a slab into
+// its registers, each for 16 rows or columns and STEP terms of k, and multiplies them.
 #if METHOD == METHOD_MMA
 #if PRECISION == 16
 #define STEP 16

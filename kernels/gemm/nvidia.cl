@@ -1,5 +1,5 @@
-// NVIDIA's instructions, as inline PTX. SM is the device's generation, such as 90. The tests replace
-// this file with one that has the same instructions in plain OpenCL C.
+// NVIDIA's instructions, as inline PTX. SM is the device's generation, such as 90. The tests
+// replace this file with one that has the same instructions in plain OpenCL C.
 //
 // `memory` is the group's local memory, and `place` counts bytes in it.
 #if METHOD >= METHOD_MMA
@@ -98,7 +98,8 @@ INLINE void mma(double sums[4], const double a[2], const double b[1], __local uc
 #define SUMS_64(i) SUMS_32(i), SUMS_32(i + 16)
 #define SUMS_128(i) SUMS_64(i), SUMS_64(i + 32)
 #define SUMS_256(i) SUMS_128(i), SUMS_128(i + 64)
-#define FIVE(tens, a, b, c, d, e) ",%" #tens #a ",%" #tens #b ",%" #tens #c ",%" #tens #d ",%" #tens #e
+#define FIVE(tens, a, b, c, d, e) \
+  ",%" #tens #a ",%" #tens #b ",%" #tens #c ",%" #tens #d ",%" #tens #e
 #define TEN(tens) FIVE(tens, 0, 1, 2, 3, 4) FIVE(tens, 5, 6, 7, 8, 9)
 #define NAMES_16 "%0,%1,%2,%3,%4,%5,%6,%7"
 #define NAMES_32 NAMES_16 ",%8,%9,%10,%11,%12,%13,%14,%15"

@@ -1,4 +1,8 @@
+#include <algorithm>
+#include <set>
+
 #include "base/json.hpp"
+#include "database/database.hpp"
 #include "family/family_reader.hpp"
 #include "family/problems.hpp"
 #include "space/family_space.hpp"
@@ -11,10 +15,62 @@ const Family& gemm_family() {
   return *find_builtin_family("gemm");
 }
 
-Space space_at(Precision precision, const NamedValues& given) {
+Device nvidia(const std::string& architecture) {
+  return {"NVIDIA", "GPU", architecture, "Some card"};
+}
+
+Device radeon() {
+  return {"AMD", "GPU", "gfx1100", "Some card"};
+}
+
+Space space_at(Precision precision, const NamedValues& given, const Device& device = {}) {
   const Family& gemm = gemm_family();
-  return family_space(gemm,
-                      constraint_rules(gemm, kBuiltinSet, {precision, gemm.sizes_with(given), {}}));
+  const Problem problem{precision, gemm.sizes_with(given), {}, {device, ""}};
+  return family_space(gemm, constraint_rules(gemm, kBuiltinSet, problem));
+}
+
+// Those of the rows that the database has for the default problems.
+std::set<std::int64_t> methods_served(Precision precision, const Device& device) {
+  std::set<std::int64_t> methods;
+  for (const WeightedProblem& problem : gemm_family().problems) {
+    database::Request request;
+    request.sizes = {problem.sizes.begin(), problem.sizes.end()};
+    methods.insert(database::lookup("gemm", precision, device, request).value().parameters.at("METHOD"));
+  }
+  return methods;
+}
+
+TEST(GemmDescription, MatrixUnitsAreOnlyForDevicesThatHaveThem) {
+  const auto allows = [](const NamedValues& row, Precision precision, const Device& device) {
+    const Family& gemm = gemm_family();
+    const Problem problem{precision, gemm.sizes, {}, {device, ""}};
+    return std::ranges::all_of(constraint_rules(gemm, kBuiltinSet, problem), [&](const Rule& rule) {
+      return rule.holds(gemm.configuration_from(row));
+    });
+  };
+  const NamedValues mma = {{"METHOD", 2}, {"TILE_N", 64}, {"WORK_N", 8}, {"DEPTH", 32}};
+  EXPECT_TRUE(allows(mma, Precision::kHalf, nvidia("SM7.5")));
+  EXPECT_FALSE(allows(mma, Precision::kHalf, nvidia("SM6.1")));
+  EXPECT_FALSE(allows(mma, Precision::kHalf, radeon()));
+  EXPECT_TRUE(allows(mma, Precision::kDouble, nvidia("SM8.6")));
+  EXPECT_FALSE(allows(mma, Precision::kDouble, nvidia("SM7.5")));
+  EXPECT_TRUE(allows(mma, Precision::kSingle, nvidia("SM8.0")));
+  EXPECT_FALSE(allows(mma, Precision::kSingle, nvidia("SM8.9")));
+
+  const NamedValues wgmma = {{"METHOD", 3}, {"WORK_M", 2}, {"WORK_N", 8}, {"DEPTH", 64}, {"SLABS", 4}};
+  EXPECT_TRUE(allows(wgmma, Precision::kHalf, nvidia("SM9.0")));
+  EXPECT_FALSE(allows(wgmma, Precision::kHalf, nvidia("SM8.9")));
+  EXPECT_FALSE(allows(wgmma, Precision::kHalf, nvidia("SM12.0")));
+}
+
+TEST(GemmDescription, TheDatabaseServesEachKindOfDeviceItsOwnMethod) {
+  for (const Precision precision : kPrecisions) {
+    SCOPED_TRACE(number_of(precision));
+    EXPECT_THAT(methods_served(precision, {}), testing::ElementsAre(0));
+    EXPECT_THAT(methods_served(precision, radeon()), testing::ElementsAre(0));
+    EXPECT_THAT(methods_served(precision, nvidia("SM6.1")), testing::ElementsAre(0));
+    EXPECT_THAT(methods_served(precision, {"Intel", "CPU", "", "Some processor"}), testing::Contains(1));
+  }
 }
 
 TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
@@ -32,8 +88,8 @@ TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
 }
 
 TEST(GemmDescription, EveryRowServesAnOddProblem) {
-  const Space usual = space_at(Precision::kSingle, {});
-  const Space odd = space_at(Precision::kSingle, {{"m", 1}, {"n", 3}, {"k", 7}, {"a_offset", 1}});
+  const Space usual = space_at(Precision::kHalf, {}, nvidia("SM9.0"));
+  const Space odd = space_at(Precision::kHalf, {{"m", 1}, {"n", 3}, {"k", 7}, {"a_offset", 1}}, nvidia("SM9.0"));
   Random random(1);
   for (int i = 0; i < 100; ++i) EXPECT_TRUE(odd.allows(usual.sample(random).value()));
 }

@@ -13,7 +13,7 @@ void copy_async(__local uchar* memory, const uint place, const __global uchar* f
                 const int bytes) {
   // A device would stop at a piece that is not aligned.
   const bool is_allowed = place % size == 0 && (bytes == 0 || (size_t)from % size == 0);
-  for (int i = 0; i < size; ++i) memory[place + i] = !is_allowed ? 0xFF : i < bytes ? from[i] : 0;
+  NO_UNROLL for (int i = 0; i < size; ++i) memory[place + i] = !is_allowed ? 0xFF : i < bytes ? from[i] : 0;
 }
 
 #define end_batch_of_copies()
@@ -26,40 +26,40 @@ void copy_async(__local uchar* memory, const uint place, const __global uchar* f
 
 // These are macros, since USED_BYTES is defined in a later file.
 #if PRECISION == 16
-#define load_matrices(to, memory, place, transposed)                                  \
-  *PASSED(uint, LANE) = place;                                                        \
-  barrier(CLK_LOCAL_MEM_FENCE);                                                       \
-  for (int h = 0; h < 8; ++h) {                                                       \
-    const uint2 at = (uint2)(LANE / 4, LANE % 4 * 2 + h % 2);                         \
-    const uint row = *PASSED(uint, h / 2 * 8 + (transposed ? at.y : at.x));           \
-    const uint value = ((__local ushort*)(memory + row))[transposed ? at.x : at.y];   \
-    (to)[h / 2] = h % 2 == 0 ? value : (to)[h / 2] | value << 16;                     \
-  }                                                                                   \
+#define load_matrices(to, memory, place, transposed)                                          \
+  *PASSED(uint, LANE) = place;                                                                \
+  barrier(CLK_LOCAL_MEM_FENCE);                                                               \
+  NO_UNROLL for (int h = 0; h < 8; ++h) {                                                     \
+    const uint2 at = (uint2)(LANE / 4, LANE % 4 * 2 + h % 2);                                 \
+    const uint row = *PASSED(uint, h / 2 * 8 + (transposed ? at.y : at.x));                   \
+    const uint value = ((__local ushort*)(memory + row))[transposed ? at.x : at.y];           \
+    (to)[h / 2] = h % 2 == 0 ? value : (to)[h / 2] | value << 16;                             \
+  }                                                                                           \
   barrier(CLK_LOCAL_MEM_FENCE)
 
-#define mma(sums, a, b, memory)                                                       \
-  for (int w = 0; w < 6; ++w) PASSED(uint, LANE)[w] = w < 4 ? a[w] : b[w - 4];        \
-  barrier(CLK_LOCAL_MEM_FENCE);                                                       \
-  for (int s = 0; s < 4; ++s) {                                                       \
-    for (int l = 0; l < 16; ++l) {                                                    \
-      const __local half* row = PASSED(half, LANE / 4 * 4 + l % 8 / 2);               \
-      const __local half* column = PASSED(half, (LANE % 4 * 2 + s % 2) * 4 + l % 8 / 2); \
-      (sums)[s] += vload_half((l / 8 * 2 + s / 2) * 2 + l % 2, row) *                 \
-                   vload_half((4 + l / 8) * 2 + l % 2, column);                       \
-    }                                                                                 \
-  }                                                                                   \
+#define mma(sums, a, b, memory)                                                               \
+  for (int w = 0; w < 6; ++w) PASSED(uint, LANE)[w] = w < 4 ? a[w] : b[w - 4];                \
+  barrier(CLK_LOCAL_MEM_FENCE);                                                               \
+  NO_UNROLL for (int s = 0; s < 4; ++s) {                                                     \
+    NO_UNROLL for (int l = 0; l < 16; ++l) {                                                  \
+      const __local half* row = PASSED(half, LANE / 4 * 4 + l % 8 / 2);                       \
+      const __local half* column = PASSED(half, (LANE % 4 * 2 + s % 2) * 4 + l % 8 / 2);      \
+      (sums)[s] += vload_half((l / 8 * 2 + s / 2) * 2 + l % 2, row) *                         \
+                   vload_half((4 + l / 8) * 2 + l % 2, column);                               \
+    }                                                                                         \
+  }                                                                                           \
   barrier(CLK_LOCAL_MEM_FENCE)
 #else
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define mma(sums, a, b, memory)                                                       \
-  for (int w = 0; w < 3; ++w) PASSED(double, LANE)[w] = w < 2 ? a[w] : b[0];          \
-  barrier(CLK_LOCAL_MEM_FENCE);                                                       \
-  for (int s = 0; s < 4; ++s) {                                                       \
-    for (int l = 0; l < 4; ++l) {                                                     \
-      (sums)[s] += PASSED(double, LANE / 4 * 4 + l)[s / 2] *                          \
-                   PASSED(double, (LANE % 4 * 2 + s % 2) * 4 + l)[2];                 \
-    }                                                                                 \
-  }                                                                                   \
+#define mma(sums, a, b, memory)                                                               \
+  for (int w = 0; w < 3; ++w) PASSED(double, LANE)[w] = w < 2 ? a[w] : b[0];                  \
+  barrier(CLK_LOCAL_MEM_FENCE);                                                               \
+  NO_UNROLL for (int s = 0; s < 4; ++s) {                                                     \
+    NO_UNROLL for (int l = 0; l < 4; ++l) {                                                   \
+      (sums)[s] += PASSED(double, LANE / 4 * 4 + l)[s / 2] *                                  \
+                   PASSED(double, (LANE % 4 * 2 + s % 2) * 4 + l)[2];                         \
+    }                                                                                         \
+  }                                                                                           \
   barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 
@@ -85,10 +85,10 @@ float described(const ulong descriptor, const bool runs_along_k, const uint line
 }
 
 void wgmma(float* sums, const ulong a, const ulong b, __local uchar* memory) {
-  for (int s = 0; s < TILE_N / 2; ++s) {
+  NO_UNROLL for (int s = 0; s < TILE_N / 2; ++s) {
     const uint row = get_local_id(0) % 128 / 32 * 16 + LANE / 4 + s / 2 % 2 * 8;
     const uint column = s / 4 * 8 + LANE % 4 * 2 + s % 2;
-    for (int l = 0; l < 16; ++l) {
+    NO_UNROLL for (int l = 0; l < 16; ++l) {
       sums[s] += described(a, A_RUNS_ALONG_K, row, l, memory) *
                  described(b, B_RUNS_ALONG_K, column, l, memory);
     }

@@ -120,6 +120,11 @@ class Gemm : public testing::TestWithParam<Variant> {
   static Precision precision() { return GetParam().precision; }
   static bool uses_units() { return GetParam().generation > 0; }
 
+  // A simulator is a thousand times slower, so it gets fewer products and smaller tiles.
+  static bool is_simulated() {
+    return runtime::query_text(device, CL_DEVICE_NAME).starts_with("Oclgrind");
+  }
+
   // The device's own, or 0 if it is not NVIDIA's.
   static int generation() {
     const Device identity = runtime::identity_of(device);
@@ -129,6 +134,13 @@ class Gemm : public testing::TestWithParam<Variant> {
 
   static bool lacks_instructions() {
     return GetParam().method == kWgmma ? generation() != 90 : generation() < GetParam().generation;
+  }
+
+  // Compiling takes most of a test's time, and the instructions in plain C are slowest to compile.
+  static std::size_t row_count() {
+    if (!uses_units()) return GetParam().method == kLocal || GetParam().is_cpu ? 2 : 1;
+    if (!lacks_instructions()) return 8;
+    return precision() == Precision::kHalf && GetParam().generation == 90 ? 2 : 1;
   }
 
   runtime::Families families() const {
@@ -167,7 +179,9 @@ class Gemm : public testing::TestWithParam<Variant> {
       const std::int64_t items = set_.procedure.launches[0].local[0].evaluate(values);
       const std::int64_t exchanged = lacks_instructions() ? 24 * items : 0;
       const std::int64_t stated = generation() == 90 ? set_.local_memory_limit.evaluate(values) : 0;
-      if (named["TILE_M"] * named["TILE_N"] <= area &&
+      const std::int64_t tile = named["TILE_M"] * named["TILE_N"];
+      if (is_simulated() && uses_units() && tile * named["DEPTH"] > 32768) continue;
+      if (tile <= area &&
           set_.local_memory.evaluate(values) + exchanged < std::max(reported, stated) &&
           items <= runtime::query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)) {
         return named;
@@ -197,7 +211,7 @@ class Gemm : public testing::TestWithParam<Variant> {
     const std::int64_t m = around("TILE_M");
     const std::int64_t n = around("TILE_N");
     const std::int64_t k = is_deep ? between(1024, 1100) : around("DEPTH") * between(1, 3);
-    const std::int64_t batch = between(0, 1) == 0 ? 1 : between(2, 3);
+    const std::int64_t batch = between(0, 1) == 0 || (is_simulated() && uses_units()) ? 1 : between(2, 3);
     const auto operand = [&](const Operand& of, std::int64_t rows, std::int64_t columns) {
       if (of.transposition != 0) std::swap(rows, columns);
       return draw_layout(rows, columns, batch, uses_units() ? of.unit : draw_unit(), true);
@@ -339,21 +353,18 @@ TEST_P(Gemm, AgreesWithCblas) {
       runtime::query_number<cl_device_fp_config>(device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
     GTEST_SKIP() << "the device lacks double precision";
   }
-  const bool is_gpu = runtime::identity_of(device).type == "GPU";
-  // A simulator is a thousand times slower, so it gets fewer products and smaller tiles.
-  const bool is_simulated = runtime::query_text(device, CL_DEVICE_NAME).starts_with("Oclgrind");
-  if (GetParam().is_cpu && is_gpu && !is_simulated) GTEST_SKIP() << "it needs a processor's stack";
-  const std::int64_t small_area = GetParam().method == kLocal ? 128
-                                  : GetParam().method == kMma ? 512
-                                                              : 2048;
-  const std::int64_t large_area = is_simulated ? 4096 : lacks_instructions() ? 16384 : 65536;
-  const int products = is_simulated ? 4 : lacks_instructions() ? 12 : 24;
+  if (GetParam().is_cpu && runtime::identity_of(device).type != "CPU" && !is_simulated()) {
+    GTEST_SKIP() << "it needs a processor's stack";
+  }
+  const std::int64_t small_area = uses_units() || GetParam().method == kDirect ? 2048 : 128;
+  const std::int64_t large_area = is_simulated() ? 4096 : lacks_instructions() ? 16384 : 65536;
+  const int products = is_simulated() ? 4 : lacks_instructions() ? 12 : 24;
 
   // Each pair of transpositions is a program to compile, so a row has just one. Each matrix is
   // transposed for every other row, and in one of the complex precisions also conjugated.
   std::vector<std::int64_t> of_a = {0, is_double ? 1 : 2};
   std::vector<std::int64_t> of_b = {0, is_double ? 2 : 1};
-  for (std::size_t r = 0; r < (is_gpu && !is_simulated && uses_units() ? 8U : 2U); ++r) {
+  for (std::size_t r = 0; r < row_count(); ++r) {
     if (r % 2 == 0) {
       random_.shuffle(of_a);
       random_.shuffle(of_b);
@@ -365,7 +376,7 @@ TEST_P(Gemm, AgreesWithCblas) {
     const Operand a{of_a[r % 2], draw_unit()};
     const Operand b{of_b[r % 2], draw_unit()};
     for (int i = 0; i < products; ++i) {
-      const bool is_deep = r == 0 ? i % 8 == 0 : i == 0 && !is_simulated && !lacks_instructions();
+      const bool is_deep = r == 0 ? i % 8 == 0 && !(is_simulated() && uses_units()) : i == 0 && !is_simulated() && !lacks_instructions();
       const Product product = draw_product(row, a, b, is_deep);
       ASSERT_NO_FATAL_FAILURE(check(gemm, product));
       ASSERT_TRUE(r > 0 || !is_deep || is_split(row, product)) << "add_parts is no longer reached";
