@@ -118,6 +118,20 @@ INLINE void sum_tile(tile_sums sums, const tile_job* job, __local uchar* memory,
   }
 }
 
+// Writes the first `count` sums of a block's column.
+INLINE void write_column(const target* to, const long first, vector(WORK_M) sums, const int count) {
+  UNROLL for (int e = 0; e < WORK_M; ++e) sums.at[e] = multiply(to->alpha, sums.at[e]);
+  if (!is_zero(to->beta)) {
+    UNROLL for (int e = 0; e < WORK_M; ++e) {
+      const number old = e < count ? load(to->start, first + e) : ZERO;
+      sums.at[e] = multiply_add(to->beta, old, sums.at[e]);
+    }
+  }
+  UNROLL for (int e = 0; e < WORK_M; ++e) {
+    if (e < count) write_element(to, first + e, sums.at[e]);
+  }
+}
+
 INLINE void write_tile(const target* to, tile_sums sums, const tile_job* job, __local uchar* memory,
                        const uint item) {
   const int2 patch = patch_of(item);
@@ -126,18 +140,11 @@ INLINE void write_tile(const target* to, tile_sums sums, const tile_job* job, __
     LOOP (int i = 0; i < NEEDED(PATCH_M, room.x, WORK_M) / WORK_M; ++i) {
       const long first = (long)(patch.y + j) * to->ld + patch.x + i * WORK_M;
       const int inside = j < room.y ? room.x - i * WORK_M : 0;
-      if (inside >= WORK_M && is_zero(to->beta)) {
-        // With no test in it, this loop becomes vector instructions.
-        UNROLL for (int e = 0; e < WORK_M; ++e) {
-          write_element(to, first + e, multiply(to->alpha, sums[i][j].at[e]));
-        }
-        continue;
-      }
-      LOOP (int e = 0; e < NEEDED(WORK_M, inside, 1); ++e) {
-        if (e >= inside) continue;
-        const number old = is_zero(to->beta) ? ZERO : load(to->start, first + e);
-        const number scaled = multiply(to->alpha, sums[i][j].at[e]);
-        write_element(to, first + e, multiply_add(to->beta, old, scaled));
+      // With a constant count, the loops become vector instructions.
+      if (inside >= WORK_M) {
+        write_column(to, first, sums[i][j], WORK_M);
+      } else {
+        write_column(to, first, sums[i][j], inside);
       }
     }
   }
