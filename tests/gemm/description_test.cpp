@@ -35,7 +35,8 @@ std::set<std::int64_t> methods_served(Precision precision, const Device& device)
   for (const WeightedProblem& problem : gemm_family().problems) {
     database::Request request;
     request.sizes = {problem.sizes.begin(), problem.sizes.end()};
-    methods.insert(database::lookup("gemm", precision, device, request).value().parameters.at("METHOD"));
+    methods.insert(
+        database::lookup("gemm", precision, device, request).value().parameters.at("METHOD"));
   }
   return methods;
 }
@@ -57,7 +58,8 @@ TEST(GemmDescription, MatrixUnitsAreOnlyForDevicesThatHaveThem) {
   EXPECT_TRUE(allows(mma, Precision::kSingle, nvidia("SM8.0")));
   EXPECT_FALSE(allows(mma, Precision::kSingle, nvidia("SM8.9")));
 
-  const NamedValues wgmma = {{"METHOD", 3}, {"WORK_M", 2}, {"WORK_N", 8}, {"DEPTH", 64}, {"SLABS", 4}};
+  const NamedValues wgmma = {
+      {"METHOD", 3}, {"WORK_M", 2}, {"WORK_N", 8}, {"DEPTH", 64}, {"SLABS", 4}};
   EXPECT_TRUE(allows(wgmma, Precision::kHalf, nvidia("SM9.0")));
   EXPECT_FALSE(allows(wgmma, Precision::kHalf, nvidia("SM8.9")));
   EXPECT_FALSE(allows(wgmma, Precision::kHalf, nvidia("SM12.0")));
@@ -69,7 +71,10 @@ TEST(GemmDescription, TheDatabaseServesEachKindOfDeviceItsOwnMethod) {
     EXPECT_THAT(methods_served(precision, {}), testing::ElementsAre(0));
     EXPECT_THAT(methods_served(precision, radeon()), testing::ElementsAre(0));
     EXPECT_THAT(methods_served(precision, nvidia("SM6.1")), testing::ElementsAre(0));
-    EXPECT_THAT(methods_served(precision, {"Intel", "CPU", "", "Some processor"}), testing::Contains(1));
+  }
+  for (const Precision precision : {Precision::kSingle, Precision::kDouble}) {
+    EXPECT_THAT(methods_served(precision, {"Intel", "CPU", "", "Some processor"}),
+                testing::ElementsAre(1));
   }
 }
 
@@ -89,7 +94,8 @@ TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
 
 TEST(GemmDescription, EveryRowServesAnOddProblem) {
   const Space usual = space_at(Precision::kHalf, {}, nvidia("SM9.0"));
-  const Space odd = space_at(Precision::kHalf, {{"m", 1}, {"n", 3}, {"k", 7}, {"a_offset", 1}}, nvidia("SM9.0"));
+  const Space odd =
+      space_at(Precision::kHalf, {{"m", 1}, {"n", 3}, {"k", 7}, {"a_offset", 1}}, nvidia("SM9.0"));
   Random random(1);
   for (int i = 0; i < 100; ++i) EXPECT_TRUE(odd.allows(usual.sample(random).value()));
 }

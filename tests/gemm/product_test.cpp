@@ -212,7 +212,8 @@ class Gemm : public testing::TestWithParam<Variant> {
     const std::int64_t n = around("TILE_N");
     const std::int64_t deep = (GetParam().is_cpu ? 4096 : 1024) + between(0, 99);
     const std::int64_t k = is_deep ? deep : around("DEPTH") * between(1, 3);
-    const std::int64_t batch = between(0, 1) == 0 || (is_simulated() && uses_units()) ? 1 : between(2, 3);
+    const std::int64_t batch =
+        between(0, 1) == 0 || (is_simulated() && uses_units()) ? 1 : between(2, 3);
     const auto operand = [&](const Operand& of, std::int64_t rows, std::int64_t columns) {
       if (of.transposition != 0) std::swap(rows, columns);
       return draw_layout(rows, columns, batch, uses_units() ? of.unit : draw_unit(), true);
@@ -377,7 +378,9 @@ TEST_P(Gemm, AgreesWithCblas) {
     const Operand a{of_a[r % 2], draw_unit()};
     const Operand b{of_b[r % 2], draw_unit()};
     for (int i = 0; i < products; ++i) {
-      const bool is_deep = r == 0 ? i % 8 == 0 && (!is_simulated() || GetParam().method == kLocal) : i == 0 && !is_simulated() && !lacks_instructions() && !GetParam().is_cpu;
+      const bool is_deep =
+          r == 0 ? i % 8 == 0 && (!is_simulated() || GetParam().method == kLocal)
+                 : i == 0 && !is_simulated() && !lacks_instructions() && !GetParam().is_cpu;
       const Product product = draw_product(row, a, b, is_deep);
       ASSERT_NO_FATAL_FAILURE(check(gemm, product));
       ASSERT_TRUE(r > 0 || !is_deep || is_split(row, product)) << "add_parts is no longer reached";
