@@ -44,7 +44,7 @@ TEST_F(OwnCheck, TheDefaultServesAsReferenceAndTheResultSaysSo) {
 
 TEST_F(OwnCheck, LocalMemoryDoesNotStartAsZeros) {
   describe_map(
-      "local float first[1];\nif (mode == 0 && get_local_id(0) == 0) first[0] = 0;\n"
+      "local float first[1];\nif (mode == 0 && get_local_id(0) == 0) first[0] = x[0] - x[0];\n"
       "barrier(CLK_LOCAL_MEM_FENCE);\ny[i] = x[i] + first[0];");
   EXPECT_EQ(mode(0), "ok");
   EXPECT_THAT(mode(1), HasSubstr("values are wrong"));
