@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 
 scripts/install-packages.sh build test lint
-files() { git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*database/kernels/*'; }
+files() { git ls-files -z --cached --others --exclude-standard -- "$@" ':!:*database/kernels/*' ':!:tests/data/*'; }
 files '*.cpp' '*.hpp' | xargs -0 clang-format-14 --dry-run --Werror
 files '*.sh' '*.sbatch' .ci/run | xargs -0 shellcheck -x
 
