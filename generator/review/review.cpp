@@ -31,7 +31,9 @@ class Review {
     for (const std::string& name :
          repository.changed_names(commit, {kResultsFolder, kDatabaseFolder})) {
       noting_faults([&] {
-        add_file(name, [&] { return repository.ask({"cat-file", "blob", commit + ':' + name}); });
+        add_file(name, [&] {
+          return repository.ask({"cat-file", "blob", join({commit, name}, ":")});
+        });
       });
     }
     if (fs::exists(kResultsFolder)) noting_faults([&] { check_results(); });

@@ -32,8 +32,9 @@ std::string zip_of(const std::map<std::string, std::string>& texts) {
     const std::string facts = number(10, 8) + number(0x21, 2) + number(~crc, 4) +
                               number(text.size(), 4) + number(text.size(), 4) +
                               number(name.size(), 4);
-    directory += "PK\1\2" + number(10, 2) + facts + number(0, 10) + number(files.size(), 4) + name;
-    files += "PK\3\4" + facts + name + text;
+    directory +=
+        join({"PK\1\2", number(10, 2), facts, number(0, 10), number(files.size(), 4), name}, "");
+    files += join({"PK\3\4", facts, name, text}, "");
   }
   return files + directory + "PK\5\6" + number(0, 4) + number(texts.size(), 2) +
          number(texts.size(), 2) + number(directory.size(), 4) + number(files.size(), 4) +

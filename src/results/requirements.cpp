@@ -72,6 +72,7 @@ Requirements requirements_of(const Family& family, const std::string& kernel_set
   for (const Launch& launch : set.procedure.launches) {
     std::vector<std::string> items;
     std::vector<std::string> bytes;
+    items.reserve(launch.local.size());
     for (const Expression& side : launch.local) {
       items.push_back(launch.local.size() > 1 ? operand(side.text()) : side.text());
     }
@@ -91,8 +92,9 @@ Requirements requirements_of(const Family& family, const std::string& kernel_set
                  {"is_complex", is_complex(precision) ? "1" : "0"},
                  {"step", "0"}});
   const auto count = std::ssize(lines);
-  for (std::size_t i = 0; i < lines.size(); ++i) {
-    for (const std::string& name : names_in(lines[i].second)) {
+  // The list grows meanwhile.
+  for (std::size_t next = 0; next < lines.size();) {
+    for (const std::string& name : names_in(lines[next++].second)) {
       if (const auto used = unused.extract(name)) add("definition", name + " = " + used.mapped());
     }
   }

@@ -68,9 +68,10 @@ TEST_P(HandWritten, CommentsAnywhereStayInOrderAndChangeNoRow) {
       if (random.below(4) > 0 || line.starts_with('#') || line.find("//") != std::string::npos)
         continue;
       const std::string mark = marks.emplace_back(fmt::format("<{}>", marks.size()));
-      const std::string forms[] = {"// " + mark + '\n' + line, line + " // " + mark,
-                                   "/* " + mark + "\n*/" + line,
-                                   "#if 0\n" + mark + "\n#else\n" + line + "\n#endif"};
+      const std::string forms[] = {fmt::format("// {}\n{}", mark, line),
+                                   fmt::format("{} // {}", line, mark),
+                                   fmt::format("/* {}\n*/{}", mark, line),
+                                   fmt::format("#if 0\n{}\n#else\n{}\n#endif", mark, line)};
       line = forms[random.below(4)];
     }
     replace_file(file(), join(all, "\n"));

@@ -13,7 +13,7 @@ Family FakeRun::family(const std::string& name, int values, const std::string& m
   for (int value = 2; value <= values; ++value) list += "," + std::to_string(value);
   const std::string launches =
       R"("launches": [{"kernel": "k", "arguments": ["y"], "global": ["n"]}])";
-  replace_file(folder_ / "k.cl", "__kernel void k(__global float* y) {}");
+  replace_file(folder_ / "k.cl", "__kernel void k(__global float* y) { y[A] = B; }");
   replace_file(folder_ / "family.json", "{" + more_keys + launches +
                                             R"(, "version": 1, "name": ")" + name +
                                             R"(", "precisions": [32, 64],

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "clblast/naming.hpp"
 #include "family/family_reader.hpp"
 #include "tests/submission/samples.hpp"
 
@@ -16,7 +17,6 @@ int apply_in_c(cl_device_id device) { return hone_apply_overrides(device); }
 // Only the library's C++ interface tells which parameters are in force.
 constexpr const char* kPartInCpp = R"(#include <clblast.h>
 #include "hone_overrides.h"
-#include "clblast/naming.hpp"
 extern "C" int apply_in_c(cl_device_id device);
 int main() {
   cl_platform_id platform;

@@ -36,7 +36,7 @@ std::string guarded(const std::string& name, const std::string& name_space,
 }
 
 std::string cell_literal(std::int64_t value) {
-  const std::string text = value_text(value);
+  std::string text = value_text(value);
   if (kind_of(value) == ValueKind::kWhole) return text;
   return string_literal(database::Cell(text.c_str()).value() == value ? text : '\'' + text + '\'');
 }

@@ -66,7 +66,7 @@ class DescriptionReader {
   Procedure procedure(const JsonValue& json, bool calls_library);
 
   // stages.cpp
-  void read_foreign_tuner(const JsonValue& json);
+  void read_foreign_tuner(const JsonValue& root);
   Stage stage(const JsonValue& json);
 
   Family family_;

@@ -81,6 +81,12 @@ bool needs_awkward_check(const TaskPlan& plan) {
          });
 }
 
+bool any_has(const std::vector<Configuration>& candidates, std::size_t parameter,
+             std::int64_t value) {
+  return std::ranges::any_of(candidates,
+                             [&](const Configuration& one) { return one[parameter] == value; });
+}
+
 bool is_awkward(const TaskPlan& plan, const NamedValues& sizes) {
   return std::ranges::count(plan.problems, sizes, &PlannedProblem::sizes) == 0;
 }
@@ -192,8 +198,7 @@ AwkwardFindings::AwkwardFindings(const TaskContext& context) {
 
 bool AwkwardFindings::is_likely_right(const Configuration& values) const {
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const auto has_it = [&](const Configuration& other) { return other[i] == values[i]; };
-    if (std::ranges::any_of(wrong, has_it) && std::ranges::none_of(right, has_it)) return false;
+    if (any_has(wrong, i, values[i]) && !any_has(right, i, values[i])) return false;
   }
   return true;
 }
@@ -246,9 +251,7 @@ void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
     if (fastest[i] == winner[i]) continue;
     const char* quote = kind_of(fastest[i]) == ValueKind::kText ? "'" : "";
     differences.push_back(fmt::format("{0} != {1}{2}{1}", names[i], quote, value_text(fastest[i])));
-    if (std::ranges::none_of(findings.right,
-                             [&](const Configuration& one) { return one[i] == fastest[i]; }))
-      suspects.push_back(differences.back());
+    if (!any_has(findings.right, i, fastest[i])) suspects.push_back(differences.back());
   }
   pending.note(
       fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
