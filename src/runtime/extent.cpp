@@ -91,7 +91,7 @@ cl_mem whole_buffer(cl_mem buffer) {
 }
 
 void check_call(const Plan& plan, const Call& call, cl_context context) {
-  for (const Step& step : plan.steps) call.require_scalars_of(*step.launch.source);
+  for (const PlanStep& step : plan.steps) call.require_scalars_of(*step.launch.source);
   const std::vector<BufferSpec>& specs = call.family.buffers;
   for (const auto& [index, bytes] : plan.buffer_bytes)
     check_buffer(specs[index], call.buffers[index], bytes, context);

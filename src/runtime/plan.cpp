@@ -141,7 +141,7 @@ bool Planner::move(Plan& plan, const Call& call) try {
   for (std::size_t i = 0; i < conditions_.size(); ++i) {
     if (value(i) != plan.conditions[i]) return false;
   }
-  for (Step& step : plan.steps) {
+  for (PlanStep& step : plan.steps) {
     const Launch& launch = *step.launch.source;
     for (const std::size_t i : arguments_with_offsets_[&launch]) {
       step.launch.arguments[i] = plan_argument(family_, launch.arguments[i], plan.variables);

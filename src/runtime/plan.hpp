@@ -13,7 +13,7 @@
 
 namespace hone::runtime {
 
-struct Step {
+struct PlanStep {
   PlannedLaunch launch;
   Function* function = nullptr;
   bool takes_output = false;
@@ -21,7 +21,7 @@ struct Step {
 
 // One row at one set of sizes, ready to enqueue.
 struct Plan {
-  std::vector<Step> steps;
+  std::vector<PlanStep> steps;
   std::vector<std::int64_t> conditions;  // the values of the Planner's, once it has moved
   std::vector<std::int64_t> variables;   // of Family::bind
   std::map<std::size_t, std::size_t> buffer_bytes;  // of the buffers that the steps take

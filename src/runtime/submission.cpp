@@ -29,9 +29,9 @@ Scratch& take_scratch(ScratchPool& pool, const QueueInfo& queue) {
 
 // Whether the driver might refuse a step after another has changed an output.
 bool needs_backup(const Plan& plan) {
-  const auto writer = std::ranges::find_if(plan.steps, &Step::takes_output);
+  const auto writer = std::ranges::find_if(plan.steps, &PlanStep::takes_output);
   return writer != plan.steps.end() &&
-         std::any_of(writer + 1, plan.steps.end(), [](const Step& step) {
+         std::any_of(writer + 1, plan.steps.end(), [](const PlanStep& step) {
            return !step.function->has_launched(step.launch.local);
          });
 }
@@ -114,7 +114,7 @@ std::vector<Submission::Backup> Submission::back_up(const Plan& plan) {
   return backups;
 }
 
-void Submission::launch(const Step& step, bool is_last) {
+void Submission::launch(const PlanStep& step, bool is_last) {
   for (cl_uint i = 0; i < step.launch.arguments.size(); ++i) {
     const std::string* given = call_.scalar_for(step.launch.source->arguments[i]);
     require_success(given != nullptr ? step.function->set_value(i, *given)
@@ -130,7 +130,7 @@ void Submission::enqueue(const Plan& plan) {
   const std::vector<Backup> backups = needs_backup(plan) ? back_up(plan) : std::vector<Backup>();
   bool has_written = false;
   try {
-    for (const Step& step : plan.steps) {
+    for (const PlanStep& step : plan.steps) {
       launch(step, &step == &plan.steps.back());
       has_written |= step.takes_output;
     }

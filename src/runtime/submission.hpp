@@ -41,7 +41,7 @@ class Submission {
   cl_mem scratch_buffer(std::size_t index, std::size_t bytes);
   void provide_scratch(const Plan& plan);
   std::vector<Backup> back_up(const Plan& plan);
-  void launch(const Step& step, bool is_last);
+  void launch(const PlanStep& step, bool is_last);
 
   const QueueInfo& queue_;
   const Order& order_;

@@ -17,7 +17,7 @@ class PoolTest : public testing::Test {
     Pool pool(workers_, {{fake_device(on_host)}}, {.workers = 4, .cores = cores_});
     Statuses statuses;
     for (const std::vector<Configuration>& batch : batches) {
-      Order order;
+      WorkOrder order;
       order.job = {workload, batch, ScreenRequest()};
       order.on_outcome = [&](const Measurement& outcome) {
         EXPECT_TRUE(statuses.emplace(outcome.values[0], outcome.status).second);

@@ -124,7 +124,7 @@ void submit_checks(RowToVerify& row, const VerifyOptions& options, const DeviceI
   workload->seed = 1;
   workload->library = options.library.string();
   for (const std::string& routine : routines) {
-    Order order;
+    WorkOrder order;
     order.job = {workload, {row.values}, VerifyRequest{routine}};
     order.on_outcome = [&row, routine](const Measurement& outcome) {
       const bool names_routine = outcome.ok() || outcome.status == Status::kWrongInLibrary;

@@ -86,7 +86,7 @@ Timer Pool::check_timer(std::size_t group) {
   }
 }
 
-std::size_t Pool::submit(Order order) {
+std::size_t Pool::submit(WorkOrder order) {
   const std::size_t id = next_id_++;
   queue_.push_back({id, order.job.candidates, false});
   orders_[id].order = std::move(order);
@@ -120,7 +120,7 @@ void Pool::advance() {
 
 void Pool::start_queued() {
   while (!queue_.empty() && may_start()) {
-    const Order& order = orders_.at(queue_.front().order_id).order;
+    const WorkOrder& order = orders_.at(queue_.front().order_id).order;
     if (order.alone && busy_count() > 0) return;
     Slot* slot = queue_.front().needs_new_worker ? nullptr : idle_slot_for(order);
     if (slot == nullptr && !make_room()) return;
@@ -129,7 +129,7 @@ void Pool::start_queued() {
   }
 }
 
-Pool::Slot* Pool::idle_slot_for(const Order& order) {
+Pool::Slot* Pool::idle_slot_for(const WorkOrder& order) {
   Slot* suitable = nullptr;
   for (Slot& slot : slots_) {
     if (slot.killed || slot.attempt || slot.group != order.group) continue;
@@ -163,7 +163,7 @@ Pool::Slot& Pool::spawn(std::size_t group) {
 }
 
 void Pool::start(Slot& slot, Attempt attempt) {
-  Order& order = orders_.at(attempt.order_id).order;
+  WorkOrder& order = orders_.at(attempt.order_id).order;
   if (order.on_start) std::exchange(order.on_start, {})();
   Job job = order.job;
   job.candidates = attempt.candidates;

@@ -25,7 +25,7 @@ struct PoolOptions {
 // Devices that are the same model, so that a job may run on any of them.
 using DeviceGroup = std::vector<DeviceInfo>;
 
-struct Order {
+struct WorkOrder {
   Job job;
   std::size_t group = 0;
   bool alone = false;  // nothing else may run meanwhile
@@ -60,7 +60,7 @@ class Pool {
   Timer check_timer(std::size_t group);
 
   // Returns a number to cancel it by.
-  std::size_t submit(Order order);
+  std::size_t submit(WorkOrder order);
   void cancel(std::size_t order_id);
 
   // Waits briefly for news from the workers, and acts on it. Outcomes and ends come only in here.
@@ -68,7 +68,7 @@ class Pool {
 
  private:
   struct OpenOrder {
-    Order order;
+    WorkOrder order;
     Blame blame;
     std::size_t attempts = 1;  // queued or running
   };
@@ -106,7 +106,7 @@ class Pool {
   std::size_t alive_count() const;
   bool may_start() const;
   void start_queued();
-  Slot* idle_slot_for(const Order& order);
+  Slot* idle_slot_for(const WorkOrder& order);
   bool make_room();
   Slot& spawn(std::size_t group);
   void start(Slot& slot, Attempt attempt);

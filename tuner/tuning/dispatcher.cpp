@@ -40,7 +40,7 @@ bool Dispatcher::is_given_up(const std::string& work) const {
 void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequest request,
                         std::optional<double> compile_patience_s,
                         const std::function<void(const Measurement&)>& on_outcome) {
-  Order order;
+  WorkOrder order;
   order.job = {workload_, {}, std::move(request)};
   order.compile_patience_s = compile_patience_s;
   order.on_outcome = [this, on_outcome](Measurement measurement) {
@@ -82,7 +82,7 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequ
     journal_.add(*record);
   };
   if (is_given_up(work_name(sizes))) return end(kTookTheRunDown, "");
-  Order order;
+  WorkOrder order;
   order.job = {workload_, entrants, request};
   order.on_outcome = [this, record](Measurement measurement) {
     cost_s_ += measurement.cost_s;
@@ -100,7 +100,7 @@ void Dispatcher::verify(const Configuration& values, const VerifyRequest& reques
     record->failure = routine + ": " + kTookTheRunDown;
     return journal_.add(*record);
   }
-  Order order;
+  WorkOrder order;
   order.job = {workload_, {values}, request};
   order.on_outcome = [record](const Measurement& outcome) {
     const std::string first_line = split(outcome.detail, '\n')[0];
@@ -118,7 +118,8 @@ void Dispatcher::verify(const Configuration& values, const VerifyRequest& reques
          });
 }
 
-void Dispatcher::submit(Order order, const std::vector<std::string>& works, const Ended& on_end) {
+void Dispatcher::submit(WorkOrder order, const std::vector<std::string>& works,
+                        const Ended& on_end) {
   order.group = group_;
   order.alone =
       std::ranges::any_of(works, [&](const std::string& work) { return is_suspect(work); });

@@ -40,7 +40,7 @@ class Dispatcher {
   using Ended = std::function<void(const std::string& error, const std::string& warning)>;
 
   bool is_given_up(const std::string& work) const;
-  void submit(Order order, const std::vector<std::string>& works, const Ended& on_end);
+  void submit(WorkOrder order, const std::vector<std::string>& works, const Ended& on_end);
 
   Pool& pool_;
   std::size_t group_;
