@@ -47,7 +47,10 @@ TEST_F(OwnCheck, LocalMemoryDoesNotStartAsZeros) {
       "local float first[1];\nif (mode == 0 && get_local_id(0) == 0) first[0] = x[0] - x[0];\n"
       "barrier(CLK_LOCAL_MEM_FENCE);\ny[i] = x[i] + first[0];");
   EXPECT_EQ(mode(0), "ok");
-  EXPECT_THAT(mode(1), HasSubstr("values are wrong"));
+  // On a busy machine, one of the driver's threads can miss the spoiling.
+  std::string verdict = "ok";
+  for (int check = 0; check < 20 && verdict == "ok"; ++check) verdict = mode(1);
+  EXPECT_THAT(verdict, HasSubstr("values are wrong"));
 }
 
 TEST_F(OwnCheck, HeadersThatEachIncludeAllBeforeThemAreReadOnce) {

@@ -51,7 +51,7 @@ std::string OwnKernel::outcome(const NamedValues& values) {
     Unsupervised supervisor;
     checker_->compute(candidate, reference, supervisor);
     buffers.restore_all(candidate);
-    runner->run(1);
+    runner->run_first([](Step) {});
     if (const auto overrun = buffers.find_overrun())
       throw Rejection{Status::kOutOfBounds, *overrun};
     auto fault = checker_->find_changed_input(Checker::Extent::kWhole);
