@@ -7,7 +7,7 @@ function(hone_warnings target)
   endif()
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     # When optimising, g++ 12 sees overlapping copies in std::string's own code.
-    target_compile_options(${target} PRIVATE -Wno-restrict)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-stringop-overflow)
   endif()
   set_target_properties(${target} PROPERTIES COMPILE_WARNING_AS_ERROR "${HONE_WERROR}")
 endfunction()
