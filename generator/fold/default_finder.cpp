@@ -71,8 +71,9 @@ std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedD
   std::map<NamedValues, Configuration> rows;
   for (const auto& problem : problems) {
     RowTest test = test_for(group, {problem.first});
+    const auto is_excluded = excluded_by(test);
     const auto choice = chooser_.choose(problem.second, [&](const Configuration& values) {
-      return failed.contains(values) || excluded_by(test)(values);
+      return failed.contains(values) || is_excluded(values);
     });
     if (choice) rows[problem.first] = *choice;
   }
@@ -87,9 +88,10 @@ std::vector<Request> DefaultFinder::tight_requests(const TunedDevices& devices,
   requests.insert(requests.end(), {{{}, 128, 16 * 1024}, {{}, 64, 8 * 1024}});
   if (group != RowKey{{}, Level::kGlobal}) return requests;
   RowTest portable = test_for(group);
+  const auto is_excluded = excluded_by(portable);
   std::set<std::pair<std::int64_t, std::int64_t>> demands;
   for (const Configuration* values : chooser_.candidates(votes(devices))) {
-    if (!excluded_by(portable)(*values)) demands.insert(portable.demand_of(*values));
+    if (!is_excluded(*values)) demands.insert(portable.demand_of(*values));
   }
   // Each of these demands is met by no smaller one, so whatever the limits, one fits if any does.
   std::vector<Request> least;

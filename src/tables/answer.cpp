@@ -244,8 +244,8 @@ bool Answer::has_passed(const NamedValues& values, const NamedValues* sizes) con
 void Answer::lead_with(RunGroup group, Remarks& remarks) {
   const Run& run = group.first();
   const auto is_safe = [&](const Configuration& one) {
-    return !hazard_of(run.named(one), run) &&
-           (purpose_.depends_on_sizes || !wrong.contains(run.named(one)));
+    const NamedValues values = run.named(one);
+    return !hazard_of(values, run) && (purpose_.depends_on_sizes || !wrong.contains(values));
   };
   Timings timings = group.timings();
   auto best = fastest_where(timings, is_safe);
@@ -298,9 +298,9 @@ std::map<NamedValues, ProblemAnswer> Answer::problems() const {
     }
     const auto add = [&](const NamedValues& sizes, Timings timings) {
       const auto best = fastest_where(timings, [&](const Configuration& values) {
-        const auto known = wrong.find(one.named(values));
-        return (known == wrong.end() || known->second.contains(sizes)) &&
-               !hazard_of(one.named(values), one);
+        const NamedValues named = one.named(values);
+        const auto known = wrong.find(named);
+        return (known == wrong.end() || known->second.contains(sizes)) && !hazard_of(named, one);
       });
       if (best == timings.end()) return;
       std::iter_swap(best, timings.begin());
@@ -314,7 +314,8 @@ std::map<NamedValues, ProblemAnswer> Answer::problems() const {
 }
 
 Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_columns) const {
-  Row row{{run().device}, to_columns(overall())};
+  const NamedValues winner = overall();
+  Row row{{run().device}, to_columns(winner)};
   row.partial = !run().complete && (old == nullptr || old->partial || old->values != row.values);
   row.slight = run().thoroughness.is_slight();
   if (!purpose_.depends_on_sizes) return row;
@@ -340,7 +341,7 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   std::vector<Configuration> right;
   for (const auto& timing : timings) {
     NamedValues values = run().named(timing.first);
-    values.merge(overall());
+    values.insert(winner.begin(), winner.end());
     const Configuration columns = to_columns(values);
     if (!row.wrong.contains(columns) && !hazard_of(values, run())) right.push_back(columns);
   }

@@ -43,7 +43,8 @@ TEST_F(WrongWinner, AFinalistThatIsWrongAtAnotherSizeDoesNotWin) {
 }
 
 TEST_F(WrongWinner, VariantsThatShareAProgramAreToldApart) {
-  describe_toy(8, "y[i] = (V == 6 ? 1 : 2) * x[i];\n#if V == 2\n#error refused\n#endif\n",
+  // Enough values that some program is shared by candidates without a fault.
+  describe_toy(16, "y[i] = (V == 6 ? 1 : 2) * x[i];\n#if V == 2\n#error refused\n#endif\n",
                R"("variants_per_program": 4,)");
   ASSERT_EQ(tune_toy().status, 0);
   EXPECT_EQ(failures(result()), (Failures{{2, "compile_error"}, {6, "wrong_result"}}));

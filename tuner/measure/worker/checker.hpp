@@ -16,9 +16,6 @@ class Checker {
   // With `shares`, reference outputs are left in the workload's scratch folder for other workers.
   Checker(const OpenDevice& device, const Workload& workload, NamedValues sizes, bool shares);
 
-  bool is_for(const Workload& workload, const NamedValues& sizes) const {
-    return &workload == &workload_ && sizes == sizes_;
-  }
   Buffers& buffers() { return buffers_; }
 
   // The candidate's launches. Throws a Rejection if they, its buffers or its reference's launches
