@@ -31,13 +31,15 @@ for purpose in "$@"; do
       ;;
     test)
       wanted+=(pocl-opencl-icd libgtest-dev libgmock-dev libopenblas-dev libclblast-dev pkgconf git
-        procps jq python3-jsonschema)
+        procps jq python3-jsonschema python3-pyopencl python3-numpy)
       ;;
-    lint) wanted+=(clang-format-14 clang-tidy-22 shellcheck git) ;;
+    lint) wanted+=(clang-format-14 clang-tidy-22 shellcheck git mypy python3-numpy) ;;
     # Not part of `test`, as Ubuntu has it only as a snap.
     browser) wanted+=(chromium) ;;
     libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest ninja-build) ;;
     aarch64) wanted+=(clang-22 g++-aarch64-linux-gnu qemu-user googletest ninja-build) ;;
+    archive) wanted+=(ninja-build dpkg-dev jq zip unzip) ;;
+    arm) wanted+=(g++-aarch64-linux-gnu qemu-user) ;;
     windows) wanted+=(g++-mingw-w64-x86-64-posix googletest ninja-build) ;;
     wine) wanted+=(wine wine64) ;;
     # What the driver's package depends on, without the package. See with-driver.sh.
