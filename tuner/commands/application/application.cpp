@@ -1,14 +1,9 @@
 #include "tuner/commands/application/application.hpp"
 
 #include <algorithm>
-#include <random>
 
 #include "base/error.hpp"
-#include "base/files.hpp"
 #include "base/text.hpp"
-#include "family/family_reader.hpp"
-#include "family/problems.hpp"
-#include "preload/servings.hpp"
 #include "tuner/commands/application/call_summary.hpp"
 #include "tuner/commands/application/watched_program.hpp"
 
@@ -17,68 +12,6 @@ namespace hone {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kNoCallSeen =
-    "hone: no call of CLBlast was seen; the program may not have used it, may have it linked in "
-    "statically, may be set-user-ID, or may have dropped LD_PRELOAD\n";
-
-void require_program(const ApplicationOptions& options, const char* command) {
-  if (options.command.empty()) {
-    throw UsageError("name the program after --, as in: hone {} -- ./app ARGUMENTS", command);
-  }
-}
-
-// The calls that the table of products leaves out.
-std::string remarks_on(const Watched& program) {
-  std::string text;
-  if (program.log->failed_products > 0) {
-    text += fmt::format("CLBlast returned an error for {}.\n",
-                        counted(program.log->failed_products, "product"));
-  }
-  std::uint64_t unlisted = program.log->calls;
-  for (const preload::Tally& tally : program.tallies) unlisted -= std::min(unlisted, tally.calls);
-  if (unlisted > 0) {
-    text += fmt::format("There were too many different shapes to list {}.\n",
-                        counted(unlisted, "call"));
-  }
-  return text;
-}
-
-// Returns what it did, and the command to go on with.
-std::string store_products(const std::vector<preload::Tally>& products, fs::path out,
-                           bool is_fresh) {
-  lock_folder_of(out);
-  std::string text = problems_file(products);
-  std::string done = "Wrote";
-  try {
-    const std::string old = !is_fresh && fs::exists(out) ? read_text(out, kMaxProblemsBytes) : "";
-    if (!trim(old).empty()) {
-      text =
-          merged_problems(old, text, out.string(), *find_builtin_family(preload::kProductFamily));
-      done = "Added";
-    }
-  } catch (const Error& error) {
-    done = fmt::format("The list stays as it is, since it cannot be read: {}\nWrote",
-                       printable(error.what()));
-    const fs::path stem = fs::path(out).replace_extension();
-    for (int copy = 2; fs::exists(fs::symlink_status(out)); ++copy)
-      out = fmt::format("{}-{}.csv", stem.string(), copy);
-  }
-  replace_file(out, text);
-  return fmt::format("{0} {1} to {2}. Next:\n  hone tune gemm --problems {2}", done,
-                     counted(products.size(), "shape"), printable(shell_word(out.string())));
-}
-
-void write_record(const Watched& program, const ApplicationOptions& options) {
-  const std::vector<preload::Tally> products = products_among(program.tallies);
-  const std::string next = products.empty()
-                               ? "No call computed a matrix product, so nothing was written. To "
-                                 "tune the library's own kernels:\n  hone tune --clblast CHECKOUT"
-                               : store_products(products, options.out, options.fresh);
-  fmt::print(stderr, "hone: the program made {} of CLBlast\n{}{}\n{}\n",
-             counted(program.log->calls, "call"), remarks_on(program),
-             call_tables(program.tallies, false), next);
-}
 
 void report_served(const Watched& program) {
   std::uint64_t served = 0;
@@ -122,26 +55,25 @@ void explain_if_little_was_served(const Watched& program, const ApplicationOptio
 
 }  // namespace
 
-int record_application(const ApplicationOptions& options) {
-  require_program(options, "record");
-  Variables variables = preloading_variables();
-  variables[preload::kResultsVariable] = "";
-  // Before the program runs, since that may take long.
-  if (fs::exists(options.out) && !fs::is_regular_file(options.out)) {
-    throw UsageError("--out: {} is not a file", options.out.string());
+void require_program(const ApplicationOptions& options, const char* command) {
+  if (options.command.empty()) {
+    throw UsageError("name the program after --, as in: hone {} -- ./app ARGUMENTS", command);
   }
-  {
-    const StagedFile never_committed(
-        fs::path(options.out) += fmt::format(".{:x}", std::random_device()()), "");
-  }
+}
 
-  const Watched program = watch_program(options.command, variables, false);
-  if (program.log->calls > 0) {
-    write_record(program, options);
-  } else if (program.has_started) {
-    fmt::print(stderr, "{}", kNoCallSeen);
+std::string remarks_on(const Watched& program) {
+  std::string text;
+  if (program.log->failed_products > 0) {
+    text += fmt::format("CLBlast returned an error for {}.\n",
+                        counted(program.log->failed_products, "product"));
   }
-  return end_like(program);
+  std::uint64_t unlisted = program.log->calls;
+  for (const preload::Tally& tally : program.tallies) unlisted -= std::min(unlisted, tally.calls);
+  if (unlisted > 0) {
+    text += fmt::format("There were too many different shapes to list {}.\n",
+                        counted(unlisted, "call"));
+  }
+  return text;
 }
 
 int run_application(const ApplicationOptions& options) {
