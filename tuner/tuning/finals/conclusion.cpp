@@ -158,6 +158,17 @@ std::optional<std::string> fill_in_winners(const TaskContext& context, const Lin
   return std::nullopt;
 }
 
+std::vector<std::pair<Configuration, VerifyRequest>> library_timings(const TaskContext& context,
+                                                                     const Scoreboard& board) {
+  std::vector<std::pair<Configuration, VerifyRequest>> timings;
+  for (std::size_t i = 0; i < context.plan.row_count; ++i) {
+    const NamedValues& sizes = context.plan.problems[i].sizes;
+    if (!board.rows[i].empty())
+      timings.push_back({board.rows[i], {timed_calls_name(sizes), sizes}});
+  }
+  return timings;
+}
+
 std::string why_none_worked(const std::vector<Measurement>& measurements) {
   if (measurements.empty()) return "nothing was measured";
   const auto failed = std::ranges::find_if_not(measurements, &Measurement::ok);
