@@ -38,7 +38,7 @@ for purpose in "$@"; do
     browser) wanted+=(chromium) ;;
     libc++) wanted+=(clang-22 libc++-22-dev libc++abi-22-dev googletest ninja-build) ;;
     aarch64) wanted+=(clang-22 g++-aarch64-linux-gnu qemu-user googletest ninja-build) ;;
-    archive) wanted+=(ninja-build dpkg-dev jq zip unzip) ;;
+    archive) wanted+=(ninja-build dpkg-dev file jq) ;;
     arm) wanted+=(g++-aarch64-linux-gnu qemu-user) ;;
     windows) wanted+=(g++-mingw-w64-x86-64-posix googletest ninja-build) ;;
     wine) wanted+=(wine wine64) ;;
@@ -47,6 +47,7 @@ for purpose in "$@"; do
       mapfile -t -O "${#wanted[@]}" wanted < <(apt-cache depends --important mesa-opencl-icd |
         awk '/Depends: [^<]/ { print $2 }')
       ;;
+    programs) wanted+=(python3-opencv python3-pyopencl clpeak ffmpeg) ;;
     oclgrind) wanted+=(oclgrind) ;;
     *)
       echo "usage: $0 build|test|lint|browser..." >&2

@@ -9,8 +9,17 @@
 #
 #   sbatch --array=0-3 --gpus=1 --cpus-per-task=8 --time=60 tune.sbatch [FLAGS OF hone tune]
 #
-# HONE_FAMILIES and HONE_PRECISIONS are lists with commas that narrow the work. Needs hone and jq
-# on PATH. See docs/clusters.md.
+# It needs hone and jq on the nodes' PATH, and a working folder that they share.
+#
+# - Leave --fresh out of the flags, as it would discard the work at every requeue. --budget counts
+#   for each run of hone: one for each precision and start.
+# - HONE_FAMILIES and HONE_PRECISIONS are lists with commas that narrow the work. With --spec, set
+#   HONE_FAMILIES to your family's name.
+# - The built-in families make 9 groups in 5 precisions, so more than 45 tasks gain nothing.
+# - A task that is preempted or requeued resumes. Two minutes before its time limit it saves and
+#   requeues itself, so --time must be well above that.
+# - After a failure a task goes on with its other precisions, and then fails. Submit the job again
+#   to finish what is missing.
 set -euo pipefail
 
 fail() {
