@@ -1,16 +1,19 @@
-find_package(OpenCL REQUIRED)
-
 hone_layer(hone_search search USES hone_space)
 hone_layer(hone_measure measure COLD USES hone_runtime)
 hone_layer(hone_pool pool COLD USES hone_measure)
 hone_layer(hone_tuning tuning COLD USES hone_pool hone_search hone_tables)
+hone_layer(hone_in_process in_process COLD USES hone_tuning)
+target_link_libraries(hone_runtime_api INTERFACE $<LINK_ONLY:hone_in_process>)
+
+# An application may compile the C++ bindings with other settings, so ours get another namespace.
+target_compile_definitions(hone_measure PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
+                           CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS cl=hone_cl)
+if(NOT HONE_BUILD_PROGRAMS)
+  return()
+endif()
+
 hone_layer(hone_tuner_clblast clblast USES hone_tuning hone_preload)
 hone_layer(hone_tuner commands COLD USES hone_inputs hone_tuner_clblast)
-
-target_compile_definitions(hone_measure PUBLIC CL_HPP_TARGET_OPENCL_VERSION=120
-                           CL_HPP_MINIMUM_OPENCL_VERSION=110 CL_HPP_ENABLE_EXCEPTIONS
-                           CL_TARGET_OPENCL_VERSION=120)
-target_link_libraries(hone_measure PUBLIC OpenCL::OpenCL)
 target_link_libraries(hone_tuner PUBLIC Hone::database)
 
 hone_program(hone hone_tuner)

@@ -2,14 +2,17 @@
 #include <bit>
 #include <map>
 #include <mutex>
+#include <random>
 #include <tuple>
 
 #include "base/error.hpp"
+#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "database/database.hpp"
 #include "family/family_reader.hpp"
 #include "runtime/rows.hpp"
 #include "runtime/submission.hpp"
+#include "tables/header.hpp"
 
 namespace hone::runtime {
 namespace {
@@ -20,6 +23,8 @@ decltype(auto) with_own_errors(Action action) {
   try {
     return action();
   } catch (const hone::Error& error) {
+    refuse(error.what());
+  } catch (const std::filesystem::filesystem_error& error) {
     refuse(error.what());
   }
 }
@@ -32,6 +37,8 @@ Family load_family(const Families* own, std::string_view name, Precision precisi
     if (text == own->files.end())
       refuse(fmt::format("none of the application's families is named '{}'", printable(name)));
     family = parse_family(text->second, file);
+  } else if (name.ends_with(".json")) {
+    family = read_family(std::filesystem::absolute(name));
   } else if (const Family* builtin = find_builtin_family(name)) {
     family = *builtin;
   } else {
@@ -53,16 +60,24 @@ std::string own_kernel_set(const Family& family) {
 
 SourceReader source_reader(const Families* own) {
   if (own == nullptr) return read_family_sources;
-  return [own](const Family& family, const std::vector<std::string>& names) {
+  // Copies, since `tune` reads them long after.
+  return [files = std::map<std::string, std::string>(own->files.begin(), own->files.end())](
+             const Family& family, const std::vector<std::string>& names) {
     std::string text;
     for (const std::string& name : names) {
-      const auto file = own->files.find(family.name + '/' + name);
-      if (file == own->files.end())
-        refuse(fmt::format("{} was built in without its {}", family.name, name));
+      const auto file = files.find(family.name + '/' + name);
+      if (file == files.end())
+        throw hone::Error("{} was built in without its {}", family.name, name);
       text += file->second;
     }
     return text;
   };
+}
+
+// As for `hone tune --spec`, a description's rows are in the folder "database" beside it.
+std::optional<Header> header_beside(const Family& family, Precision precision) {
+  if (family.file.empty()) return std::nullopt;
+  return read_header(family.file.parent_path() / "database", family.name, precision);
 }
 
 // Another row would fail in the same way.
@@ -82,15 +97,70 @@ class Kernel::State {
       : queue_(inspect_queue(queue)),
         device_{identity_of(queue_.device), query_text(queue_.device, CL_DEVICE_EXTENSIONS)},
         family_(load_family(own, name, precision)),
-        rows_(queue_.device, family_, own_kernel_set(family_), precision,
-              own != nullptr ? own->tables : database::builtin_tables(), options),
-        planner_(queue_, family_, own_kernel_set(family_),
-                 assemble_source(family_, own_kernel_set(family_), precision, {source_reader(own)}),
-                 options.cache_folder ? std::filesystem::path(*options.cache_folder)
-                                      : default_cache_folder()),
+        kernel_set_(own_kernel_set(family_)),
+        read_(source_reader(own)),
+        source_(assemble_source(family_, kernel_set_, precision, {read_})),
+        cache_(options.cache_folder ? std::filesystem::path(*options.cache_folder)
+                                    : default_cache_folder()),
+        has_given_row_(options.row.has_value()),
+        beside_(header_beside(family_, precision)),
+        tables_(own != nullptr               ? own->tables
+                : beside_                    ? database::Tables{&beside_->table}
+                : kernel_set_ == kBuiltinSet ? database::builtin_tables()
+                                             : database::Tables()),
+        rows_(queue_.device, family_, kernel_set_, precision, tables_, options),
+        planner_(queue_, family_, kernel_set_, source_, cache_),
         call_(family_, precision) {
     clRetainCommandQueue(queue);
     retained_.reset(queue);
+    if (cache_.empty()) return;
+    const std::string conditions = source_.source_hash + family_.text + driver_of(queue_.device);
+    tuned_folder_ =
+        std::filesystem::absolute(cache_) / "results" /
+        fmt::format("{}_{}-{}", family_.name, number_of(precision), fingerprint(conditions));
+    rows_.read_tuned(tuned_folder_, source_.source_hash);
+  }
+
+  ~State() {
+    std::error_code ignored;
+    if (cache_.empty() && !tuned_folder_.empty())
+      std::filesystem::remove_all(tuned_folder_, ignored);
+  }
+
+  // Other threads may run meanwhile.
+  Tuning tune(std::span<const Argument> sizes, const std::function<Tuning(const Subject&)>& tuner) {
+    if (has_given_row_) refuse("a Kernel with a given row cannot be tuned");
+    std::unique_lock lock(mutex_);
+    call_.read(sizes);
+    if (tuned_folder_.empty()) {
+      tuned_folder_ = os::temporary_folder() / fmt::format("hone-{:x}", std::random_device()());
+    }
+    Subject subject{queue_.device,       family_, kernel_set_,  call_.precision, read_,
+                    call_.named_sizes(), tables_, tuned_folder_};
+    planner_.check_sizes({call_.precision, subject.sizes, rows_.borrowed(), device_});
+    std::optional<Table> current;
+    if (const Table* table = rows_.table_for(subject.sizes))
+      subject.tables.insert(subject.tables.begin(), &current.emplace(*table));
+    lock.unlock();
+    const auto take_in = [&] {
+      lock.lock();
+      decisions_.clear();
+      rows_.read_tuned(tuned_folder_, source_.source_hash);
+    };
+    Tuning tuning;
+    try {
+      tuning = tuner(subject);
+    } catch (...) {
+      take_in();  // It may have found wrong rows.
+      throw;
+    }
+    take_in();
+    return tuning;
+  }
+
+  const Row& row(std::span<const Argument> sizes) {
+    const std::lock_guard lock(mutex_);
+    return *decision_for(sizes).row;
   }
 
   const Row& prepare(std::span<const Argument> arguments) {
@@ -130,7 +200,7 @@ class Kernel::State {
     std::size_t calls_lacking = 0;
   };
 
-  Decision& checked_decision(std::span<const Argument> arguments) {
+  Decision& decision_for(std::span<const Argument> arguments) {
     constexpr std::size_t kMostDecisions = 4096;
     call_.read(arguments);
     if (planner_.make_room() || decisions_.size() > kMostDecisions) decisions_.clear();
@@ -142,6 +212,11 @@ class Kernel::State {
       decision = {nullptr, {}, false, decision.calls_lacking};
       decide(decision, {}, CL_INVALID_VALUE);
     }
+    return decision;
+  }
+
+  Decision& checked_decision(std::span<const Argument> arguments) {
+    Decision& decision = decision_for(arguments);
     check_call(decision.plan, call_, queue_.context);
     return decision;
   }
@@ -167,13 +242,13 @@ class Kernel::State {
         status);
   }
 
-  const Row& row_for(const Candidate& candidate, const std::vector<std::string>& passed_over) {
+  const Row& row_for(const Candidate& candidate, std::vector<std::string> passed_over) {
+    passed_over.insert(passed_over.end(), rows_.bad_results().begin(), rows_.bad_results().end());
     const auto [row, is_new] =
         rows_used_.try_emplace({candidate.values, candidate.origin, passed_over});
     if (is_new) {
       const NamedValues parameters = name_values(family_.parameter_names(), candidate.values);
       row->second = {parameters, to_text(parameters), candidate.origin, passed_over};
-      for (const std::string& file : rows_.bad_results()) row->second.passed_over.push_back(file);
     }
     return row->second;
   }
@@ -182,10 +257,18 @@ class Kernel::State {
   Owned<cl_command_queue> retained_;
   const DeviceFacts device_;
   const Family family_;
-  const Rows rows_;
+  const std::string kernel_set_;
+  const SourceReader read_;
+  const ProgramSource source_;
+  const std::filesystem::path cache_;
+  const bool has_given_row_;
+  const std::optional<Header> beside_;
+  const database::Tables tables_;
 
   // A kernel object holds its arguments, and scratch buffers serve one call at a time.
   std::mutex mutex_;
+  std::filesystem::path tuned_folder_;  // without a cache, a temporary one from the first `tune` on
+  Rows rows_;
   Planner planner_;
   Call call_;
   ScratchPool scratch_;
@@ -213,6 +296,15 @@ const Row& Kernel::run(const std::vector<Argument>& arguments, const Order& orde
 
 const Row& Kernel::prepare(const std::vector<Argument>& arguments) const {
   return *with_own_errors([&] { return &state_->prepare(arguments); });
+}
+
+const Row& Kernel::row(const std::vector<Argument>& sizes) const {
+  return *with_own_errors([&] { return &state_->row(sizes); });
+}
+
+Tuning Kernel::tune_with(const std::vector<Argument>& sizes,
+                         const std::function<Tuning(const Subject&)>& tuner) const {
+  return with_own_errors([&] { return state_->tune(sizes, tuner); });
 }
 
 }  // namespace hone::runtime

@@ -91,12 +91,16 @@ fs::path default_cache_folder() {
   return {};
 }
 
+std::string driver_of(cl_device_id device) {
+  std::string text;
+  for (const int what : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION})
+    text += '\n' + query_text(device, static_cast<cl_device_info>(what));
+  return text;
+}
+
 SharedProgram build_program(const QueueInfo& queue, const std::string& source,
                             const std::string& options, const fs::path& cache_folder) {
-  std::string subject = fingerprint(source) + options;
-  for (const int what : {CL_DEVICE_NAME, CL_DEVICE_VENDOR, CL_DEVICE_VERSION, CL_DRIVER_VERSION}) {
-    subject += '\n' + query_text(queue.device, static_cast<cl_device_info>(what));
-  }
+  const std::string subject = fingerprint(source) + options + driver_of(queue.device);
   const std::tuple key(queue.context, queue.device, subject);
   auto& [mutex, recent] = recent_programs();
   std::unique_lock lock(mutex);

@@ -16,6 +16,9 @@ inline constexpr std::size_t kMostPrograms = 128;
 // Empty if the environment names none.
 std::filesystem::path default_cache_folder();
 
+// Changes with the device and its driver.
+std::string driver_of(cl_device_id device);
+
 // From this process's programs, else from the cache folder, else from the compiler. A folder that
 // is damaged or cannot be written only costs time. Throws an Error with the compiler's complaint.
 SharedProgram build_program(const QueueInfo& queue, const std::string& source,

@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "family/family.hpp"
-#include "runtime/runtime.hpp"
-#include "tables/table.hpp"
+#include "runtime/tuned.hpp"
 
 namespace hone::runtime {
 
@@ -23,6 +22,11 @@ class Rows {
   Rows(cl_device_id device, const Family& family, const std::string& kernel_set,
        Precision precision, const database::Tables& tables, const Options& options);
 
+  // Puts what `tune` has left in that folder before the other rows, in place of what it read last.
+  void read_tuned(const std::filesystem::path& folder, const std::string& source_hash);
+
+  // Null if there is none.
+  const Table* table_for(const NamedValues& sizes) const;
   // The one to try after `rank` others have failed, if there are that many.
   std::optional<Candidate> candidate(const NamedValues& sizes, std::size_t rank) const;
 
@@ -32,15 +36,17 @@ class Rows {
   const std::set<std::string>& bad_results() const { return bad_results_; }
 
  private:
-  void add_own_results(cl_device_id device, Table table, const Options& options);
+  void add_own_results(const Options& options);
 
   const Family& family_;
   database::Device device_;
+  std::string driver_;
   database::Request limits_;
   std::optional<Configuration> given_;
-  std::optional<database::Table> with_results_;
+  Table with_results_;  // blank until there are some
   std::set<Configuration> from_results_;
-  const database::Table* table_;
+  const Table* table_;
+  std::optional<TunedTable> tuned_;
   std::set<std::string> bad_results_;
 };
 

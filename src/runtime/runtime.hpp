@@ -8,6 +8,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <functional>
 #include <initializer_list>
 #include <map>
 #include <memory>
@@ -88,17 +89,30 @@ struct Options {
   // A folder that `hone tune` wrote. The device gets the rows that `hone-db generate` would give
   // it.
   std::string results = {};
-  // Where compiled programs are kept; empty for nowhere. By default $HONE_CACHE_DIR, else the
-  // folder "hone" in the user's cache.
+  // Where compiled programs and the results of `tune` are kept; empty for nowhere. By default
+  // $HONE_CACHE_DIR, else the folder "hone" in the user's cache.
   std::optional<std::string> cache_folder = {};
   // Of `results`, take only complete runs with this driver and these built-in kernel sources.
   bool only_current_results = false;
 };
 
+// How far Kernel::tune has come.
+struct Tuning {
+  double seconds = 0;
+  std::size_t tried = 0;  // rows, with those of earlier calls at these sizes
+  double best_ms = 0;     // 0 until a row has passed its check
+  std::string file = {};  // of the result, once it is stored
+};
+
+// Returns false to cancel.
+using Progress = std::function<bool(const Tuning&)>;
+
+struct Subject;
+
 // One family in one precision on one device. Threads may share it, and copies share its state.
 class Kernel {
  public:
-  // A built-in family. The queue is retained.
+  // A built-in family, or the path of a description, which ends in ".json". The queue is retained.
   Kernel(cl_command_queue queue, std::string_view family, database::Precision precision,
          const Options& options = {});
   Kernel(cl_command_queue queue, const Families& families, std::string_view family,
@@ -111,8 +125,19 @@ class Kernel {
 
   // Checks the arguments and builds the program as `run` would, but enqueues nothing.
   const Row& prepare(const std::vector<Argument>& arguments) const;
+  // The same, from the sizes alone.
+  const Row& row(const std::vector<Argument>& sizes) const;
+
+  // Finds a fast and right row for these sizes, on buffers of its own. This Kernel and later ones
+  // then use it. `progress` is called on this thread, about ten times a second.
+  Tuning tune(const std::vector<Argument>& sizes, double seconds,
+              const Progress& progress = {}) const;
 
  private:
+  // `tune` is defined in a library of its own, so that only its callers link the tuner.
+  Tuning tune_with(const std::vector<Argument>& sizes,
+                   const std::function<Tuning(const Subject&)>& tuner) const;
+
   class State;
   std::shared_ptr<State> state_;
 };

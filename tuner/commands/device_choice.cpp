@@ -1,7 +1,6 @@
 #include "tuner/commands/device_choice.hpp"
 
 #include <algorithm>
-#include <thread>
 
 #include "base/error.hpp"
 #include "base/files.hpp"
@@ -114,29 +113,6 @@ void check_timers(Pool& pool, std::vector<DeviceGroup>& groups,
     if (timer != Timer::kHost) continue;
     tell(fmt::format("note: the timer of {} is unsound, so the host's clock times its launches",
                      printable(groups[i][0].identity.name)));
-  }
-}
-
-DeviceClaim::DeviceClaim(const std::vector<DeviceGroup>& groups,
-                         const std::function<void(const std::string&)>& tell,
-                         const std::function<bool()>& gives_up) {
-  // In one order for everybody, so that two runs cannot each hold what the other waits for.
-  std::map<std::string, std::string> wanted;
-  for (const DeviceGroup& group : groups) {
-    for (const DeviceInfo& device : group) {
-      const std::string id = !device.uuid.empty()
-                                 ? device.uuid
-                                 : fmt::format("{} {}", device.identity.name, device.index);
-      wanted[device.is_host ? "host" : fingerprint(id)] = device.identity.name;
-    }
-  }
-  for (const auto& [key, name] : wanted) {
-    os::FileLock& lock =
-        locks_.emplace_back(os::temporary_folder() / fmt::format("hone-device-{}.lock", key));
-    if (lock.try_lock()) continue;
-    tell(fmt::format("waiting for another run of hone to finish with {}", printable(name)));
-    while (!lock.try_lock() && (is_held_ = !gives_up()))
-      std::this_thread::sleep_for(std::chrono::milliseconds(50));
   }
 }
 

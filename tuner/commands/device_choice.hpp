@@ -1,12 +1,10 @@
 #pragma once
 
 #include <functional>
-#include <list>
 #include <string>
 #include <vector>
 
-#include "base/os/file.hpp"
-#include "tuner/pool/pool.hpp"
+#include "tuner/pool/device_claim.hpp"
 
 namespace hone {
 
@@ -31,21 +29,6 @@ PoolOptions pool_options(const std::vector<DeviceGroup>& groups, const DeviceOpt
 // Sets each device's timer, in `groups` as in the pool, and tells the user of an unsound one.
 void check_timers(Pool& pool, std::vector<DeviceGroup>& groups,
                   const std::function<void(const std::string&)>& tell);
-
-// Keeps other runs on this machine off the devices, whose timings they would disturb.
-class DeviceClaim {
- public:
-  // Waits until they are free or `gives_up`, and tells the user once that it does.
-  DeviceClaim(const std::vector<DeviceGroup>& groups,
-              const std::function<void(const std::string&)>& tell,
-              const std::function<bool()>& gives_up);
-
-  bool is_held() const { return is_held_; }
-
- private:
-  std::list<os::FileLock> locks_;
-  bool is_held_ = true;
-};
 
 // From "32,64" or "all".
 std::vector<Precision> parse_precisions(const std::string& text);

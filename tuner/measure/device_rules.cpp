@@ -139,6 +139,21 @@ Rule hazard_rule(const Workload& workload, bool waives, bool hazardous) {
                    });
 }
 
+double likely_seconds(const Workload& workload, const NamedValues& sizes,
+                      const DeviceInfo& device) {
+  constexpr double kOperationsPerByte = 8;
+  // Some phones report a clock of 1 MHz.
+  const double cycles =
+      1e6 * static_cast<double>(std::max<std::int64_t>(device.details.clock_mhz, 500) *
+                                std::max<std::int64_t>(device.details.compute_units, 1));
+  const Family& family = workload.family;
+  const auto work =
+      static_cast<double>(evaluate_constant(family, family.work, workload.problem(sizes)));
+  const double operations = family.work_is_flops ? work / (is_complex(workload.precision) ? 4 : 1)
+                                                 : work * kOperationsPerByte;
+  return operations / (cycles * device.settings().operations_per_cycle);
+}
+
 std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes) {
   return with_copies(usual_buffer_bytes(workload, sizes));
 }

@@ -18,6 +18,9 @@ bool all_meet(const std::vector<Configuration>& candidates, const std::vector<Ru
 // Allows what no hazard applies to, or with `hazardous` the rest.
 Rule hazard_rule(const Workload& workload, bool waives, bool hazardous);
 
+// A guess at the time of one run, from the work and the device's compute units.
+double likely_seconds(const Workload& workload, const NamedValues& sizes, const DeviceInfo& device);
+
 // The device memory that one worker needs at these sizes.
 std::int64_t worker_bytes(const Workload& workload, const NamedValues& sizes);
 

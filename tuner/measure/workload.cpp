@@ -81,7 +81,7 @@ bool Workload::times_launches_apart() const {
 }
 
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
-                           const BuildSetup& setup) {
+                           const BuildSetup& setup, const SourceReader& read_helpers) {
   Workload workload;
   static_cast<ProgramSource&>(workload) = assemble_source(family, kernel_set, precision, setup);
   workload.family = family;
@@ -89,7 +89,7 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
   workload.precision = precision;
   const auto source_of = [&](const SourceFiles& files) {
     return define_lines({{"PRECISION", number_of(precision)}}) +
-           read_family_sources(family, files.prelude) + read_family_sources(family, files.sources);
+           read_helpers(family, files.prelude) + read_helpers(family, files.sources);
   };
   workload.reference_source = source_of(family.reference.files);
   if (!family.setup.files.sources.empty()) workload.setup_source = source_of(family.setup.files);
@@ -97,6 +97,13 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
       family.text + without_line_marks(workload.reference_source + workload.setup_source) +
       data_hashes(family));
   return workload;
+}
+
+bool has_data_files(const Family& family) {
+  return std::ranges::any_of(family.buffers, [](const BufferSpec& buffer) {
+    return buffer.fill.kind == Fill::Kind::kFile ||
+           (buffer.expected && buffer.expected->kind == Fill::Kind::kFile);
+  });
 }
 
 Json to_json(const Workload& workload) {

@@ -43,8 +43,13 @@ struct Workload : ProgramSource {
   std::string helper_options(const Helper& helper) const;
 };
 
+// `read_helpers` is for the sources of the reference and the set-up.
 Workload assemble_workload(const Family& family, const std::string& kernel_set, Precision precision,
-                           const BuildSetup& setup = {});
+                           const BuildSetup& setup = {},
+                           const SourceReader& read_helpers = read_family_sources);
+
+// Whether inputs or answers come from files, which are for one size only.
+bool has_data_files(const Family& family);
 
 Json to_json(const Workload& workload);
 Workload workload_from(const JsonValue& json);

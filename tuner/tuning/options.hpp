@@ -31,6 +31,8 @@ struct TuneOptions {
   double compile_timeout_s = 60;
   double run_timeout_s = 10;
   std::int64_t seed = 1;
+  std::size_t starting_points = 24;  // of the database's rows, before the search's own proposals
+  bool can_kill_workers = true;      // else giving up a job saves no time
   bool fresh = false;
   bool waives_hazards = false;  // those that can be waived
 };

@@ -188,6 +188,15 @@ void Task::end(Ending ending, const std::string& reason) {
     run_->dispatcher.cancel_all();
     effort_ = effort();
     if (report_.failures.empty()) report_.count_failures(run_->journal.measurements());
+    const auto note_wrong = [&](const NamedValues& sizes, const std::vector<Measurement>& all) {
+      for (const Measurement& one : all) {
+        if (one.status == Status::kWrongResult || one.status == Status::kOutOfBounds)
+          report_.wrong[sizes].insert(one.values);
+      }
+    };
+    note_wrong(plan_->sizes, run_->journal.measurements());
+    for (const RaceRecord& record : run_->journal.races())
+      note_wrong(record.race.sizes, record.race.measurements);
   }
   run_.reset();
   done_ = true;
@@ -225,6 +234,15 @@ double Task::expected_gain() const {
 std::size_t Task::evaluations() const {
   if (!run_) return report_.evaluations;
   return run_->decision ? run_->decision->evaluations() : run_->journal.measurements().size();
+}
+
+double Task::best_ms() const {
+  if (!run_) return report_.result ? report_.result->winner_measurement().time_ms : 0;
+  double best = 0;
+  for (const Measurement& tried : run_->journal.measurements()) {
+    if (tried.ok() && (best == 0 || tried.time_ms < best)) best = tried.time_ms;
+  }
+  return best;
 }
 
 double Task::usual_evaluations() const {

@@ -58,6 +58,7 @@ class Task {
   double cost_s() const;
   double expected_gain() const;
   std::size_t evaluations() const;
+  double best_ms() const;  // 0 while nothing has worked
   double usual_evaluations() const;
   Effort effort() const;
   ByJobKind work_left() const;  // a guess

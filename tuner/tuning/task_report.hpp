@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "results/problem_rows.hpp"
 #include "tuner/measure/workload.hpp"
@@ -20,8 +21,9 @@ struct TaskReport {
   std::filesystem::path file;
   std::filesystem::path journal;
   std::size_t evaluations = 0;
-  std::size_t reused = 0;                       // of those, from the journal
-  std::map<std::string, std::size_t> failures;  // by status
+  std::size_t reused = 0;                                // of those, from the journal
+  std::map<std::string, std::size_t> failures;           // by status
+  std::map<NamedValues, std::set<Configuration>> wrong;  // by sizes, with or without a result
   std::string rate_unit;
   std::optional<double> rate;
   std::vector<double> problem_work;

@@ -24,8 +24,12 @@ double shortest_possible_ms(const Workload& workload, const NamedValues& sizes) 
 
 }  // namespace
 
-Evaluator::Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library)
-    : supervisor_(supervisor), library_(library), device_(device), compiler_(device_, supervisor) {}
+Evaluator::Evaluator(const DeviceInfo& device, cl_device_id handle, Supervisor& supervisor,
+                     RowLibrary* library)
+    : supervisor_(supervisor),
+      library_(library),
+      device_(device, handle),
+      compiler_(device_, supervisor) {}
 
 Evaluator::Ending Evaluator::run(const Job& job) {
   try {
@@ -105,13 +109,13 @@ std::string Evaluator::run(const Job& job, const VerifyRequest& request) {
   Measurement outcome;
   outcome.values = job.candidates[0];
   if (request.timed_at.empty()) {
-    outcome.detail = join(library_.verify(device_, *job.workload, outcome.values, request.routine,
-                                          [&] { supervisor_.begin(Step::kCompile, 0); }),
+    outcome.detail = join(library_->verify(device_, *job.workload, outcome.values, request.routine,
+                                           [&] { supervisor_.begin(Step::kCompile, 0); }),
                           "\n");
     if (!outcome.detail.empty()) outcome.status = Status::kWrongInLibrary;
   } else {
     outcome.launch_ms =
-        library_.time_calls(device_, *job.workload, outcome.values, request.timed_at, supervisor_);
+        library_->time_calls(device_, *job.workload, outcome.values, request.timed_at, supervisor_);
   }
   outcome.time_ms = verifying.seconds() * 1e3;
   outcome.samples = 1;
@@ -156,7 +160,7 @@ void Evaluator::give_runner(const Workload& workload, const NamedValues& sizes, 
   RunPlan plan = checker.plan(values);
   entrant.move_to(
       workload.set().calls_library
-          ? library_.make_runner(device_, workload, checker.buffers(), values, std::move(plan))
+          ? library_->make_runner(device_, workload, checker.buffers(), values, std::move(plan))
           : make_kernel_runner(device_, workload, checker.buffers(), entrant.program(),
                                std::move(plan)),
       checker.buffers(), shortest_possible_ms(workload, sizes));

@@ -9,7 +9,11 @@ namespace hone {
 // Does a worker's jobs on its device.
 class Evaluator {
  public:
-  Evaluator(const DeviceInfo& device, Supervisor& supervisor, RowLibrary& library);
+  // Without a library, no job may need one.
+  Evaluator(const DeviceInfo& device, cl_device_id handle, Supervisor& supervisor,
+            RowLibrary* library);
+  // A job that was given up may have left a launch running.
+  ~Evaluator() { clFinish(device_.queue()); }
 
   const DeviceInfo& device() const { return device_.info; }
 
@@ -45,7 +49,7 @@ class Evaluator {
   void for_each(Entrants& entrants, const std::function<void(Entrant&)>& step);
 
   Supervisor& supervisor_;
-  RowLibrary& library_;
+  RowLibrary* library_;
   OpenDevice device_;
   Compiler compiler_;
   // The buffers of the workload that was screened last, by their sizes.

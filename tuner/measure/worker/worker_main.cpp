@@ -12,13 +12,15 @@ namespace {
 
 class Coordinator : public Supervisor {
  public:
+  explicit Coordinator(WorkerChannel channel) : channel_(std::move(channel)) {}
+
   void begin(Step step, std::optional<std::size_t> candidate) override {
     send(to_json(Report{Report::Kind::kStep, step, {}, candidate, {}, {}}));
   }
 
   void await(Turn turn) override {
     send(to_json(Report{Report::Kind::kWant, {}, turn, {}, {}, {}}));
-    channel_.receive_line();
+    channel_.receive();
   }
 
   void only_copy() override { end(Report::Kind::kCopying, ""); }
@@ -32,11 +34,11 @@ class Coordinator : public Supervisor {
     send(to_json(Report{kind, {}, {}, {}, {}, text}));
   }
 
-  void send(const Json& message) { channel_.send(message.line() + '\n'); }
-  JsonValue receive() { return JsonValue::parse(channel_.receive_line(), "the coordinator"); }
+  void send(const Json& message) { channel_.send(message.line()); }
+  JsonValue receive() { return JsonValue::parse(channel_.receive(), "the coordinator"); }
 
  private:
-  os::ParentChannel channel_;
+  WorkerChannel channel_;
 };
 
 void serve(Coordinator& coordinator, Evaluator& evaluator) {
@@ -51,16 +53,31 @@ void serve(Coordinator& coordinator, Evaluator& evaluator) {
   }
 }
 
+void report_failure_of(Coordinator& coordinator, const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const cl::Error& error) {
+    coordinator.end(Report::Kind::kTrouble, describe(error));
+  } catch (const Error& error) {
+    coordinator.end(Report::Kind::kFatal, error.what());
+  } catch (const std::exception& error) {
+    coordinator.end(Report::Kind::kTrouble, error.what());
+  }
+}
+
 }  // namespace
 
 void run_worker(RowLibrary& library) {
-  Coordinator coordinator;
+  os::ParentChannel parent;
+  Coordinator coordinator({[&](const std::string& line) { parent.send(line + '\n'); },
+                           [&] { return parent.receive_line(); }});
   // Declared out here, so that a broken driver is not asked to release anything before we report.
   std::optional<Evaluator> evaluator;
-  try {
+  report_failure_of(coordinator, [&] {
     const JsonValue first = coordinator.receive();
     if (const auto device = first.find("device")) {
-      serve(coordinator, evaluator.emplace(device_info_from(*device), coordinator, library));
+      serve(coordinator,
+            evaluator.emplace(device_info_from(*device), nullptr, coordinator, &library));
     }
     if (const auto file = first.find("library")) {
       coordinator.send(Json::object({{"library", library.load(file->text())}}));
@@ -70,15 +87,18 @@ void run_worker(RowLibrary& library) {
     std::vector<std::string> warnings;
     for (const DeviceInfo& device : query_devices(&warnings)) devices.add(to_json(device));
     coordinator.send(Json::object({{"devices", devices}, {"warnings", warnings}}));
-  } catch (const cl::Error& error) {
-    coordinator.end(Report::Kind::kTrouble, describe(error));
-  } catch (const Error& error) {
-    coordinator.end(Report::Kind::kFatal, error.what());
-  } catch (const std::exception& error) {
-    coordinator.end(Report::Kind::kTrouble, error.what());
-  }
+  });
   // Drivers crash and hang on teardown, and there is nothing left to save.
   std::_Exit(0);
+}
+
+void run_worker_thread(WorkerChannel channel, cl_device_id device) {
+  Coordinator coordinator(std::move(channel));
+  report_failure_of(coordinator, [&] {
+    Evaluator evaluator(device_info_from(coordinator.receive()["device"]), device, coordinator,
+                        nullptr);
+    serve(coordinator, evaluator);
+  });
 }
 
 }  // namespace hone

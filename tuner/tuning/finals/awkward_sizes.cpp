@@ -75,10 +75,7 @@ NamedValues awkward_sizes_near(const TaskPlan& plan, const Configuration& values
 // A library that verifies the winner does so at awkward sizes, and data from files has one size.
 bool needs_awkward_check(const TaskPlan& plan) {
   return plan.routines.empty() && !plan.workload->set().calls_library &&
-         std::ranges::none_of(plan.workload->family.buffers, [](const BufferSpec& buffer) {
-           return buffer.fill.kind == Fill::Kind::kFile ||
-                  (buffer.expected && buffer.expected->kind == Fill::Kind::kFile);
-         });
+         !has_data_files(plan.workload->family);
 }
 
 bool any_has(const std::vector<Configuration>& candidates, std::size_t parameter,

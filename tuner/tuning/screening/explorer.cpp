@@ -50,7 +50,6 @@ Explorer::Explorer(TaskContext& context, std::size_t limit)
 }
 
 void Explorer::add_row_search(const PlannedProblem& problem) {
-  constexpr std::size_t kMostStartingPoints = 24;
   const Workload& workload = context_.workload;
   const TuneOptions& options = plan_.options;
   RowSearch& row = rows_.emplace_back();
@@ -71,7 +70,7 @@ void Explorer::add_row_search(const PlannedProblem& problem) {
 
   if (problem.known.baseline) required_.push_back(problem.known.baseline->values);
   const std::size_t most =
-      std::min({std::max<std::size_t>(3, kMostStartingPoints / plan_.row_count), limit_ / 2,
+      std::min({std::max<std::size_t>(3, options.starting_points / plan_.row_count), limit_ / 2,
                 static_cast<std::size_t>(row.space_size / 8) + 2});
   for (const Configuration& start : problem.known.starting_points) {
     if (row.first.size() < most && plan_.hazard_of(start) == nullptr) row.first.push_back(start);

@@ -72,7 +72,7 @@ bool Screening::dispatch() {
 void Screening::send(const std::vector<Configuration>& candidates) {
   std::optional<double> patience_s;
   if (stops_by_itself(context_.plan.options) && has_candidate() && recent_costs_s_.size() >= 8 &&
-      context_.retries.empty()) {
+      context_.retries.empty() && context_.plan.options.can_kill_workers) {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(candidates.size()));
   }
   context_.dispatcher.screen(candidates, explorer_.request_for(candidates), patience_s,
@@ -137,7 +137,8 @@ void Screening::update() {
   // What is still compiling by then is unlikely to win, and holds up everything after it.
   const bool waited_enough = converged_s_ && exhausted_ && !awaits_a_known_row() &&
                              now_s - *converged_s_ > 0.5 + 2 * typical_cost_s();
-  if (waited_enough || now_s > hurried_s_.value_or(now_s) + kHurriedPatienceSeconds) {
+  if (context_.plan.options.can_kill_workers &&
+      (waited_enough || now_s > hurried_s_.value_or(now_s) + kHurriedPatienceSeconds)) {
     context_.dispatcher.cancel_all();
   } else if (!(exhausted_ || hurried_s_) || context_.dispatcher.running_orders() > 0) {
     return;

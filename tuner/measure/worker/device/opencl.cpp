@@ -39,6 +39,14 @@ std::vector<cl_device_id> devices_of(cl_platform_id platform) {
   return found;
 }
 
+cl_device_id find_device(const DeviceInfo& wanted) {
+  const std::vector<cl_platform_id> all = platforms();
+  const std::vector<cl_device_id> devices =
+      wanted.platform < all.size() ? devices_of(all[wanted.platform]) : std::vector<cl_device_id>();
+  if (wanted.index_in_platform >= devices.size()) throw Error("the device has gone");
+  return devices[wanted.index_in_platform];
+}
+
 std::string uuid_of(cl_device_id device, const DeviceInfo& info) {
   std::vector<char> bytes;
   if (info.has_extension("cl_khr_device_uuid")) {
@@ -140,12 +148,16 @@ std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings) {
   return found;
 }
 
-OpenDevice::OpenDevice(const DeviceInfo& wanted) : info(wanted) {
-  const std::vector<cl_platform_id> all = platforms();
-  const std::vector<cl_device_id> devices =
-      wanted.platform < all.size() ? devices_of(all[wanted.platform]) : std::vector<cl_device_id>();
-  if (wanted.index_in_platform >= devices.size()) throw Error("the device has gone");
-  device = cl::Device(devices[wanted.index_in_platform]);
+DeviceInfo query_device(cl_device_id device) {
+  DeviceInfo info = inspect(
+      runtime::query_value<cl_platform_id>(clGetDeviceInfo, CL_DEVICE_PLATFORM, device), device);
+  std::vector<std::string> ignored;
+  assume_what_is_missing(info, ignored);
+  return info;
+}
+
+OpenDevice::OpenDevice(const DeviceInfo& wanted, cl_device_id handle) : info(wanted) {
+  device = cl::Device(handle != nullptr ? handle : find_device(wanted), true);
   context = cl::Context(device);
   queue = cl::CommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE);
   if (info.timer == Timer::kToCheck) {

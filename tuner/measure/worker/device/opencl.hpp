@@ -7,7 +7,7 @@
 
 #include "tuner/measure/device_info.hpp"
 
-// Everything in this folder calls the driver, and so runs in worker processes only.
+// Everything in this folder calls the driver, and so runs in workers only.
 namespace hone {
 
 // "clFinish failed with CL_OUT_OF_RESOURCES (-5)"
@@ -18,8 +18,13 @@ cl::NDRange range_of(const std::vector<std::size_t>& sizes);
 // A driver that fails, or refuses a query, hides no other device. It adds a sentence to `warnings`.
 std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings = nullptr);
 
+// Its indices are 0.
+DeviceInfo query_device(cl_device_id device);
+
+// With a context of its own.
 struct OpenDevice {
-  explicit OpenDevice(const DeviceInfo& wanted);
+  // Without a handle, it is found by its indices.
+  explicit OpenDevice(const DeviceInfo& wanted, cl_device_id handle = nullptr);
 
   DeviceInfo info;
   cl::Device device;
