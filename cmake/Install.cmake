@@ -21,7 +21,8 @@ endfunction()
 # Exported apart from the lookup, since it needs other packages.
 function(hone_install_runtime)
   set(headers ${CMAKE_INSTALL_INCLUDEDIR}/hone)
-  set(layers hone_runtime hone_tables hone_results hone_space hone_family hone_base)
+  set(layers hone_in_process hone_tuning hone_pool hone_measure hone_search hone_runtime
+             hone_tables hone_results hone_space hone_family hone_base)
   set_target_properties(hone_runtime_api PROPERTIES EXPORT_NAME runtime)
   install(TARGETS hone_runtime_api ${layers} EXPORT HoneRuntimeTargets)
   install(EXPORT HoneRuntimeTargets NAMESPACE Hone:: DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/Hone)

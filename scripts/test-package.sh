@@ -38,6 +38,7 @@ for prefix in "$work/from-git" "$from_package"; do
   expect "the programs are there" "$("$prefix/bin/hone" --version)" \
     "$("$prefix/bin/hone-db" --version | sed s/-db//)"
   PATH=$prefix/bin:$PATH check_loop
+  check_bindings "$prefix"
   check_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
   check_runtime_consumer find_package -DCMAKE_PREFIX_PATH="$prefix"
 done

@@ -76,6 +76,30 @@ check_runtime_consumer() {
   expect "$1 gives the run-time library" "642 1308" "$("$build/multiply")"
 }
 
+# Builds and runs the installed C example, and runs the Python one, in the current folder.
+# usage: check_bindings PREFIX
+check_bindings() (
+  local examples=$1/share/doc/hone/examples library options output
+  library=$(find "$1" -name libhone.so)
+  export PYTHONPATH=$1/lib/python3/dist-packages PYTHONDONTWRITEBYTECODE=1
+  export HONE_CACHE_DIR=$PWD/cache PYOPENCL_NO_CACHE=1
+  expect "libhone exports only its own functions" \
+    "hone_close hone_error hone_get_row hone_open hone_run hone_tune" \
+    "$(nm --dynamic --defined-only --just-symbols "$library" | xargs)"
+  read -ra options < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs hone)
+  quietly cc -std=c99 -Wall -Wextra -Wconversion -Wpedantic -Werror "$examples/c/multiply.c" \
+    "${options[@]}" "-Wl,-rpath,${library%/*}" -o multiply
+  output=$(./multiply 0.1 2>&1) || fail "$output"
+  expect_part "C tunes" "tuned to" "$output"
+  expect_part "its product is right" "product is right" "$output"
+
+  expect "Python uses what C has found" "$(tail -n 2 <<<"$output")" \
+    "$(/usr/bin/python3 "$examples/python/multiply.py")"
+  output=$(HONE_CACHE_DIR='' /usr/bin/python3 "$examples/python/multiply.py" 0.1)
+  expect_part "Python tunes" "tuned to" "$output"
+  quietly /usr/bin/python3 "$source_folder/tests/packaging/module_test.py"
+)
+
 # usage: check_each_measured_once RESULTS_FOLDER RESULT_COUNT EVALUATIONS
 check_each_measured_once() {
   local file values
