@@ -1,4 +1,4 @@
-"""Writes data/: a made-up matrix with rows of very different lengths, a vector, and their product."""
+"""Writes data/: a made-up matrix with rows of very unequal lengths, a vector, and the product."""
 
 from pathlib import Path
 
