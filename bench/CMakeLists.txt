@@ -4,6 +4,7 @@ foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(bench_${name} PRIVATE hone_clblast $<TARGET_NAME_IF_EXISTS:hone_tuner>
+                                              $<TARGET_NAME_IF_EXISTS:hone_runtime_api>
                                               $<TARGET_NAME_IF_EXISTS:hone_generator>)
   hone_warnings(bench_${name})
 endforeach()
