@@ -23,8 +23,12 @@ Json to_json(const Job& job) {
                                    {"allowance_s", race->allowance_s},
                                    {"confirms", race->confirms}}));
   } else {
-    json.set("verify", std::get<VerifyRequest>(job.request).routine);
-    json.set("timed_at", std::get<VerifyRequest>(job.request).timed_at);
+    const auto& verify = std::get<VerifyRequest>(job.request);
+    json.set("verify", verify.routine);
+    json.set("timed_at", verify.timed_at);
+    json.set("nearby", verify.nearby);
+    json.set("rows", verify.rows);
+    json.set("allowance_s", verify.allowance_s);
   }
   return json;
 }
@@ -50,7 +54,12 @@ Job job_from(const JsonValue& json, std::shared_ptr<const Workload> workload) {
     job.request = RaceRequest{(*race)["sizes"].named_integers(), (*race)["allowance_s"].real(),
                               (*race)["confirms"].boolean()};
   } else {
-    job.request = VerifyRequest{json["verify"].text(), json["timed_at"].named_integers()};
+    VerifyRequest request{json["verify"].text(), json["timed_at"].named_integers()};
+    for (const JsonValue& at : json["nearby"].items())
+      request.nearby.push_back(at.named_integers());
+    for (const JsonValue& row : json["rows"].items()) request.rows.push_back(row.values());
+    request.allowance_s = json["allowance_s"].real();
+    job.request = std::move(request);
   }
   return job;
 }

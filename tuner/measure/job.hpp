@@ -44,6 +44,11 @@ struct VerifyRequest {
   // With these, time whole calls with the candidate beside the library's own instead. The outcome's
   // `launch_ms` has the two times.
   NamedValues timed_at = {};
+  // With these, time `rows` and then the library at each of them instead, for about `allowance_s`.
+  // The outcome has their times one after another, as far as it got.
+  std::vector<NamedValues> nearby = {};
+  std::vector<Configuration> rows = {};
+  double allowance_s = 0;
 };
 
 struct Job {

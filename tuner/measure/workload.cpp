@@ -110,7 +110,8 @@ Json to_json(const Workload& workload) {
   Json json = Json::object({{"description", workload.family.text},
                             {"file", workload.family.file.string()},
                             {"precision", number_of(workload.precision)},
-                            {"borrowed", workload.borrowed}});
+                            {"borrowed", workload.borrowed},
+                            {"library_setting", workload.library_setting}});
   visit_workload(workload, [&](const char* key, const auto& field) { json.set(key, field); });
   return json;
 }
@@ -123,6 +124,7 @@ Workload workload_from(const JsonValue& json) {
   workload.family = parse_family(json["description"].text(), origin, file);
   read_field(json["precision"], workload.precision);
   workload.borrowed = json["borrowed"].named_values();
+  workload.library_setting = json["library_setting"].named_values();
   visit_workload(workload, [&](const char* key, auto& field) { read_field(json[key], field); });
   return workload;
 }

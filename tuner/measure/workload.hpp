@@ -26,6 +26,8 @@ struct Workload : ProgramSource {
 
   std::string library;  // the file given with --library, if any
   std::string scratch;  // a folder where workers leave reference outputs for each other
+  // How an application will use that library, for timing its calls. Only the RowLibrary reads it.
+  NamedValues library_setting;
 
   const KernelSet& set() const { return family.kernel_sets.at(kernel_set); }
   // Whether a stage of the description times one launch of several.

@@ -231,7 +231,7 @@ std::vector<Configuration> Journal::ignore(
 
 void Journal::ignore_failures_of(const std::string& routine) {
   std::erase_if(content_.verifications, [&](const Verification& tried) {
-    return tried.routine == routine && !tried.failure.empty();
+    return tried.routine.starts_with(routine) && !tried.failure.empty();
   });
 }
 

@@ -92,6 +92,7 @@ class Journal {
   std::vector<Configuration> ignore(const std::function<bool(const Measurement&)>& unwanted);
   // The same for all that timed out under limits shorter than these.
   std::vector<Configuration> ignore_timeouts(double compile_limit_s, double run_limit_s);
+  // Of all routines whose names start so.
   void ignore_failures_of(const std::string& routine);
 
   // On disk before it returns, since the work may take the machine down.

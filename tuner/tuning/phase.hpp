@@ -29,6 +29,8 @@ class Decision {
   // Acts on the outcomes that have come in.
   virtual void update() {}
   virtual bool is_done() const = 0;
+  // Whether the result is complete without the work that is left.
+  virtual bool lacks_only_extras() const { return false; }
   // Whether all that is left is the library's check, which times nothing.
   virtual bool is_verifying() const { return false; }
   // The winner, unless one of the checks that are left rejects it. Null while that is open.

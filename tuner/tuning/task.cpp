@@ -90,8 +90,7 @@ void Task::start(Pool& pool) {
   }
   run_->context.retries =
       journal.ignore_timeouts(setting_.options.compile_timeout_s, setting_.options.run_timeout_s);
-  for (const PlannedProblem& problem : plan_->problems)
-    journal.ignore_failures_of(timed_calls_name(problem.sizes));
+  journal.ignore_failures_of(timed_calls_name({}));
   if (plan_->workload->family.is_threshold) {
     run_->decision = std::make_unique<Crossover>(run_->context);
   } else {
@@ -157,7 +156,7 @@ void Task::stop(const std::string& why) {
   if (evaluations() == 0) return end(Ending::kSkipped, why + " before anything was measured");
   run_->dispatcher.cancel_all();
   if (!run_->decision) run_->decision = std::make_unique<Finals>(run_->context);
-  finish(false);
+  finish(run_->decision->lacks_only_extras());
 }
 
 void Task::finish(bool complete) {

@@ -115,7 +115,7 @@ std::string Evaluator::run(const Job& job, const VerifyRequest& request) {
     if (!outcome.detail.empty()) outcome.status = Status::kWrongInLibrary;
   } else {
     outcome.launch_ms =
-        library_->time_calls(device_, *job.workload, outcome.values, request.timed_at, supervisor_);
+        library_->time_calls(device_, *job.workload, outcome.values, request, supervisor_);
   }
   outcome.time_ms = verifying.seconds() * 1e3;
   outcome.samples = 1;

@@ -64,7 +64,7 @@ class RowLibrary {
 
   // The time of a whole call as an application makes it: with the row, then the library's own.
   virtual std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
-                                         const Configuration& row, const NamedValues& sizes,
+                                         const Configuration& row, const VerifyRequest& request,
                                          Supervisor& supervisor) = 0;
 };
 

@@ -93,10 +93,8 @@ void Finals::plan_library_calls() {
     require(board_->leader->winner.values, {routine});
   if (!plan.times_library || plan.provider.library().empty()) return;
   std::size_t failures = 0;
-  for (std::size_t i = 0; i < plan.row_count; ++i) {
-    const NamedValues& sizes = plan.problems[i].sizes;
-    if (board_->rows[i].empty()) continue;
-    const Verification* made = require(board_->rows[i], {timed_calls_name(sizes), sizes});
+  for (auto& [row, request] : library_timings(context_, *board_)) {
+    const Verification* made = require(row, std::move(request));
     failures += made != nullptr && !made->failure.empty() ? 1 : 0;
   }
   if (failures >= kMostLibraryFailures) library_calls_.clear();
@@ -132,6 +130,12 @@ bool Finals::is_done() const {
   if (context_.dispatcher.running_orders() > 0 || !board_->has_raced || needs_another_round())
     return false;
   return library_is_too_slow() || (pending_.checks.empty() && library_calls_.empty());
+}
+
+bool Finals::lacks_only_extras() const {
+  const auto is_extra = [](const auto& call) { return !call.second.nearby.empty(); };
+  return board_->has_raced && !needs_another_round() && pending_.checks.empty() &&
+         !library_calls_.empty() && std::ranges::all_of(library_calls_, is_extra);
 }
 
 bool Finals::is_verifying() const {

@@ -14,6 +14,7 @@ class Finals : public Decision {
 
   void update() override;
   bool is_done() const override;
+  bool lacks_only_extras() const override;
   bool is_verifying() const override;
   const Configuration* likely_winner() const override;
   ByJobKind work_left() const override;
