@@ -95,6 +95,8 @@ bool fits(const Declared& declared, const PlannedArgument& argument, const Workl
     return declared.types.empty() || std::ranges::any_of(declared.types, is_right);
   };
   if (const auto value = value_bytes(argument, workload.precision)) {
+    const bool is_null = !value->type && value->bytes == std::string(sizeof(cl_mem), '\0');
+    if (declared.kind == Kind::kBuffer) return is_null;
     return declared.kind == Kind::kValue && may_be([&](ElementType type) {
              return type.bytes() == value->bytes.size() &&
                     have_same_components(type, value->type.value_or(type));

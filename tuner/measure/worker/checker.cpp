@@ -121,7 +121,8 @@ Tolerance Checker::tolerance_of(const BufferSpec& spec, std::span<const char> ex
   const std::string source = spec.expected ? "what is expected" : reference_name_;
   const std::string at = sizes_.empty() ? "" : " at " + to_text(sizes_);
   const std::string advice = spec.expected ? "" : advice_on_inputs(workload_.family);
-  if (found.not_a_number > 0) {
+  // A recorded output may hold NaN where the program never wrote.
+  if (found.not_a_number > 0 && (!spec.expected || found.not_a_number == found.count)) {
     throw Error("{} is not finite in {}{}: {} of {} values are NaN, the first in element {}{}",
                 source, spec.name, at, found.not_a_number, found.count, found.first_not_a_number,
                 advice);
@@ -263,7 +264,7 @@ std::optional<Rejection> Checker::compare(const Configuration& candidate,
                                    output.size / type.bytes(), reference_name_,
                                    expected.outputs[i].size / type.bytes())};
     }
-    // Equal bytes are much quicker to see, and what is expected holds no NaN.
+    // Equal bytes are much quicker to see.
     if (actual.compare(output.offset, output.size, expected.bytes, output.offset, output.size) == 0)
       continue;
     const auto wrong =
