@@ -6,13 +6,14 @@
 
 #include "base/error.hpp"
 #include "base/os/system.hpp"
+#include "base/stopwatch.hpp"
 #include "runtime/tuned.hpp"
 #include "space/family_space.hpp"
 #include "tuner/in_process/worker_threads.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/measure/worker/device/opencl.hpp"
 #include "tuner/pool/device_claim.hpp"
-#include "tuner/tuning/schedule/scheduler.hpp"
+#include "tuner/tuning/task.hpp"
 
 namespace hone {
 namespace {
@@ -106,17 +107,18 @@ void keep_findings(const Subject& subject, const TuneOptions& options, const Tas
   findings.write_to(options.out);
 }
 
-void run_task(std::list<Task>& tasks, Pool& pool, double seconds,
-              const std::function<bool()>& goes_on) {
+void run_task(Task& task, Pool& pool, double seconds, const std::function<bool()>& goes_on) {
   // However short the time, the row that would run is checked, and after a wrong one a few more.
   constexpr std::size_t kMostInOvertime = 4;
+  // What follows the search: its last candidate, a short race and the winner's checks.
   constexpr double kRaceShare = 0.25;
-  Task& task = tasks.front();
+  constexpr double kShareForSearch = 0.95;
+  constexpr double kCandidatesForFinals = 2.5;
   task.shorten_races(kRaceShare);
   while (!task.is_done()) {
     if (!goes_on()) return task.stop("it was cancelled");
-    keep_budget(tasks, TimeLeft(tasks, pool.worker_count(), pool.seconds()), seconds,
-                pool.seconds());
+    const double each_s = task.cost_s() / std::max(1.0, task.effort().counts[kScreening]);
+    if (pool.seconds() + kCandidatesForFinals * each_s > kShareForSearch * seconds) task.hurry();
     if (pool.seconds() > seconds && (task.best_ms() > 0 || task.evaluations() >= kMostInOvertime))
       task.stop("the time ran out");
     task.update();
@@ -136,13 +138,13 @@ Tuning tune_subject(const Subject& subject, double seconds, const runtime::Progr
   // Only Hone's own families are spared some of the checks.
   if (family.file.empty() && subject.kernel_set != kBuiltinSet) family.file = family.name;
 
-  std::list<Task> tasks;
+  std::optional<Task> task;
   bool is_wanted = true;
   double reported_s = -1;
   const auto state = [&] {
-    if (tasks.empty()) return Tuning{clock.seconds()};
-    const Task& task = tasks.front();
-    return Tuning{clock.seconds(), task.evaluations(), task.best_ms(), task.report().file.string()};
+    if (!task) return Tuning{clock.seconds()};
+    return Tuning{clock.seconds(), task->evaluations(), task->best_ms(),
+                  task->report().file.string()};
   };
   const auto goes_on = [&] {
     if (progress && is_wanted && clock.seconds() > reported_s + kSecondsBetweenReports) {
@@ -166,24 +168,24 @@ Tuning tune_subject(const Subject& subject, double seconds, const runtime::Progr
   options.starting_points = 8;
   options.can_kill_workers = false;
   TaskSetting setting{options, provider, 1, say_nothing};
-  Task& task = tasks.emplace_back(setting, family, subject.precision, device, 0);
-  setting.workers = thread_count(device, task.worker_bytes());
-  if (!task.is_done() && goes_on()) {
+  task.emplace(setting, family, subject.precision, device, 0);
+  setting.workers = thread_count(device, task->worker_bytes());
+  if (!task->is_done() && goes_on()) {
     Pool pool(*workers, {{device}}, {.workers = setting.workers, .contexts_are_scarce = true});
     device.timer = pool.check_timer(0);
     try {
-      run_task(tasks, pool, seconds, goes_on);
+      run_task(*task, pool, seconds, goes_on);
     } catch (...) {
       // Such as from `progress`. Wrong rows must be remembered all the same.
-      task.stop("it failed");
-      keep_findings(subject, options, task.report());
+      task->stop("it failed");
+      keep_findings(subject, options, task->report());
       throw;
     }
-    keep_findings(subject, options, task.report());
+    keep_findings(subject, options, task->report());
   }
   workers.reset();
-  if (is_wanted && !task.report().result)
-    throw Error("{} could not be tuned: {}", family.name, task.report().reason);
+  if (is_wanted && !task->report().result)
+    throw Error("{} could not be tuned: {}", family.name, task->report().reason);
   return state();
 }
 

@@ -9,6 +9,7 @@
 
 #include "base/os/system.hpp"
 #include "base/text.hpp"
+#include "tuner/tuning/schedule/time_left.hpp"
 #include "tuner/tuning/screening/forerunners.hpp"
 
 namespace hone {
@@ -105,6 +106,18 @@ double race_share_within(double budget_s, const std::list<Task>& tasks) {
   return std::clamp(budget_s / kAmpleSecondsEach / static_cast<double>(open), 0.2, 1.0);
 }
 
+// Ends each search when the rest of the budget is needed for what follows it.
+void keep_budget(std::list<Task>& tasks, const TimeLeft& left, double budget_s, double elapsed_s) {
+  const double spent = elapsed_s / budget_s;
+  for (Task& task : tasks) {
+    // Searches that are nearly over end first. Their finals show what the others' will cost.
+    const double safety = 2 - 0.8 * left.share_of_longest_search(task);
+    const double needed = safety * left.seconds_after_search(task) / budget_s;
+    const double search_share = task.awaited().empty() ? std::max(0.2, 0.92 - needed) : 0.9;
+    if (spent > search_share) task.hurry();
+  }
+}
+
 std::string minutes_and_seconds(double seconds) {
   const auto whole = std::llround(seconds);
   return fmt::format("{}:{:02}", whole / 60, whole % 60);
@@ -133,17 +146,6 @@ std::string progress_line(const std::list<Task>& tasks, const TimeLeft& left,
 }
 
 }  // namespace
-
-void keep_budget(std::list<Task>& tasks, const TimeLeft& left, double budget_s, double elapsed_s) {
-  const double spent = elapsed_s / budget_s;
-  for (Task& task : tasks) {
-    // Searches that are nearly over end first. Their finals show what the others' will cost.
-    const double safety = 2 - 0.8 * left.share_of_longest_search(task);
-    const double needed = safety * left.seconds_after_search(task) / budget_s;
-    const double search_share = task.awaited().empty() ? std::max(0.2, 0.92 - needed) : 0.9;
-    if (spent > search_share) task.hurry();
-  }
-}
 
 void run_tasks(std::list<Task>& tasks, Pool& pool, const TuneOptions& options, Console& console) {
   constexpr double kSecondsBetweenLooks = 0.1;
