@@ -41,14 +41,13 @@ class SubjectProvider : public KernelProvider {
 // largest sizes are lowered until a run is likely to be short, and its buffers quick to fill.
 NamedValues affordable_sizes(const Workload& workload, NamedValues sizes, const DeviceInfo& device,
                              double seconds) {
-  constexpr double kLongestRunSeconds = 0.25;
-  constexpr double kLeastRuns = 100;
+  // The slowest candidates take about 50 times as long as is likely.
+  const double longest_run_s = std::min(seconds / 1000, device.is_host ? 0.1 : 0.01);
   constexpr double kBytesPerSecond = 100e6;
   constexpr std::int64_t kLeastLowered = 256;
   const auto is_affordable = [&] {
     const std::int64_t bytes = worker_bytes(workload, sizes);
-    return likely_seconds(workload, sizes, device) <=
-               std::min(kLongestRunSeconds, seconds / kLeastRuns) &&
+    return likely_seconds(workload, sizes, device) <= longest_run_s &&
            static_cast<double>(bytes) <= kBytesPerSecond * seconds &&
            bytes <= device.global_bytes / 4;
   };

@@ -23,6 +23,8 @@ int main() {
   cl_mem c = buffer({7, 7});
 
   hone::runtime::Kernel gemm(queue, "gemm", hone::database::Precision::kSingle);
+  // Cancelled at once, which is enough to show that the tuner is linked.
+  gemm.tune({{"m", m}, {"n", n}, {"k", k}}, 60, [](const auto&) { return false; });
   gemm.run({{"m", m},
             {"n", n},
             {"k", k},
