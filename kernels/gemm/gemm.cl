@@ -13,6 +13,10 @@
 // most of a and b in the cache. Only matrix units are fast enough to need it.
 #define BAND (METHOD >= METHOD_MMA ? LEAST(16, 2048 / TILE_N) : 1)
 
+// NVIDIA's compiler puts a byte of its own first. Asynchronous copies run at half speed unless they
+// fill whole lines of 128 bytes, and wgmma's order of bytes repeats after 1024.
+#define LOCAL_ALIGNMENT (METHOD == METHOD_WGMMA ? 1024 : METHOD == METHOD_MMA ? 128 : 16)
+
 // The first row and column of tile number `index`.
 INLINE int2 start_of_tile(const uint index, const uint tiles_m, const uint tiles_n) {
   const uint first = index / (BAND * tiles_m) * BAND;
@@ -31,8 +35,7 @@ __kernel GROUP_SIZE(ITEMS, 1) void gemm(
 #if METHOD == METHOD_DIRECT
   __local uchar* memory = 0;
 #else
-  __local uint4 vectors[LOCAL_BYTES / 16]
-      __attribute__((aligned(METHOD == METHOD_WGMMA ? 1024 : 16)));
+  __local uint4 vectors[LOCAL_BYTES / 16] __attribute__((aligned(LOCAL_ALIGNMENT)));
   __local uchar* memory = (__local uchar*)vectors;
 #endif
 

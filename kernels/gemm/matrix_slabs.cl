@@ -13,7 +13,7 @@ typedef struct {
   bool runs_along_k;
   uint runs;
   uint run_bytes;
-  uint alignment;  // in bytes, of every run in global memory
+  uint alignment;  // in bytes, of the start and the end of every run in global memory
 } slab_shape;
 
 INLINE slab_shape shape_of(const bool runs_along_k, const uint tile, const uint alignment) {
@@ -87,13 +87,14 @@ INLINE const __global uchar* source_of(const reader* from, const int2 piece) {
   return from->next + piece.y * from->ld_bytes + piece.x;
 }
 
-// How much of the item's piece at `step` from its first lies in the matrix. The rest is zeros.
-INLINE int bytes_inside(const reader* from, const slab_shape shape, const int2 step,
-                        const uint item) {
+// Whether the byte at `step` from the item's first piece lies in the matrix. The rest is zeros.
+// Runs end at a multiple of their alignment, so no edge cuts an asynchronous copy.
+INLINE bool is_inside(const reader* from, const slab_shape shape, const int2 step,
+                      const uint item) {
   const int2 end =
       shape.runs_along_k ? (int2)(from->left, from->extent) : (int2)(from->extent, from->left);
   const int2 room = (int2)(min(end.x, 1024) * ELEMENT_BYTES, end.y) - piece_at(shape, item);
-  return step.y < room.y ? clamp(room.x - step.x, 0, (int)piece_bytes(shape)) : 0;
+  return step.x < room.x && step.y < room.y;
 }
 
 INLINE void go_to_next_slab(reader* from, const slab_shape shape) {
@@ -106,9 +107,8 @@ INLINE void hold_next_slab(reader* from, const slab_shape shape, const uint item
   FOR_PIECES(i) {
     const int2 step = piece_at(shape, i * ITEMS);
     const __global ushort* halves = (const __global ushort*)source_of(from, step);
-    const int bytes = bytes_inside(from, shape, step, item);
-    from->held[i].x = bytes > 0 ? halves[0] : 0;
-    from->held[i].y = bytes > 2 ? halves[1] : 0;
+    from->held[i].x = is_inside(from, shape, step, item) ? halves[0] : 0;
+    from->held[i].y = is_inside(from, shape, step + (int2)(2, 0), item) ? halves[1] : 0;
   }
 }
 
@@ -136,7 +136,7 @@ INLINE void copy_slab(reader* from, const slab_shape shape, __local uchar* memor
 #if SM >= 80
     if (!uses_registers(shape)) {
       copy_async(memory, place, source_of(from, step), piece_bytes(shape),
-                 bytes_inside(from, shape, step, item));
+                 is_inside(from, shape, step, item));
     }
 #endif
   }

@@ -32,7 +32,8 @@ INLINE uint place_of_lane(const slab_shape shape, const uint line, const uint l,
 }
 
 // Reads the fragment that lies `line` and `l` beyond the lane's `own` place in the slab.
-INLINE void read_fragment(fragment to, const slab_shape shape, const bool conjugated,
+// NVIDIA's compiler passes a member of a struct only to a pointer, not to an array.
+INLINE void read_fragment(word (*to)[WORDS], const slab_shape shape, const bool conjugated,
                           __local uchar* memory, const uint slab, const uint own, const uint line,
                           const uint l) {
 #if PRECISION == 16

@@ -7,12 +7,13 @@
 #define ADDRESS(memory, place) ((uint)(size_t)(memory) + (place))
 
 #if SM >= 80
-// Starts to copy a piece of `size` bytes. Only the first `bytes` are read, and the rest are zeros.
+// Starts to copy a piece of `size` bytes. If it is not to be read, zeros are written.
 INLINE void copy_async(__local uchar* memory, const uint place, const __global uchar* from,
-                       const int size, const int bytes) {
-#define COPY(caches, size)                                                   \
-  __asm__ volatile("cp.async." caches ".shared.global [%0], [%1], " #size ", %2;" \
-                   ::"r"(ADDRESS(memory, place)), "l"((ulong)from), "r"(bytes))
+                       const int size, const bool is_read) {
+#define COPY(caches, size)                                                         \
+  __asm__ volatile("{ .reg .pred skip; setp.eq.s32 skip, %2, 0; "                  \
+                   "cp.async." caches ".shared.global [%0], [%1], " #size ", skip; }" \
+                   ::"r"(ADDRESS(memory, place)), "l"((ulong)from), "r"((int)is_read))
   if (size == 16) COPY("cg", 16);
   if (size == 8) COPY("ca", 8);
   if (size == 4) COPY("ca", 4);
@@ -28,7 +29,7 @@ INLINE void copy_async(__local uchar* memory, const uint place, const __global u
 
 #if METHOD == METHOD_MMA && PRECISION == 16
 // Each lane of a warp names one row of four matrices of 8 by 8 halves, and gets two halves of each.
-INLINE void load_matrices(uint to[4], __local uchar* memory, const uint place,
+INLINE void load_matrices(uint* to, __local uchar* memory, const uint place,
                           const bool transposed) {
 #define LOAD(how)                                                                           \
   __asm__ volatile("ldmatrix.sync.aligned.m8n8.x4" how ".shared.b16 {%0,%1,%2,%3}, [%4];" \

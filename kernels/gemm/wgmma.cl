@@ -26,6 +26,7 @@ INLINE void sum_tile(tile_sums sums, const tile_job* job, __local uchar* memory,
     wait_for_copies(SLABS - 3);
     show_to_wgmma();
     barrier(CLK_LOCAL_MEM_FENCE);
+    fetch(&slabs, memory, item);
 
     begin_wgmmas();
     UNROLL for (int l = 0; l < DEPTH; l += 16) {
@@ -37,7 +38,6 @@ INLINE void sum_tile(tile_sums sums, const tile_job* job, __local uchar* memory,
       }
     }
     end_wgmmas();
-    fetch(&slabs, memory, item);
     wait_for_wgmmas(1);
     slab = slab_after(slab);
   }

@@ -10,10 +10,10 @@
 #define UNROLL NO_UNROLL
 
 void copy_async(__local uchar* memory, const uint place, const __global uchar* from, const int size,
-                const int bytes) {
+                const bool is_read) {
   // A device would stop at a piece that is not aligned.
-  const bool is_allowed = place % size == 0 && (bytes == 0 || (size_t)from % size == 0);
-  NO_UNROLL for (int i = 0; i < size; ++i) memory[place + i] = !is_allowed ? 0xFF : i < bytes ? from[i] : 0;
+  const bool is_allowed = place % size == 0 && (!is_read || (size_t)from % size == 0);
+  NO_UNROLL for (int i = 0; i < size; ++i) memory[place + i] = !is_allowed ? 0xFF : is_read ? from[i] : 0;
 }
 
 #define end_batch_of_copies()

@@ -208,10 +208,16 @@ class Gemm : public testing::TestWithParam<Variant> {
       const std::int64_t size = row.at(parameter);
       return between(0, 2) == 0 ? between(1, 2) * size : between(1, 2 * size + 3);
     };
-    const std::int64_t m = around("TILE_M");
-    const std::int64_t n = around("TILE_N");
+    std::int64_t m = around("TILE_M");
+    std::int64_t n = around("TILE_N");
     const std::int64_t deep = (GetParam().is_cpu ? 4096 : 1024) + between(0, 99);
-    const std::int64_t k = is_deep ? deep : around("DEPTH") * between(1, 3);
+    std::int64_t k = is_deep ? deep : around("DEPTH") * between(1, 3);
+    // A column's length counts for the alignment too, and another alignment is another program.
+    const auto align = [](std::int64_t& rows, const Operand& of) {
+      if (uses_units()) rows = (rows + of.unit - 1) / of.unit * of.unit;
+    };
+    align(a.transposition == 0 ? m : k, a);
+    align(b.transposition == 0 ? k : n, b);
     const std::int64_t batch =
         between(0, 1) == 0 || (is_simulated() && uses_units()) ? 1 : between(2, 3);
     const auto operand = [&](const Operand& of, std::int64_t rows, std::int64_t columns) {
