@@ -33,6 +33,13 @@ RowTest DefaultFinder::test_for(const RowKey& group, Request request) const {
   return {table, group, leaving_open(table, std::move(request))};
 }
 
+RowTest DefaultFinder::test_for_generation(const Device& of_vendor, std::int64_t generation,
+                                           const Request& request) const {
+  const Device other{of_vendor.vendor, of_vendor.type, std::to_string(generation), ""};
+  return test_for({other, Level::kArchitecture},
+                  database::detail::for_small_device(other, request));
+}
+
 Votes DefaultFinder::votes(const TunedDevices& devices, const std::string& near) {
   Votes all;
   for (const TunedDevice* device : distinct(devices)) {
@@ -59,7 +66,9 @@ std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedD
                                                                     const RowKey& group) {
   std::map<NamedValues, Votes> problems;
   std::set<Configuration> failed;
+  std::int64_t newest = 0;
   for (const TunedDevice* device : distinct(devices)) {
+    newest = std::max(newest, database::detail::generation_of(device->identity.architecture));
     const auto [ids, is_new] = ids_by_problem_.try_emplace(device);
     if (is_new) {
       for (const auto& [sizes, timings] : device->problem_timings(table_.columns))
@@ -70,7 +79,10 @@ std::map<NamedValues, Configuration> DefaultFinder::best_by_problem(const TunedD
   }
   std::map<NamedValues, Configuration> rows;
   for (const auto& problem : problems) {
-    RowTest test = test_for(group, {problem.first});
+    // A vendor's are for its next generation. Devices that they do not suit get the global ones.
+    RowTest test = group.level == Level::kVendor && newest > 0
+                       ? test_for_generation(group.device, newest + 1, {problem.first})
+                       : test_for(group, {problem.first});
     const auto is_excluded = excluded_by(test);
     const auto choice = chooser_.choose(problem.second, [&](const Configuration& values) {
       return failed.contains(values) || is_excluded(values);
@@ -139,9 +151,7 @@ std::vector<Configuration> DefaultFinder::for_neighbours(const TunedDevices& dev
   std::vector<Configuration> rows;
   for (const std::int64_t generation : generations) {
     if (generation == own) continue;
-    const Device other{architecture.vendor, architecture.type, std::to_string(generation), ""};
-    RowTest test =
-        test_for({other, Level::kArchitecture}, database::detail::for_small_device(other, {}));
+    RowTest test = test_for_generation(architecture, generation, {});
     if (std::ranges::any_of(rows, [&](const auto& row) { return test.suits(row); })) continue;
     if (const auto values = best(devices, test, architecture.architecture)) rows.push_back(*values);
   }

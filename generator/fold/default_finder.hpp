@@ -37,6 +37,9 @@ class DefaultFinder {
                        const Configuration& after);
 
  private:
+  // The same for the small devices of a generation that has no rows.
+  RowTest test_for_generation(const Device& of_vendor, std::int64_t generation,
+                              const Request& request) const;
   Votes votes(const TunedDevices& devices, const std::string& near = "");
   DefaultChooser::Excluded excluded_by(RowTest& test) const;
   std::vector<Request> tight_requests(const TunedDevices& devices, const RowKey& group);

@@ -123,7 +123,10 @@ class Choices {
       : table_(table), request_(request), most_(most), above_(table, device) {
     add_all_of(above_.own.row, Level::kDevice);
     add_all_of(above_.architecture.row, Level::kArchitecture);
-    if (above_.architecture.row == nullptr) add_all_of(above_.neighbour.row, Level::kVendor);
+    if (above_.architecture.row == nullptr && above_.neighbour.row != nullptr) {
+      add_nearest_problems();
+      add_all_of(above_.neighbour.row, Level::kVendor);
+    }
     add_all_of(above_.vendor.row, Level::kVendor);
     add_all_of(above_.type.row, Level::kGlobal);
     add_all_of(above_.global.row, Level::kGlobal);
@@ -134,41 +137,67 @@ class Choices {
   std::vector<Choice> found;
 
  private:
+  static constexpr std::size_t kLeadingProblems = 3;
+
+  // Another architecture's rows may be too large.
+  RowTest test_for(Level level, bool is_neighbour) const {
+    return {table_,
+            {above_.filed},
+            is_neighbour ? for_small_device(above_.filed, request_) : request_,
+            level == Level::kDevice};
+  }
+
+  // False if the values do not suit.
+  bool add(const Row& row, Level level, RowTest& test, const Values& values,
+           const Sizes& tuned_for = {}) {
+    const auto is_same = [&](const Choice& other) { return other.values == values; };
+    if (found.size() == most_ || std::any_of(found.begin(), found.end(), is_same)) return true;
+    if (!test.suits(values) || above_.is_wrong(table_, values, request_.sizes)) return false;
+    found.push_back(choice_of(values, level, tuned_for, row.slight));
+    return true;
+  }
+
+  // The most similar first. With `passes_over`, one that does not suit makes room for another.
+  void add_problems(const Row& row, Level level, RowTest& test, bool passes_over) {
+    std::vector<std::pair<double, const std::pair<const Sizes, Values>*>> left;
+    left.reserve(row.problems.size());
+    for (const auto& problem : row.problems)
+      left.emplace_back(distance(problem.first, test.sizes()), &problem);
+    const std::size_t before = found.size();
+    for (std::size_t tried = 0; !left.empty() && found.size() < most_; ++tried) {
+      if ((passes_over ? found.size() - before : tried) >= kLeadingProblems) return;
+      const auto next = std::min_element(
+          left.begin(), left.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
+      add(row, level, test, next->second->second, next->second->first);
+      left.erase(next);
+    }
+  }
+
+  // A neighbour's rows by problem may need what the device lacks. Those of a wider group then serve
+  // these sizes better than a row for all sizes does.
+  void add_nearest_problems() {
+    const std::size_t before = found.size();
+    for (const Row* row :
+         {above_.neighbour.row, above_.vendor.row, above_.type.row, above_.global.row}) {
+      if (row == nullptr) continue;
+      if (request_.sizes.empty() || row->problems.empty() || found.size() > before) return;
+      const Level level = std::max(row->key.level, Level::kVendor);
+      RowTest test = test_for(level, row == above_.neighbour.row);
+      add_problems(*row, level, test, false);
+    }
+  }
+
   // With sizes, its rows for the most similar problems lead its overall row and its shortlist.
   void add_all_of(const Row* row, Level level, bool is_last_resort = false) {
-    constexpr std::size_t kLeadingProblems = 3;
     if (row == nullptr || found.size() >= most_) return;
-    // Another architecture's rows may be too large. Its shortlist is chosen for its neighbours.
+    // An architecture's shortlist is chosen for its neighbours.
     const bool is_neighbour = row == above_.neighbour.row && !is_last_resort;
-    RowTest test(table_, {above_.filed},
-                 is_neighbour ? for_small_device(above_.filed, request_) : request_,
-                 level == Level::kDevice);
-    const std::size_t before = found.size();
-    const auto add = [&](const Values& values, const Sizes& tuned_for = {}) {
-      const auto is_same = [&](const Choice& other) { return other.values == values; };
-      if (found.size() == most_ || std::any_of(found.begin(), found.end(), is_same)) return true;
-      if (!test.suits(values) || above_.is_wrong(table_, values, request_.sizes)) return false;
-      found.push_back(choice_of(values, level, tuned_for, row->slight));
-      return true;
-    };
-    const auto add_problems = [&] {
-      std::vector<std::pair<double, const std::pair<const Sizes, Values>*>> left;
-      left.reserve(row->problems.size());
-      for (const auto& problem : row->problems)
-        left.emplace_back(distance(problem.first, test.sizes()), &problem);
-      for (std::size_t tried = 0; !left.empty() && found.size() < most_; ++tried) {
-        if ((is_neighbour ? tried : found.size() - before) >= kLeadingProblems) return;
-        const auto next =
-            std::min_element(left.begin(), left.end(),
-                             [](const auto& a, const auto& b) { return a.first < b.first; });
-        add(next->second->second, next->second->first);
-        left.erase(next);
-      }
-    };
-    if (!request_.sizes.empty()) add_problems();
-    const bool is_served = (is_neighbour && !row->shortlist.empty()) || add(row->values);
-    if (!is_served && request_.sizes.empty()) add_problems();
-    for (const Values& values : row->shortlist) add(values);
+    RowTest test = test_for(level, is_neighbour);
+    if (!request_.sizes.empty() && !is_neighbour) add_problems(*row, level, test, true);
+    const bool is_served =
+        (is_neighbour && !row->shortlist.empty()) || add(*row, level, test, row->values);
+    if (!is_served && request_.sizes.empty()) add_problems(*row, level, test, !is_neighbour);
+    for (const Values& values : row->shortlist) add(*row, level, test, values);
   }
 
   Choice choice_of(const Values& values, Level level, const Sizes& tuned_for, bool slight) const {

@@ -78,6 +78,18 @@ TEST(GemmDescription, TheDatabaseServesEachKindOfDeviceItsOwnMethod) {
   }
 }
 
+TEST(GemmDescription, OtherGenerationsGetTheRowsForTheirSizesThatTheyCanRun) {
+  database::Request request;
+  request.sizes = {{"m", 4096}, {"n", 4096}, {"k", 4096}};
+  for (const std::string architecture : {"SM6.1", "SM7.5", "SM8.9", "SM9.0", "SM12.0"}) {
+    SCOPED_TRACE(architecture);
+    const database::Choice row =
+        database::lookup("gemm", Precision::kHalf, nvidia(architecture), request).value();
+    EXPECT_EQ(row.parameters.at("METHOD") == 3, architecture == "SM9.0");
+    EXPECT_THAT(row.tuned_for, testing::IsSupersetOf(request.sizes));
+  }
+}
+
 TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
   const Family& gemm = gemm_family();
   const KernelSet& set = gemm.kernel_sets.at(kBuiltinSet);
