@@ -31,13 +31,16 @@ ByJobKind prices_of(const Effort& family, const Effort& run) {
   // A race or a verification takes at least as long as some candidates do.
   constexpr double kCandidatesOfRun = 3;
   constexpr double kCandidatesOfFamily = 2;
-  const double usual_s = run.seconds[kScreening] / run.counts[kScreening];
+  // The first jobs are mostly setting up, which says little of what the later ones will cost.
+  const auto candidate_s = [&](const Effort& seen) {
+    return seen.candidates_s / seen.counts[kScreening] *
+           std::clamp(run.seconds[kScreening] / run.candidates_s, 1.0, 2.0);
+  };
+  const double usual_s =
+      run.candidates_s > 0 ? candidate_s(run) : run.seconds[kScreening] / run.counts[kScreening];
   ByJobKind prices = {usual_s};
-  // A family's first jobs are mostly setting up, so that time is shared out over all.
-  if (family.counts[kScreening] > 0 && family.candidates_s > 0) {
-    prices[kScreening] = family.candidates_s / family.counts[kScreening] *
-                         std::clamp(run.seconds[kScreening] / run.candidates_s, 1.0, 2.0);
-  }
+  if (family.counts[kScreening] > 0 && family.candidates_s > 0)
+    prices[kScreening] = candidate_s(family);
   for (const JobKind kind : {kRacing, kVerifying}) {
     const double others_s = mean_s(run, kind, kCandidatesOfRun * usual_s);
     prices[kind] =
