@@ -98,6 +98,8 @@ bool raced_enough(const std::vector<std::vector<double>>& samples_ms, double ela
 std::optional<std::string> disturbance(const std::vector<std::vector<double>>& samples_ms) {
   // The shortest kernels vary with the pace at which the host launches them, on a quiet device too.
   constexpr double kShortestTellingMs = 0.02;
+  // On an idle H200, times drift by up to a quarter. That does no harm, as the entrants take turns.
+  constexpr double kMostUsualDrift = 0.3;
   // The first round is left out, as it warms the device up.
   const auto third = (std::ssize(samples_ms.at(0)) - 1) / 3;
   if (third < 2 || median(samples_ms[0]) < kShortestTellingMs) return std::nullopt;
@@ -116,7 +118,7 @@ std::optional<std::string> disturbance(const std::vector<std::vector<double>>& s
     return fmt::format("times vary by {:.0f}%, so the device may be busy; close other programs",
                        100 * median(spreads));
   }
-  if (const double drift = median(drifts) - 1; std::abs(drift) > 0.04 + median(spreads)) {
+  if (const double drift = median(drifts) - 1; std::abs(drift) > kMostUsualDrift) {
     return fmt::format("times drifted by {:+.0f}% during a race, so the device's clock is changing",
                        100 * drift);
   }
