@@ -68,7 +68,7 @@ class Exporter {
       // The stages of one run may come under one name, from different folders.
       std::string name = folder + run->file_name();
       if (texts_.contains(name) && texts_[name] != text)
-        name.insert(name.rfind('.'), "_" + fingerprint(text).substr(8));
+        name.insert(name.rfind('.'), fmt::format("_{}", fingerprint(text).substr(8)));
       texts_[name] = text;
     }
   }
