@@ -135,8 +135,8 @@ class Kernel::State {
     if (tuned_folder_.empty()) {
       tuned_folder_ = os::temporary_folder() / fmt::format("hone-{:x}", std::random_device()());
     }
-    Subject subject{queue_.device,       family_, kernel_set_,  call_.precision, read_,
-                    call_.named_sizes(), tables_, tuned_folder_};
+    Subject subject{queue_.device,       family_,          kernel_set_, call_.precision, read_,
+                    call_.named_sizes(), rows_.borrowed(), tables_,     tuned_folder_};
     planner_.check_sizes({call_.precision, subject.sizes, rows_.borrowed(), device_});
     std::optional<Table> current;
     if (const Table* table = rows_.table_for(subject.sizes))

@@ -78,11 +78,13 @@ const Table* Rows::table_for(const NamedValues& sizes) const {
   if (!tuned_ || tuned_->rows.empty()) return table_;
   if (table_ == nullptr || tuned_->has_wrong || tuned_->has_problem_like(sizes))
     return &tuned_->table;
-  // Another device's row for a like shape is a better guess than this one's for an unlike shape.
+  // Even another device's row for a like shape is a better guess than one for an unlike shape.
   database::Request request = limits_;
   request.sizes = sizes;
   const auto untuned = lookup(*table_, device_, request);
-  return untuned && !untuned->tuned_for.empty() ? table_ : &tuned_->table;
+  const bool is_informed =
+      untuned && (untuned->level == Level::kDevice || !untuned->tuned_for.empty());
+  return is_informed ? table_ : &tuned_->table;
 }
 
 std::optional<Candidate> Rows::candidate(const NamedValues& sizes, std::size_t rank) const {

@@ -20,6 +20,7 @@ struct Subject {
   Precision precision = Precision::kSingle;
   SourceReader read;
   NamedValues sizes;
+  NamedValues borrowed;
   database::Tables tables;  // the first of a name counts
   // For this family, source, device and driver alone. Each folder in it is a results folder, in
   // which one call works at a time.

@@ -24,17 +24,18 @@ class SubjectProvider : public KernelProvider {
  public:
   explicit SubjectProvider(const Subject& subject)
       : KernelProvider(subject.kernel_set, KnownRows::of_tables(subject.tables)),
-        read_(subject.read) {}
+        subject_(subject) {}
 
   Workload workload(const Family& family, Precision precision,
                     const DeviceInfo& device) const override {
-    Workload made = assemble_workload(family, set(), precision, {read_}, read_);
+    Workload made = assemble_workload(family, set(), precision, {subject_.read}, subject_.read);
     made.device = device.facts();
+    made.borrowed = subject_.borrowed;
     return made;
   }
 
  private:
-  SourceReader read_;
+  const Subject& subject_;
 };
 
 // A launch cannot be interrupted, and a long one freezes a display or has the GPU reset. So the
@@ -132,6 +133,8 @@ Tuning tune_subject(const Subject& subject, double seconds, const runtime::Progr
   std::unique_ptr<Workers> workers = make_worker_threads(subject.device);
   const Stopwatch clock;
   Family family = subject.family;
+  if (family.is_threshold)
+    throw Error("{} is a threshold between sizes, which only hone tune can find", family.name);
   if (family.file.empty() && has_data_files(family))
     throw Error("{} has data files, so tune needs the path of its description", family.name);
   // Only Hone's own families are spared some of the checks.
