@@ -21,14 +21,18 @@ std::string byte_list(std::string_view text) {
 }
 
 void add_own_sources(const Family& family, std::map<std::string, std::string>& files) {
-  for (const auto& [set_name, set] : family.kernel_sets) {
-    if (set.is_foreign) continue;
-    for (const auto* names : {&set.files.prelude, &set.files.sources}) {
-      for (const std::string& name : *names) {
+  const auto add = [&](const SourceFiles& listed) {
+    for (const auto* names : {&listed.prelude, &listed.sources}) {
+      for (const std::string& name : *names)
         files[family.name + '/' + name] = read_family_sources(family, {name});
-      }
     }
+  };
+  for (const auto& [set_name, set] : family.kernel_sets) {
+    if (!set.is_foreign) add(set.files);
   }
+  // For Kernel::tune.
+  add(family.reference.files);
+  add(family.setup.files);
 }
 
 }  // namespace
