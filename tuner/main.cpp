@@ -228,11 +228,29 @@ CLI::App& add_wrapper(CLI::App& app, const char* name, const char* help, Argumen
 
 void add_record_and_run(CLI::App& app, Arguments& arguments) {
   ApplicationOptions& options = arguments.application;
-  CLI::App& record = add_wrapper(app, "record", "Run a program, and note its calls of CLBlast",
-                                 arguments, record_application);
-  add_path(record, "--out", "FILE", "The problems file to add to (default: calls.csv)",
+  CLI::App& record =
+      add_wrapper(app, "record", "Run a program, and show or capture its kernels and products",
+                  arguments, record_application);
+  add_path(record, "--out", "PATH",
+           "The problems file to add to (default: calls.csv), or the new folder for --kernel",
            options.out);
-  record.add_flag("--fresh", options.fresh, "Start the problems file anew");
+  CLI::Option* fresh = record.add_flag("--fresh", options.fresh, "Start the problems file anew");
+  const auto take_kernels = [&options](const std::vector<std::string>& names) {
+    for (const std::string& name : names) {
+      if (!is_identifier(name) || name.size() > 255)
+        throw UsageError("--kernel: '{}' is not a kernel's name", printable(name));
+      if (std::ranges::count(options.kernels, name) == 0) options.kernels.push_back(name);
+    }
+  };
+  record
+      .add_option_function<std::vector<std::string>>(
+          "--kernel", take_kernels,
+          "Capture this kernel as a family, with up to 1 GiB of its real data; may be repeated")
+      ->type_name("NAME")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->needs("--out")
+      ->excludes(fresh);
   CLI::App& run =
       add_wrapper(app, "run", "Run a program, and serve its products where that is faster",
                   arguments, run_application);

@@ -48,31 +48,21 @@ bool has_guard(const std::string& code) {
 // covers all that is compiled. Conditionals are left to the compiler.
 class Includer {
  public:
-  explicit Includer(const Family& family) : folders_{family.file.parent_path()} {
-    for (const auto& [name, set] : family.kernel_sets) {
-      const std::vector<std::string> words = split(set.build_options, ' ');
-      for (std::size_t i = 0; i < words.size(); ++i) {
-        if (!words[i].starts_with("-I")) continue;
-        const bool is_apart = words[i] == "-I" && i + 1 < words.size();
-        folders_.push_back(folders_[0] / (is_apart ? words[i + 1] : words[i].substr(2)));
-      }
-    }
-  }
+  explicit Includer(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
 
-  std::string expand(const std::string& name) {
-    add(folders_[0] / name);
+  std::string expand(const fs::path& file, const std::string& source) {
+    add(file, source);
     return std::move(text_);
   }
 
  private:
-  void add(const fs::path& file) {
+  void add(const fs::path& file, const std::string& source) {
     if (++count_ > kMaxIncludes || open_.size() == kMaxIncludeDepth ||
         text_.size() > kMaxSourceBytes) {
       throw Error("{}: over the limit of {} includes, {} levels of them or {} MiB in all",
                   file.string(), kMaxIncludes, kMaxIncludeDepth, kMaxSourceBytes / kMebibyte);
     }
     open_.push_back(fs::weakly_canonical(file));
-    const std::string source = read_text(file, kMaxSourceBytes);
     const std::string code = bare_code(source);
     const bool is_guarded = has_guard(code);
     const std::size_t outer_depth = guarded_.size();
@@ -95,7 +85,7 @@ class Includer {
         const fs::path path = fs::weakly_canonical(*included);
         const auto has_it = [&](const std::set<fs::path>& files) { return files.contains(path); };
         if (std::ranges::count(open_, path) == 0 && std::ranges::none_of(guarded_, has_it))
-          add(*included);
+          add(*included, read_text(*included, kMaxSourceBytes));
         text_ += '\n';
         has_grown = true;
       } else if (open_.size() > 1 && !is_once && directive.starts_with("pragma") &&
@@ -156,10 +146,21 @@ std::string family_source(const Family& family, const std::string& name) {
   constexpr std::string_view kBuiltin = "builtin:";
   if (name.starts_with(kBuiltin)) return embedded_source(name.substr(kBuiltin.size()));
   if (family.file.empty()) return embedded_source(fs::path(family.name) / name);
-  return Includer(family).expand(name);
+  std::vector<fs::path> folders = {family.file.parent_path()};
+  for (const auto& set : family.kernel_sets) {
+    for (const std::string& option : split_options(set.second.build_options)) {
+      if (const auto folder = option_value(option, "-I")) folders.push_back(folders[0] / *folder);
+    }
+  }
+  const fs::path file = folders[0] / name;
+  return Includer(folders).expand(file, read_text(file, kMaxSourceBytes));
 }
 
 }  // namespace
+
+std::string with_includes(const std::string& source, const std::vector<fs::path>& folders) {
+  return without_line_marks(Includer(folders).expand(folders[0] / "<program>", source));
+}
 
 std::string read_family_sources(const Family& family, const std::vector<std::string>& names) {
   std::string text;

@@ -15,6 +15,10 @@ inline constexpr std::size_t kMaxSourceBytes = 4 * kMebibyte;
 // they include, and with #line marks so that the compiler's messages cite them.
 std::string read_family_sources(const Family& family, const std::vector<std::string>& names);
 
+// A text that is in no file, with what it includes from these folders.
+std::string with_includes(const std::string& source,
+                          const std::vector<std::filesystem::path>& folders);
+
 // What counts in a hash.
 std::string without_line_marks(std::string_view source);
 

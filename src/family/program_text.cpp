@@ -147,6 +147,27 @@ std::string bare_code(std::string_view source) {
   return code;
 }
 
+std::vector<std::string> split_options(std::string_view options) {
+  std::vector<std::string> found;
+  while (!(options = trim(options)).empty()) {
+    std::size_t end = 0;
+    while (end < options.size() && !trim(options.substr(end, 1)).empty())
+      end += options[end] == '"' ? literal_length(options.substr(end)) : 1 + (options[end] == '\\');
+    const bool continues = !found.empty() && (found.back() == "-D" || found.back() == "-I");
+    (continues ? found.back() += ' ' : found.emplace_back()) += options.substr(0, end);
+    options.remove_prefix(std::min(end, options.size()));
+  }
+  return found;
+}
+
+std::optional<std::string> option_value(std::string_view option, std::string_view flag) {
+  if (!option.starts_with(flag)) return std::nullopt;
+  std::string value(trim(option.substr(flag.size())));
+  std::erase(value, '"');
+  for (std::size_t at = 0; (at = value.find("\\ ", at)) != std::string::npos;) value.erase(at, 1);
+  return value;
+}
+
 std::string define_lines(const NamedValues& values) {
   std::string lines;
   for (const auto& [name, value] : values)

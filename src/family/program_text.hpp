@@ -13,6 +13,11 @@ namespace hone {
 // With blanks in place of comments, literals and line continuations, so that positions still hold.
 std::string bare_code(std::string_view source);
 
+// A compiler's options, each as it is written. -D and -I keep the word that follows them.
+std::vector<std::string> split_options(std::string_view options);
+// What follows the flag, without quotes, if the option has that flag.
+std::optional<std::string> option_value(std::string_view option, std::string_view flag);
+
 // One "#define NAME VALUE" line for each.
 std::string define_lines(const NamedValues& values);
 

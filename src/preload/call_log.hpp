@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "preload/calls.hpp"
+#include "preload/recording.hpp"
 
 namespace hone::preload {
 
@@ -19,77 +20,57 @@ struct Tally {
   Outcome otherwise = Outcome::kNotTimed;  // of the last call that was not served
 };
 
-// A hash table in memory that `hone` shares with every process of the application. It starts as
-// zeros and has no locks, so a process may die at any moment and lose nothing that it has counted.
+// What `hone` shares with every process of the application.
 class CallLog {
  public:
-  static constexpr std::size_t kCapacity = std::size_t{1} << 17;
-  static constexpr std::uint64_t kMark = 0x32'67'6f'6c'65'6e'6f'68;  // "honelog2"
+  static constexpr std::uint64_t kMark = 0x33'67'6f'6c'65'6e'6f'68;  // "honelog3"
 
   std::uint64_t mark;
   std::atomic<std::uint64_t> calls;
   std::atomic<std::uint64_t> failed_products;
   std::atomic<std::uint64_t> winners_applied;
   std::atomic<bool> has_warned;
+  DeviceLog device;
 
   // A call that finds no room is counted in `calls` alone.
   void count(const char* routine, const Shape& shape, const std::array<std::int64_t, 3>& leading,
              Outcome outcome) {
-    constexpr std::size_t kMostProbes = 64;
     ++calls;
-    const std::uint64_t key = key_of(routine, shape);
-    for (std::size_t probe = 0; probe < kMostProbes; ++probe) {
-      Slot& slot = slots_[(key / 2 + probe) % kCapacity];
-      if (std::uint64_t found = 0; slot.key.compare_exchange_strong(found, key)) {
-        std::strncpy(slot.first.routine.data(), routine, slot.first.routine.size() - 1);
-        slot.first.shape = shape;
-        slot.first.leading = leading;
-        slot.is_filled = true;
-      } else if (found != key) {
-        continue;
-      }
-      ++slot.calls;
-      if (outcome == Outcome::kServed) ++slot.served;
-      if (outcome != Outcome::kServed) slot.otherwise = outcome;
-      return;
+    TableKey key;
+    key.add(routine);
+    for (const std::int64_t value : {static_cast<std::int64_t>(shape.precision), shape.m, shape.n,
+                                     shape.k, shape.batch, shape.transpose_a, shape.transpose_b}) {
+      key.add(static_cast<std::uint64_t>(value));
     }
+    Slot* slot = slots_.find(key, [&](Slot& made) {
+      std::strncpy(made.first.routine.data(), routine, made.first.routine.size() - 1);
+      made.first.shape = shape;
+      made.first.leading = leading;
+    });
+    if (slot == nullptr) return;
+    ++slot->calls;
+    if (outcome == Outcome::kServed) ++slot->served;
+    if (outcome != Outcome::kServed) slot->otherwise = outcome;
   }
 
   template <typename Visit>
   void for_each(Visit visit) const {
-    for (const Slot& slot : slots_) {
-      if (!slot.is_filled || slot.calls == 0) continue;
+    slots_.for_each([&](const Slot& slot) {
+      if (slot.calls == 0) return;
       visit(Tally{slot.first.routine, slot.first.shape, slot.first.leading, slot.calls, slot.served,
                   slot.otherwise});
-    }
+    });
   }
 
  private:
   struct Slot {
-    std::atomic<std::uint64_t> key;
-    std::atomic<bool> is_filled;
     std::atomic<Outcome> otherwise;
     std::atomic<std::uint64_t> calls;
     std::atomic<std::uint64_t> served;
     Tally first;
   };
 
-  // Never 0, and long enough to stand for the routine and shape.
-  static std::uint64_t key_of(const char* routine, const Shape& shape) {
-    std::uint64_t key = 0;
-    const auto mix = [&key](std::int64_t value) {
-      key = (key + static_cast<std::uint64_t>(value) + 1) * 0x9e3779b97f4a7c15;
-      key ^= key >> 29;
-    };
-    for (const std::int64_t value : {static_cast<std::int64_t>(shape.precision), shape.m, shape.n,
-                                     shape.k, shape.batch, shape.transpose_a, shape.transpose_b}) {
-      mix(value);
-    }
-    for (; *routine != '\0'; ++routine) mix(*routine);
-    return key | 1;
-  }
-
-  std::array<Slot, kCapacity> slots_;
+  SharedTable<Slot, std::size_t{1} << 17> slots_;
 };
 
 }  // namespace hone::preload

@@ -322,7 +322,7 @@ TEST_F(Preload, WorksWithoutTheWrapper) {
             "WGS=2048\n");
 }
 
-TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
+TEST_F(Preload, TheLibraryExportsOnlyWhatItStandsBeforeAndNeedsOnlyLibc) {
   const auto exports_of = [](const std::string& library) {
     Words names =
         split(run({"nm", "--dynamic", "--defined-only", "--just-symbols", library}).out, '\n');
@@ -330,7 +330,8 @@ TEST_F(Preload, TheLibraryExportsOnlyWhatClblastDoesAndNeedsOnlyLibc) {
     return names;
   };
   Words own = exports_of(program("libhone-preload.so"));
-  std::erase(own, "dlsym");
+  std::erase_if(own,
+                [](const std::string& name) { return name == "dlsym" || name.starts_with("cl"); });
   EXPECT_GT(own.size(), 400U);
   EXPECT_TRUE(std::ranges::includes(exports_of(CLBLAST_LIBRARY), own));
   EXPECT_THAT(run({"ldd", program("libhone-preload.so")}).out,

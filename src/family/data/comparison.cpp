@@ -34,11 +34,13 @@ auto difference_test(const Tolerance& tolerance) {
       return static_cast<Real>(static_cast<std::uint64_t>(std::max(got, wanted)) -
                                static_cast<std::uint64_t>(std::min(got, wanted))) > allowed;
     } else {
-      // Negated, so that NaN is wrong. The bound keeps an infinity from allowing anything.
+      // Negated, so that NaN is wrong unless it is wanted. The bound keeps an infinity from
+      // allowing anything.
       const bool is_near =
           std::abs(got - wanted) <= std::min(allowed, std::numeric_limits<Real>::max());
       const bool is_equal = got == wanted;  // apart, or g++ does not vectorise the loop
-      return !is_near && !is_equal;
+      const bool are_nan = std::isnan(got) & std::isnan(wanted);
+      return !is_near && !is_equal && !are_nan;
     }
   };
 }

@@ -36,8 +36,8 @@ Tolerance tolerance_for(const Survey& expected, ElementType type, const Summatio
 // Whether the right answer times `factor` would pass for it.
 bool passes_when_scaled(const Survey& expected, const Tolerance& tolerance, double factor);
 
-// How `actual` is wrong, if it is. An infinity must be the expected one. `first` is the index of
-// the first element, for the message.
+// How `actual` is wrong, if it is. An infinity or NaN must be the expected one. `first` is the
+// index of the first element, for the message.
 std::optional<std::string> compare_elements(std::span<const char> actual,
                                             std::span<const char> expected, ElementType type,
                                             const Tolerance& tolerance, std::size_t first = 0);

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <map>
 #include <type_traits>
 #include <utility>
 
@@ -26,13 +25,17 @@ std::string_view npy_field(std::string_view header, std::string_view key, std::s
   return trim(header.substr(0, header.find_first_of(close)));
 }
 
+// In the order of Component, and then those that are only read.
+constexpr std::pair<std::string_view, std::string_view> kNpyTypes[] = {
+    {"i1", "char"},   {"u1", "uchar"}, {"i2", "short"},  {"u2", "ushort"},  {"i4", "int"},
+    {"u4", "uint"},   {"i8", "long"},  {"u8", "ulong"},  {"f2", "half"},    {"f4", "float"},
+    {"f8", "double"}, {"b1", "uchar"}, {"c8", "float2"}, {"c16", "double2"}};
+
 std::optional<ElementType> npy_type(std::string_view code) {
-  static const std::map<std::string_view, std::string_view> kTypes = {
-      {"b1", "uchar"}, {"i1", "char"},   {"u1", "uchar"},  {"i2", "short"},   {"u2", "ushort"},
-      {"i4", "int"},   {"u4", "uint"},   {"i8", "long"},   {"u8", "ulong"},   {"f2", "half"},
-      {"f4", "float"}, {"f8", "double"}, {"c8", "float2"}, {"c16", "double2"}};
-  if (code.find_first_of("<>|=") != 0 || !kTypes.contains(code.substr(1))) return std::nullopt;
-  return ElementType::find(kTypes.at(code.substr(1)));
+  for (const auto& [own, name] : kNpyTypes) {
+    if (code.find_first_of("<>|=") == 0 && code.substr(1) == own) return ElementType::find(name);
+  }
+  return std::nullopt;
 }
 
 // In Fortran's order the first index changes fastest, and in C's the last.
@@ -111,6 +114,16 @@ std::string parse_npy(std::string_view bytes, ElementType type, const std::strin
   for (std::size_t at = 0; code.starts_with('>') && at < numbers.size(); at += width)
     std::ranges::reverse(std::span(numbers).subspan(at, width));
   return converted(numbers, *stored, type, origin);
+}
+
+std::string to_npy(std::string_view bytes, ElementType type) {
+  // With its start, the header takes 128 bytes. 0x76 is the rest's length.
+  const std::size_t count = bytes.size() / type.component_bytes();
+  const std::string header =
+      fmt::format("{{'descr': '<{}', 'fortran_order': False, 'shape': ({},)}}",
+                  kNpyTypes[static_cast<std::size_t>(type.component)].first, count);
+  return fmt::format("{0}\1{1}\x76{1}{2:117}\n", kNpyMagic, '\0', header)
+      .append(bytes.substr(0, count * type.component_bytes()));
 }
 
 std::string read_data_file(const std::filesystem::path& file, ElementType type) {

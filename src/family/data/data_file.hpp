@@ -17,4 +17,7 @@ std::string parse_npy(std::string_view bytes, ElementType type, const std::strin
 // A .npy file, or else raw little-endian bytes.
 std::string read_data_file(const std::filesystem::path& file, ElementType type);
 
+// A .npy file that lists the components.
+std::string to_npy(std::string_view bytes, ElementType type);
+
 }  // namespace hone

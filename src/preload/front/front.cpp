@@ -43,27 +43,36 @@ CallLog* map_log(int file) {
 }
 
 void start_server() {
-  // Another library's constructor may call CLBlast before ours has run.
-  open_log();
+  CallLog* log = shared_log();
   const char* results = std::getenv(kResultsVariable);
   if (results == nullptr || *results == '\0') return;
+  void* start = load_module(HONE_SERVER_FILE, kStartServerName, "every call is left to CLBlast");
+  if (start == nullptr) return;
+  void* apply = symbol_near(first_original, "CLBlastOverrideParameters");
+  process_server = reinterpret_cast<StartServer*>(start)(
+      results, owner_of(first_original).dli_fname, log, reinterpret_cast<OverrideFunction*>(apply));
+}
+
+}  // namespace
+
+CallLog* shared_log() {
+  // Another library's constructor may call us before ours has run.
+  open_log();
+  return process_log;
+}
+
+void* load_module(const char* file, const char* function, const char* otherwise) {
   const char* own = owner_of(&process_log).dli_fname;
   const char* slash = std::strrchr(own, '/');
   const int folder_length = slash == nullptr ? 0 : static_cast<int>(slash + 1 - own);
   std::array<char, PATH_MAX> path{};
-  std::snprintf(path.data(), path.size(), "%.*s%s", folder_length, own, HONE_SERVER_FILE);
+  std::snprintf(path.data(), path.size(), "%.*s%s", folder_length, own, file);
   void* module = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
-  if (auto* start = reinterpret_cast<StartServer*>(
-          module != nullptr ? dlsym(module, kStartServerName) : nullptr)) {
-    void* apply = symbol_near(first_original, "CLBlastOverrideParameters");
-    process_server = start(results, owner_of(first_original).dli_fname, process_log,
-                           reinterpret_cast<OverrideFunction*>(apply));
-  } else if (process_log == nullptr || !process_log->has_warned.exchange(true)) {
-    std::fprintf(stderr, "hone: warning: every call is left to CLBlast: %s\n", dlerror());
-  }
+  void* found = module != nullptr ? dlsym(module, function) : nullptr;
+  if (found == nullptr && (process_log == nullptr || !process_log->has_warned.exchange(true)))
+    std::fprintf(stderr, "hone: warning: %s: %s\n", otherwise, dlerror());
+  return found;
 }
-
-}  // namespace
 
 Entry::Entry(void* own, void* caller, std::atomic<void*>& known) {
   Original found{known, true, true};

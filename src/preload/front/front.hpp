@@ -20,6 +20,12 @@ enum class Precision;
 
 namespace hone::preload {
 
+// Null without the wrapper.
+CallLog* shared_log();
+
+// A function of a library that lies beside this one. Without it, null and a warning.
+void* load_module(const char* file, const char* function, const char* otherwise);
+
 // One call of an entry point, from the code at `caller`.
 struct Site {
   const char* routine;

@@ -19,7 +19,13 @@
 namespace hone::preload {
 namespace {
 
-std::atomic<void*> first_copy = nullptr;  // the address where it is loaded
+// The addresses where they are loaded.
+std::atomic<void*> first_clblast = nullptr;
+std::atomic<void*> first_loader = nullptr;
+
+bool is_of_opencl(const char* name) {
+  return name[0] == 'c' && name[1] == 'l' && name[2] >= 'A' && name[2] <= 'Z';
+}
 
 // The C library's, or that of another preloaded library.
 decltype(&dlsym) next_dlsym() {
@@ -45,7 +51,7 @@ void* symbol_in(const char* file, const char* name, int mode = RTLD_NOLOAD) {
 }
 
 void* unless_own(void* function) {
-  return owner_of(function).dli_fbase == owner_of(&first_copy).dli_fbase ? nullptr : function;
+  return owner_of(function).dli_fbase == owner_of(&first_clblast).dli_fbase ? nullptr : function;
 }
 
 // The loader's list is locked during the callback, so that only copies a name.
@@ -67,27 +73,31 @@ void* find_in_any_library(const char* name) {
   }
 }
 
-// `offered` serves a caller that does not link CLBlast, unless a copy is in use already.
+// `offered` serves a caller that does not link the library, unless a copy is in use already.
 Original resolve(const char* name, void* caller, void* offered = nullptr) {
+  const bool is_opencl = is_of_opencl(name);
+  std::atomic<void*>& first_copy = is_opencl ? first_loader : first_clblast;
   void* const global = next_dlsym()(RTLD_NEXT, name);
   void* function = global != nullptr ? global : unless_own(symbol_near(caller, name));
   if (function == nullptr) function = symbol_near(first_copy, name);
   if (function == nullptr) function = offered != nullptr ? offered : find_in_any_library(name);
-  // A program that looked for CLBlast among its libraries, and found ours, has not loaded it.
-  if (function == nullptr) function = symbol_in("libclblast.so.1", name, RTLD_LOCAL);
+  // A program that looked for it among its libraries, and found ours, has not loaded it.
+  if (function == nullptr)
+    function = symbol_in(is_opencl ? "libOpenCL.so.1" : "libclblast.so.1", name, RTLD_LOCAL);
   const Dl_info copy = owner_of(function);
   // The address is kept, so its library must stay when a plug-in goes.
   if (function != nullptr) dlopen(copy.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   dlerror();
   void* none = nullptr;
   first_copy.compare_exchange_strong(none, copy.dli_fbase);
-  return {function, global != nullptr, function != nullptr && first_copy == copy.dli_fbase};
+  return {function, global != nullptr,
+          function != nullptr && (is_opencl || first_copy == copy.dli_fbase)};
 }
 
 // Our entry point in place of the library's, if calling it leads there.
 [[maybe_unused, gnu::noinline]] void* entry_point_for(void* library, const char* name,
                                                       void* caller) {
-  void* const own = symbol_near(&first_copy, name);
+  void* const own = symbol_near(&first_clblast, name);
   void* const function = next_dlsym()(library, name);
   if (own == nullptr || function == nullptr || function == own) return function;
   const Original original = resolve(name, caller, function);
@@ -130,13 +140,15 @@ Original find_original(void* own, void* caller) {
 }  // namespace hone::preload
 
 #ifdef HONE_DLSYM_VERSION
-// Bindings for other languages get CLBlast's functions from here, past the preloaded ones. All
-// other questions go on by a jump, since the answer for RTLD_NEXT depends on the return address.
+// Bindings for other languages, and programs that open the OpenCL loader themselves, get functions
+// from here, past the preloaded ones. All other questions go on by a jump, since the answer for
+// RTLD_NEXT depends on the return address.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" void* dlsym(void* library, const char* name) noexcept {
   // Sanitizers ask with those two handles before their strncmp works.
   if (library != RTLD_DEFAULT && library != RTLD_NEXT &&
-      (std::strncmp(name, "CLBlast", 7) == 0 || std::strncmp(name, "_ZN7clblast", 11) == 0)) {
+      (hone::preload::is_of_opencl(name) || std::strncmp(name, "CLBlast", 7) == 0 ||
+       std::strncmp(name, "_ZN7clblast", 11) == 0)) {
     return hone::preload::entry_point_for(library, name, __builtin_return_address(0));
   }
   return hone::preload::next_dlsym()(library, name);

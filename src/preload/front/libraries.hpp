@@ -4,7 +4,7 @@
 
 // Finds the functions that the loader would have bound without this library. A process may hold
 // several copies of CLBlast, such as one for each plug-in. Calls are served for the first that is
-// used.
+// used. Any copy of the OpenCL loader counts as the first, since all lead to the same drivers.
 namespace hone::preload {
 
 Dl_info owner_of(void* address);

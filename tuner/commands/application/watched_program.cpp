@@ -21,6 +21,7 @@
 
 #include "base/files.hpp"
 #include "base/os/process.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
 namespace hone {
@@ -71,42 +72,6 @@ sigset_t only_signal(int number) {
   return signal;
 }
 
-// Sets `error` if the program cannot be started.
-pid_t start_program(const std::vector<std::string>& command, const Variables& variables,
-                    int& error) {
-  std::vector<char*> words;
-  words.reserve(command.size() + 1);
-  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
-  words.push_back(nullptr);
-  std::array<int, 2> errors{};
-  if (pipe2(errors.data(), O_CLOEXEC) != 0)
-    throw Error("cannot make a pipe: {}", std::strerror(errno));
-
-  const sigset_t signals = passed_signals();
-  sigset_t mask;
-  sigprocmask(SIG_BLOCK, &signals, &mask);
-  // While this one is ignored, there is no status to wait for.
-  const auto on_child = std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = fork();
-  if (child < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
-  if (child == 0) {
-    // The one signal that cannot be passed on.
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    std::signal(SIGCHLD, on_child);
-    sigprocmask(SIG_SETMASK, &mask, nullptr);
-    for (const auto& [name, value] : variables) {
-      value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
-    }
-    execvp(words[0], words.data());
-    const int cause = errno;
-    _exit(write(errors[1], &cause, sizeof cause) > 0 && cause == ENOENT ? 127 : 126);
-  }
-  close(errors[1]);
-  if (read(errors[0], &error, sizeof error) <= 0) error = 0;
-  close(errors[0]);
-  return child;
-}
-
 // A signal does not tell whether it went to this process alone, or to its whole group and so to the
 // program as well. A further process of the group does: it answers whether it has the signal too.
 // Returns the socket to ask it on, and ends when that closes.
@@ -132,9 +97,49 @@ int start_witness() {
   _exit(0);
 }
 
-int wait_passing_signals(pid_t child) {
+// Sets `error` if the program cannot be started.
+pid_t start_program(const std::vector<std::string>& command, const Variables& variables,
+                    int& witness, int& error) {
+  std::vector<char*> words;
+  words.reserve(command.size() + 1);
+  for (const std::string& word : command) words.push_back(const_cast<char*>(word.c_str()));
+  words.push_back(nullptr);
+  std::array<int, 2> errors{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, errors.data()) != 0)
+    throw Error("cannot make a pipe: {}", std::strerror(errno));
+
   const sigset_t signals = passed_signals();
-  const int witness = start_witness();
+  sigset_t mask;
+  sigprocmask(SIG_BLOCK, &signals, &mask);
+  // While this one is ignored, there is no status to wait for.
+  const auto on_child = std::signal(SIGCHLD, SIG_DFL);
+  const pid_t child = fork();
+  if (child < 0) throw Error("cannot start {}: {}", command[0], std::strerror(errno));
+  if (child == 0) {
+    // The one signal that cannot be passed on.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Until the witness stands, a signal that the program sent to its group would reach it twice.
+    close(errors[0]);
+    if (char go = 0; read(errors[1], &go, 1) != 1) _exit(126);
+    std::signal(SIGCHLD, on_child);
+    sigprocmask(SIG_SETMASK, &mask, nullptr);
+    for (const auto& [name, value] : variables) {
+      value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
+    }
+    execvp(words[0], words.data());
+    const int cause = errno;
+    _exit(write(errors[1], &cause, sizeof cause) > 0 && cause == ENOENT ? 127 : 126);
+  }
+  close(errors[1]);
+  witness = start_witness();
+  send(errors[0], "", 1, MSG_NOSIGNAL);
+  if (read(errors[0], &error, sizeof error) <= 0) error = 0;
+  close(errors[0]);
+  return child;
+}
+
+int wait_passing_signals(pid_t child, int witness) {
+  const sigset_t signals = passed_signals();
   int status = 0;
   while (waitpid(child, &status, WNOHANG) == 0) {
     siginfo_t info{};
@@ -186,11 +191,15 @@ Watched watch_program(const std::vector<std::string>& command, Variables variabl
   variables[preload::kLogVariable] = fmt::format("/proc/{}/fd/{}", getpid(), file);
 
   int error = 0;
-  const int status = wait_passing_signals(start_program(command, variables, error));
+  const Stopwatch running;
+  int witness = -1;
+  const pid_t child = start_program(command, variables, witness, error);
+  const int status = wait_passing_signals(child, witness);
   if (error != 0) {
     fmt::print(stderr, "hone: cannot start {}: {}\n", printable(command[0]), std::strerror(error));
   }
   Watched program;
+  program.seconds = running.seconds();
   program.has_started = error == 0;
   program.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   program.status = WIFSIGNALED(status) ? 128 + program.signal : WEXITSTATUS(status);

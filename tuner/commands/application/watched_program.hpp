@@ -12,13 +12,15 @@ namespace hone {
 // An empty value removes the variable.
 using Variables = std::map<std::string, std::string>;
 
-// What puts the preloaded library in front of CLBlast, beside whatever is preloaded already.
+// What puts the preloaded library in front of CLBlast and OpenCL, beside whatever is preloaded
+// already.
 Variables preloading_variables();
 
-// What a program and its children asked of CLBlast.
+// What a program and its children asked of CLBlast and OpenCL.
 struct Watched {
   std::vector<preload::Tally> tallies;
   const preload::CallLog* log = nullptr;
+  double seconds = 0;
   bool has_started = false;
   int status = 0;  // as a shell gives it
   int signal = 0;  // that ended it, if any

@@ -1,0 +1,17 @@
+# hone record, around an application with kernels of its own.
+if(NOT LINUX)
+  hone_skip_suite("they need Linux")
+  return()
+endif()
+
+hone_test_suite(ONE_PROCESS EXCLUDE application/)
+foreach(target record_linked record_dlopen)
+  add_executable(${target} application/application.cpp)
+  target_include_directories(${target} SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+  target_compile_options(${target} PRIVATE -O0)
+  hone_warnings(${target})
+endforeach()
+target_link_libraries(record_linked PRIVATE OpenCL::OpenCL)
+target_compile_definitions(record_dlopen PRIVATE OPENS_LOADER)
+target_link_libraries(record_dlopen PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(record_tests hone record_linked record_dlopen)

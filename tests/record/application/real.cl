@@ -1,0 +1,5 @@
+#if PRECISION == 64
+typedef double real;
+#else
+typedef float real;
+#endif
