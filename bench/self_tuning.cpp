@@ -82,7 +82,8 @@ void compare(const std::vector<std::string>& words) {
     const runtime::Row& row = gemm.row(shape);
     const std::vector<double> ms =
         median_times(device, family, sizes,
-                     {problem->winner, *untuned, family.configuration_from(row.parameters)});
+                     {family.configuration_from(name_values(full.parameter_names, problem->winner)),
+                      *untuned, family.configuration_from(row.parameters)});
     fmt::print(
         "{}: {:.1f} s of {:g}, {} rows; untuned {:.2f}, tuned {:.2f} of the full run's {}; {}\n",
         words[3], taken_s, allowed_s, tuning.tried, ms[0] / ms[1], ms[0] / ms[2],

@@ -96,6 +96,15 @@ TEST_F(SelfTuning, NeverUsesAWrongDefaultAgainHoweverShortTheTime) {
   EXPECT_THAT(output_of({"run"}), HasSubstr("error: every row of twice that tune tried"));
 }
 
+// A GPU gets several threads.
+TEST_F(SelfTuning, GoesOnAfterAWrongRowAndARefusedLaunchOnAGpu) {
+  driver_.pose({.type = CL_DEVICE_TYPE_GPU});
+  driver_.answer(CL_DEVICE_GLOBAL_MEM_SIZE, 8, {std::uint64_t{16} << 30});
+  driver_.add({Fault::kCorrupt, Moment::kLaunch, kDefault});
+  driver_.add({Fault::kError, Moment::kLaunch, "#define P 1\n"});
+  EXPECT_EQ(output_of({"tune=300", "run"}), "tuned\nresults P=3 right\n");
+}
+
 TEST_F(SelfTuning, RunsNothingOnceEveryRowWasWrong) {
   driver_.add({Fault::kCorrupt, Moment::kLaunch, "#define P "});
   EXPECT_THAT(output_of({"tune=300", "run"}),

@@ -71,7 +71,7 @@ NamedValues affordable_sizes(const Workload& workload, NamedValues sizes, const 
 std::size_t thread_count(const DeviceInfo& device, std::int64_t buffer_bytes) {
   constexpr std::int64_t kContextBytes = 300 * kMebibyte;
   const auto fitting = device.global_bytes / 4 / (kContextBytes + buffer_bytes);
-  const std::size_t wanted = std::min(os::core_count() / 2, static_cast<std::size_t>(fitting));
+  const std::size_t wanted = std::min(os::core_count(), static_cast<std::size_t>(fitting));
   return device.is_host ? 1 : std::clamp<std::size_t>(wanted, 1, 4);
 }
 
