@@ -35,6 +35,7 @@ typedef struct {
   cl_mem buffer;
 } hone_argument;
 
+/* NOLINTBEGIN(modernize-use-nullptr): this is C */
 static inline hone_argument hone_integer(const char* name, int64_t value) {
   const hone_argument argument = {name, HONE_INTEGER, value, 0, 0, NULL};
   return argument;
@@ -44,6 +45,7 @@ static inline hone_argument hone_complex(const char* name, double real, double i
   const hone_argument argument = {name, HONE_NUMBER, 0, real, imaginary, NULL};
   return argument;
 }
+/* NOLINTEND(modernize-use-nullptr) */
 
 static inline hone_argument hone_real(const char* name, double value) {
   return hone_complex(name, value, 0);

@@ -110,15 +110,17 @@ void keep_findings(const Subject& subject, const TuneOptions& options, const Tas
 void run_task(Task& task, Pool& pool, double seconds, const std::function<bool()>& goes_on) {
   // However short the time, the row that would run is checked, and after a wrong one a few more.
   constexpr std::size_t kMostInOvertime = 4;
-  // What follows the search: its last candidate, a short race and the winner's checks.
   constexpr double kRaceShare = 0.25;
   constexpr double kShareForSearch = 0.95;
-  constexpr double kCandidatesForFinals = 2.5;
+  // The search must leave time for its last candidate, a short race and the winner's checks. The
+  // more workers there are, the more finalists the racing one has to build.
+  const double candidates_to_follow = 1 + 0.5 * static_cast<double>(pool.worker_count());
   task.shorten_races(kRaceShare);
   while (!task.is_done()) {
     if (!goes_on()) return task.stop("it was cancelled");
-    const double each_s = task.cost_s() / std::max(1.0, task.effort().counts[kScreening]);
-    if (pool.seconds() + kCandidatesForFinals * each_s > kShareForSearch * seconds) task.hurry();
+    const auto tried = static_cast<double>(task.evaluations() - task.report().reused);
+    const double each_s = task.cost_s() / std::max(1.0, tried);
+    if (pool.seconds() + candidates_to_follow * each_s > kShareForSearch * seconds) task.hurry();
     if (pool.seconds() > seconds && (task.best_ms() > 0 || task.evaluations() >= kMostInOvertime))
       task.stop("the time ran out");
     task.update();
