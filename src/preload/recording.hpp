@@ -52,7 +52,7 @@ struct DeviceLog {
   Usage& operator[](Activity activity) { return activities[static_cast<std::size_t>(activity)]; }
 };
 
-// The arguments of clEnqueueNDRangeKernel.
+// A call of clEnqueueNDRangeKernel.
 struct KernelCall {
   cl_command_queue queue;
   cl_kernel kernel;
@@ -62,6 +62,7 @@ struct KernelCall {
   const std::size_t* local;
   cl_uint wait_count;
   const cl_event* waits;
+  bool is_in_callback;  // of an event, where nothing may wait
 };
 
 // Is told what a program needs to be rebuilt and a launch to be repeated, after each call that
@@ -76,6 +77,7 @@ class Observer {
   virtual void set_argument(cl_kernel kernel, cl_uint index, std::size_t size,
                             const void* value) noexcept = 0;
   virtual void set_shared_memory(cl_kernel kernel) noexcept = 0;
+  virtual void cloned(cl_kernel original, cl_kernel clone) noexcept = 0;
   virtual void made_user_event(cl_event event) noexcept = 0;
 
  protected:

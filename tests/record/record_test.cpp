@@ -113,6 +113,7 @@ TEST_F(Record, RefusesByNameAndLetsTheProgramFinish) {
   for (const auto& [step, reason] : {std::pair("svm", "shared virtual memory"),
                                      {"overlap", "where from and to overlap"},
                                      {"gated", "user event"},
+                                     {"callback", "from the callback"},
                                      {"idle", "changed no buffer"},
                                      {"huge", "the limit is 1024 MiB"},
                                      {"foreign", "a binary and no source"},

@@ -4,7 +4,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
+#include <new>
 #include <tuple>
+#include <utility>
 
 #include "preload/front/entry_points.hpp"
 #include "preload/front/libraries.hpp"
@@ -13,6 +15,7 @@ namespace hone::preload {
 namespace {
 
 thread_local int opencl_depth = 0;
+thread_local bool is_in_callback = false;
 Recorder* process_recorder = nullptr;
 DeviceLog* device_log = nullptr;
 pthread_once_t recorder_once = PTHREAD_ONCE_INIT;
@@ -122,15 +125,16 @@ cl_int launch(const auto& call, cl_command_queue queue, cl_kernel kernel, cl_uin
               const cl_event* waits, cl_event* event) {
   if (!call.recorder || global == nullptr || dimensions == 0 || dimensions > 3)
     return call(queue, kernel, dimensions, offset, global, local, count, waits, event);
-  return call.recorder->launch({queue, kernel, dimensions, offset, global, local, count, waits},
-                               event);
+  return call.recorder->launch(
+      {queue, kernel, dimensions, offset, global, local, count, waits, is_in_callback}, event);
 }
 
 cl_int launch(const auto& call, cl_command_queue queue, cl_kernel kernel, cl_uint count,
               const cl_event* waits, cl_event* event) {
   const size_t one = 1;
   if (!call.recorder) return call(queue, kernel, count, waits, event);
-  return call.recorder->launch({queue, kernel, 1, nullptr, &one, &one, count, waits}, event);
+  return call.recorder->launch(
+      {queue, kernel, 1, nullptr, &one, &one, count, waits, is_in_callback}, event);
 }
 
 size_t volume(size_t size) {
@@ -212,6 +216,34 @@ cl_int share_memory(const auto& call, cl_kernel kernel, auto... rest) {
   return status;
 }
 
+cl_kernel clone_kernel(const auto& call, cl_kernel original, cl_int* status) {
+  cl_kernel clone = call(original, status);
+  if (call.observer && clone != nullptr) call.observer->cloned(original, clone);
+  return clone;
+}
+
+using EventCallback = void (*)(cl_event, cl_int, void*);
+
+// What a callback does is the application's own doing, even within another call.
+cl_int set_callback(const auto& call, cl_event event, cl_int state, EventCallback function,
+                    void* data) {
+  using Callback = std::pair<EventCallback, void*>;
+  void* kept = call.recorder && function != nullptr ? std::malloc(sizeof(Callback)) : nullptr;
+  if (kept == nullptr) return call(event, state, function, data);
+  const EventCallback run = [](cl_event finished, cl_int status, void* given) {
+    const Callback callback = *static_cast<Callback*>(given);
+    std::free(given);
+    const int depth = std::exchange(opencl_depth, 0);
+    const bool was_in_callback = std::exchange(is_in_callback, true);
+    callback.first(finished, status, callback.second);
+    is_in_callback = was_in_callback;
+    opencl_depth = depth;
+  };
+  const cl_int status = call(event, state, run, new (kept) Callback(function, data));
+  if (status != CL_SUCCESS) std::free(kept);
+  return status;
+}
+
 cl_event make_user_event(const auto& call, auto... arguments) {
   cl_event event = call(arguments...);
   if (call.observer && event != nullptr) call.observer->made_user_event(event);
@@ -249,6 +281,7 @@ OPENCL(cl_int, clFinish, synchronise, cl_command_queue)
 OPENCL(cl_int, clReleaseCommandQueue, synchronise, cl_command_queue)
 OPENCL(cl_int, clWaitForEvents, synchronise, cl_uint, const cl_event*)
 OPENCL(cl_int, clGetEventInfo, synchronise, cl_event, ANSWER)
+OPENCL(cl_int, clSetEventCallback, set_callback, cl_event, cl_int, EventCallback, void*)
 OPENCL(cl_event, clCreateUserEvent, make_user_event, cl_context, cl_int*)
 
 OPENCL(cl_int, clBuildProgram, build, cl_program, DEVICES, const char*, Notify, void*)
@@ -260,6 +293,7 @@ OPENCL(cl_int, clGetProgramInfo, ask_program, cl_program, ANSWER)
 OPENCL(cl_program, clCreateProgramWithBinary, load_binary, cl_context, DEVICES, const N*,
        const unsigned char**, cl_int*, cl_int*)
 
+OPENCL(cl_kernel, clCloneKernel, clone_kernel, cl_kernel, cl_int*)
 OPENCL(cl_int, clSetKernelArg, set_argument, cl_kernel, cl_uint, N, const void*)
 OPENCL(cl_int, clSetKernelArgSVMPointer, share_memory, cl_kernel, cl_uint, const void*)
 OPENCL(cl_int, clSetKernelExecInfo, share_memory, cl_kernel, cl_uint, N, const void*)

@@ -37,6 +37,7 @@ std::optional<Capturer::Attempt> Capturer::begin(LaunchKind& kind, const KernelC
   try {
     if (given.has_shared_memory) throw Error("it uses shared virtual memory");
     // Waiting for the queue could then last for ever.
+    if (call.is_in_callback) throw Error("it was launched from the callback of an event");
     if (has_open_user_event()) throw Error("it was launched while a user event was not yet set");
     const auto build = build_of(call.kernel);
     return Attempt{Snapshot(call, build->program, signature_of(*build, call), given), hash.value()};
@@ -164,6 +165,12 @@ void Capturer::set_shared_memory(cl_kernel kernel) noexcept {
   if (!wants(name_of(kernel))) return;
   const std::lock_guard lock(mutex_);
   arguments_[kernel].has_shared_memory = true;
+}
+
+void Capturer::cloned(cl_kernel original, cl_kernel clone) noexcept {
+  if (!wants(name_of(clone))) return;
+  const std::lock_guard lock(mutex_);
+  arguments_[clone] = arguments_[original];
 }
 
 void Capturer::made_user_event(cl_event event) noexcept {

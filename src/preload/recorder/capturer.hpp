@@ -37,6 +37,7 @@ class Capturer final : public Observer {
   void set_argument(cl_kernel kernel, cl_uint index, std::size_t size,
                     const void* value) noexcept override;
   void set_shared_memory(cl_kernel kernel) noexcept override;
+  void cloned(cl_kernel original, cl_kernel clone) noexcept override;
   void made_user_event(cl_event event) noexcept override;
 
  private:

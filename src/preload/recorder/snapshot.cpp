@@ -104,7 +104,8 @@ Snapshot::Snapshot(const KernelCall& call, const CapturedProgram& program,
   }
   for (cl_uint i = 0; i < signature.size(); ++i) {
     if (!given.values.contains(i))
-      throw Error("{} was set through an extension or clCloneKernel", signature[i].name);
+      throw Error("{} was set through an extension, as for unified shared memory",
+                  signature[i].name);
     launch_.arguments.emplace_back(signature[i].name,
                                    argument_of(signature[i], given.values.at(i)));
   }

@@ -1,10 +1,12 @@
 // Takes the folder of real.cl and then the names of steps. Prints a sum of each step's results.
-#define CL_TARGET_OPENCL_VERSION 200
+#define CL_TARGET_OPENCL_VERSION 210
 #include <CL/cl.h>
 #include <dlfcn.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cmath>
 #include <csignal>
 #include <cstdio>
@@ -49,6 +51,7 @@ cl_device_id device;
 cl_context context;
 cl_command_queue queue;
 cl_program program;
+std::atomic<bool> has_called_back;
 
 struct Local {
   size_t bytes;
@@ -149,6 +152,18 @@ double add(const std::string& how) {
     void* shared = CL(SVMAlloc)(context, CL_MEM_READ_WRITE, 4096, 0);
     std::fill_n(static_cast<int*>(shared), 1024, 1);
     CL(SetKernelArgSVMPointer)(kernel, 0, shared);
+  }
+  if (how == "again") kernel = CL(CloneKernel)(kernel, nullptr);
+  if (how == "callback") {
+    cl_event done = CL(CreateUserEvent)(context, nullptr);
+    CL(SetUserEventStatus)(done, CL_COMPLETE);
+    const auto again = [](cl_event, cl_int, void* given) {
+      launch(static_cast<cl_kernel>(given), 64);
+      has_called_back = true;
+    };
+    CL(SetEventCallback)(done, CL_COMPLETE, again, kernel);
+    while (!has_called_back) sched_yield();
+    return sum_of<int>(to, 64);
   }
   cl_event gate = how == "gated" ? CL(CreateUserEvent)(context, nullptr) : nullptr;
   for (int i = 0; i < (how == "many" ? 1000 : 1); ++i)

@@ -65,8 +65,8 @@ void advise_on_capture(const std::string& kernel, const std::vector<std::string>
   for (const std::string& word : command) words += ' ' + shell_word(word);
   if (printable(words) != words || words.size() > 200) words = " PROGRAM";
   fmt::print(stderr, "To tune the most costly kernel, capture it:\n  {}\n",
-             printable(fmt::format("hone record --kernel {0} --out {0} --{1}", shell_word(kernel),
-                                   words)));
+             printable(fmt::format("hone record --kernel {0} --out {0}-family --{1}",
+                                   shell_word(kernel), words)));
 }
 
 }  // namespace
