@@ -67,9 +67,7 @@ if [[ $toolchain == libc++ && ! -d $root/include/bits ]]; then
   done
 fi
 if [[ $toolchain == aarch64 && ! -f $root/lib/libOpenCL.a ]]; then
-  # A loader that finds no platform, which is all that these suites need of one.
-  opencl_functions | sed 's/.*/int &(void) { return -1001; }/' |
-    "$CC" "${target[@]}" -c -fPIC -x c - -o "$root/OpenCL.o"
+  empty_loader | "$CC" "${target[@]}" -c -fPIC -x c - -o "$root/OpenCL.o"
   aarch64-linux-gnu-ar rcs "$root/lib/libOpenCL.a" "$root/OpenCL.o"
 fi
 ((${#suites[@]} == 0)) || make_googletest "$root" "${flags[@]}"

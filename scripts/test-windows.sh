@@ -1,22 +1,27 @@
 #!/bin/bash
-# Cross-builds Hone, runs the tests that need no device under Wine, and compares what hone-db
-# writes there with what it writes on Linux.
+# Makes the download for Windows and tests it under Wine. Then compares what hone-db writes there with
+# what it writes on Linux, and runs the tests that need no device.
 # usage: scripts/test-windows.sh [LINUX_BUILD_FOLDER]
 # shellcheck source-path=SCRIPTDIR
 source "$(dirname "$0")/../tests/packaging/checks.sh"
+source "$(dirname "$0")/dependencies.sh"
 linux=$(realpath "${1:-$source_folder/build}")
-windows=$source_folder/build-windows
+windows=$source_folder/build-windows-x86_64
 suites=(os_tests core_tests database_tests generator_tests)
 needs_unix_tools='FullDisk.*:CompiledTree.*:*Checkout.*:MergeConflict.*'
 
 "$source_folder/scripts/install-packages.sh" wine
-"$source_folder/scripts/build-windows.sh" hone hone-db "${suites[@]}"
+archive=$("$source_folder/scripts/make-archive.sh" windows-x86_64)
+make_googletest "$windows/dependencies" -G Ninja --toolchain "$source_folder/cmake/mingw-w64.cmake"
+quietly cmake "$windows" -DHONE_BUILD_TESTS=ON -DHONE_TEST_SUITES="os;core;database;generator"
+cmake --build "$windows" --target "${suites[@]}" -- -k 0
 
 export WINEPREFIX=$windows/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml=' LC_ALL=C.UTF-8
 trap 'wineserver --kill || true; rm -rf "$work"' EXIT
 mkdir -p "$WINEPREFIX"
 wineserver --persistent
 wineboot --init >/dev/null 2>&1
+"$source_folder/scripts/test-archive.sh" "$archive"
 cd "$work" || exit
 
 # usage: compare WHAT FLAG_OF_GENERATE...   (with $start as the first content of the folder "tree")

@@ -50,15 +50,16 @@ std::vector<Document> read_archive(const std::filesystem::path& path, bool is_on
                                                                      archive_read_free);
   archive* reader = owner.get();
   const auto damaged = [&] {
-    return Error("{}: cannot read the archive: it is damaged, encrypted, or neither zip nor tar",
+    return Error("{}: cannot read the archive: it is damaged, encrypted, or not zip, tar or tar.gz",
                  origin);
   };
-  // Not all filters: those that libarchive lacks would start other programs.
-  for (const auto enable : {archive_read_support_format_zip, archive_read_support_format_tar,
-                            archive_read_support_filter_gzip, archive_read_support_filter_bzip2,
-                            archive_read_support_filter_xz, archive_read_support_filter_zstd}) {
-    enable(reader);
-  }
+  archive_read_support_format_zip(reader);
+  archive_read_support_format_tar(reader);
+  archive_read_support_filter_gzip(reader);
+  // For a filter that libarchive was built without, it would start another program.
+  if (archive_bzlib_version() != nullptr) archive_read_support_filter_bzip2(reader);
+  if (archive_liblzma_version() != nullptr) archive_read_support_filter_xz(reader);
+  if (archive_libzstd_version() != nullptr) archive_read_support_filter_zstd(reader);
   if (is_one_file) archive_read_support_format_raw(reader);
   if (archive_read_open_memory(reader, packed.data(), packed.size()) != ARCHIVE_OK) throw damaged();
 
