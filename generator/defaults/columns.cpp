@@ -94,7 +94,8 @@ Configuration Columns::filler(const std::vector<std::string>& present, const std
         "{0}:{1}=VALUE states another",
         family_, name, what, row[i]);
   }
-  if (!filled.empty()) remarks.note("{}: filled in {} for {}", family_, to_text(filled), what);
+  if (!filled.empty())
+    remarks.note("{}: filled in {} for the rows that lack it", family_, to_text(filled));
   return row;
 }
 

@@ -108,7 +108,7 @@ int check_repository() {
   for (const Run& run : state.results.runs) {
     if (!run.is_stale()) continue;
     state.plan.remarks.warn("{} on {} was measured with other kernel sources than the present ones",
-                            run.table_name(), printable(run.device.name));
+                            run.family, printable(run.device.name));
   }
   return carry_out(state.plan, true);
 }
