@@ -57,7 +57,9 @@ TEST(Comparison, ToleranceFollowsTheType) {
   EXPECT_TRUE(difference<std::int64_t>({INT64_MAX - 1}, {INT64_MAX}, {Component::kLong}));
 }
 
-TEST(Comparison, AnInfinityMustBeTheExpectedOneAndNanNeverIs) {
+TEST(Comparison, AnInfinityOrNanMustBeTheExpectedOne) {
+  EXPECT_FALSE(difference<float>({1.000001F, NAN}, {1, NAN}, kFloats));
+  EXPECT_TRUE(difference<float>({1, 2}, {1, NAN}, kFloats));
   EXPECT_EQ(difference<float>({1, NAN, 3}, {1, 2, 3}, kFloats),
             "1 of 3 values are wrong; element 1 is nan, not 2");
   EXPECT_EQ(difference<float>({1, -INFINITY}, {1, -INFINITY}, kFloats), std::nullopt);

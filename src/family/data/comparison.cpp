@@ -34,13 +34,11 @@ auto difference_test(const Tolerance& tolerance) {
       return static_cast<Real>(static_cast<std::uint64_t>(std::max(got, wanted)) -
                                static_cast<std::uint64_t>(std::min(got, wanted))) > allowed;
     } else {
-      // Negated, so that NaN is wrong unless it is wanted. The bound keeps an infinity from
-      // allowing anything.
+      // Negated, so that NaN is wrong. The bound keeps an infinity from allowing anything.
       const bool is_near =
           std::abs(got - wanted) <= std::min(allowed, std::numeric_limits<Real>::max());
       const bool is_equal = got == wanted;  // apart, or g++ does not vectorise the loop
-      const bool are_nan = std::isnan(got) & std::isnan(wanted);
-      return !is_near && !is_equal && !are_nan;
+      return !is_near && !is_equal;
     }
   };
 }
@@ -114,10 +112,15 @@ std::optional<std::string> compare_elements(std::span<const char> actual,
     const std::size_t count = Format::count(expected);
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < count; ++i) wrong += differs_at(i) ? 1 : 0;
-    for (std::size_t i = 3; type.width == 3 && i < count; i += 4) wrong -= differs_at(i) ? 1 : 0;
+    const auto is_excused = [&](std::size_t i) {
+      return is_padding(type, i) || (std::isnan(static_cast<double>(Format::get(actual, i))) &&
+                                     std::isnan(static_cast<double>(Format::get(expected, i))));
+    };
+    for (std::size_t i = 0; wrong > 0 && i < count; ++i)
+      wrong -= is_excused(i) && differs_at(i) ? 1 : 0;
     if (wrong == 0) return std::nullopt;
     std::size_t at = 0;
-    while (!differs_at(at) || is_padding(type, at)) ++at;
+    while (!differs_at(at) || is_excused(at)) ++at;
     return fmt::format("{} of {} values are wrong; element {} is {}, not {}", wrong, count,
                        first + at / type.stored_width(), Format::get(actual, at),
                        Format::get(expected, at));

@@ -82,13 +82,13 @@ std::string CaptureFolder::keep(const KernelUsage& kernel) const {
   if (!remark.empty()) text += fmt::format("hone: in {}, {}\n", kernel.name, printable(remark));
   return text + fmt::format(
                     "Captured {} at {}, where it spent {:.0f}% of its time.\n"
-                    "The folder {} holds the program's source and real data, {:.1f} MB; mind that "
+                    "The folder {} holds the program's source and real data, {}; mind that "
                     "before you share it. Next:\n"
                     "  hone tune --spec {}\n",
                     kernel.name, sizes_text(kind.global, "one of its sizes"),
                     100 * static_cast<double>(kind.usage.nanoseconds + 1) /
                         static_cast<double>(kernel.nanoseconds + 1),
-                    printable(folder.string()), static_cast<double>(bytes) / 1e6,
+                    printable(folder.string()), bytes_text(bytes),
                     printable(shell_word((folder / "family.json").string())));
 }
 

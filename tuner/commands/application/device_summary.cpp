@@ -18,14 +18,14 @@ std::string share_text(std::uint64_t part, double whole) {
   return fmt::format("{:.1f}%", 100 * static_cast<double>(part) / std::max(whole, 1.0));
 }
 
+}  // namespace
+
 std::string bytes_text(std::uint64_t bytes) {
   if (bytes < 1000) return bytes == 0 ? "" : fmt::format("{} B", bytes);
   const bool is_small = bytes < 1'000'000;
   return fmt::format("{:.1f} {}B", static_cast<double>(bytes) / (is_small ? 1e3 : 1e6),
                      is_small ? 'k' : 'M');
 }
-
-}  // namespace
 
 std::vector<KernelUsage> kernels_in(const preload::DeviceLog& log) {
   std::map<std::string, KernelUsage> by_name;

@@ -17,6 +17,9 @@ struct KernelUsage {
 // The most costly first.
 std::vector<KernelUsage> kernels_in(const preload::DeviceLog& log);
 
+// "12.3 kB", and nothing for 0.
+std::string bytes_text(std::uint64_t bytes);
+
 // "512 x 512"
 std::string sizes_text(const std::array<std::size_t, 3>& sizes, const char* if_none);
 
