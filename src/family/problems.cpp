@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "base/csv.hpp"
 #include "base/error.hpp"
@@ -46,7 +48,7 @@ std::optional<std::string> meaning_of(const std::string& name,
 // The columns' names as the family spells them, and empty for those that are passed over.
 std::vector<std::string> problem_columns(const CsvReader& csv, const Family& family) {
   std::vector<std::string> known = family.size_names();
-  known.insert(known.end(), {"precision", "calls"});
+  known.insert(known.end(), {"precision", "calls", kLayoutColumn});
   std::vector<std::string> columns;
   for (const std::string& name : csv.names()) {
     auto found = std::ranges::find(known, name);
@@ -91,10 +93,33 @@ std::int64_t whole_cell(const CsvReader& csv, const std::string& column, const s
   return static_cast<std::int64_t>(*number);
 }
 
-WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string>& columns,
-                             const std::vector<std::string>& cells, const Family& family) {
+// The one size of a cell, or for a range its ends and each quarter of the last size between them.
+std::vector<std::int64_t> sizes_in_cell(const CsvReader& csv, const std::string& column,
+                                        std::string cell) {
+  if (const std::size_t dash = cell.find("\xe2\x80\x93"); dash != std::string::npos)
+    cell.replace(dash, 3, "-");  // an en dash
+  const std::vector<std::string> ends = split(cell, '-');
+  if (ends.size() == 1 || csv.number(cell)) return {whole_cell(csv, column, cell)};
+  const std::int64_t least = parse_integer(trim(ends[0])).value_or(0);
+  std::int64_t size = parse_integer(trim(ends[1])).value_or(0);
+  if (ends.size() > 2 || least < 1 || size < least) {
+    csv.fail(fmt::format("{} is '{}'; expected a whole number, or a rising range such as 32-512",
+                         column, shown_cell(cell)));
+  }
+  std::vector<std::int64_t> sizes;
+  for (; size > least; size = (size - 1) / 4 + 1) sizes.push_back(size);
+  sizes.push_back(least);
+  return sizes;
+}
+
+// One for each combination of the sizes in the row's ranges.
+std::vector<WeightedProblem> problems_from(const CsvReader& csv,
+                                           const std::vector<std::string>& columns,
+                                           const std::vector<std::string>& cells,
+                                           const Family& family) {
   const std::vector<std::string> sizes = family.size_names();
   WeightedProblem problem;
+  std::vector<NamedValues> combinations(1);
   for (std::size_t i = 0; i < cells.size(); ++i) {
     if (const std::string label = lower_case(cells[i]);
         label == "total" || label == "totals" || label == "grand total") {
@@ -102,7 +127,18 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
     }
     if (cells[i].empty() || columns[i].empty()) continue;
     if (std::ranges::count(sizes, columns[i]) > 0) {
-      problem.sizes[columns[i]] = whole_cell(csv, columns[i], cells[i]);
+      for (NamedValues given : std::exchange(combinations, {})) {
+        for (const std::int64_t size : sizes_in_cell(csv, columns[i], cells[i])) {
+          given[columns[i]] = size;
+          combinations.push_back(given);
+        }
+      }
+      if (combinations.size() > kMaxProblemsOfRow)
+        csv.fail(fmt::format("its ranges make over {} problems; narrow them", kMaxProblemsOfRow));
+    } else if (columns[i] == kLayoutColumn) {
+      if (const std::int64_t layout = whole_cell(csv, columns[i], cells[i]);
+          layout != 0 && layout != 1)
+        csv.fail(fmt::format("row_major is '{}'; expected 0 or 1", shown_cell(cells[i])));
     } else if (columns[i] == "calls") {
       problem.calls = csv.number(cells[i]).value_or(-1);
       if (problem.calls < 0 || problem.calls > 1e18) {
@@ -116,12 +152,15 @@ WeightedProblem problem_from(const CsvReader& csv, const std::vector<std::string
       }
     }
   }
+  std::vector<WeightedProblem> problems;
+  const double calls = problem.calls / static_cast<double>(combinations.size());
   try {
-    problem.sizes = family.sizes_with(problem.sizes);
+    for (const NamedValues& given : combinations)
+      problems.push_back({family.sizes_with(given), calls, problem.precision});
   } catch (const Error& error) {
     csv.fail(error.what());
   }
-  return problem;
+  return problems;
 }
 
 }  // namespace
@@ -137,8 +176,12 @@ std::vector<WeightedProblem> parse_problems(std::string_view text, const std::st
   }
   std::vector<WeightedProblem> problems;
   while (const auto cells = csv.next()) {
-    const WeightedProblem problem = problem_from(csv, columns, *cells, family);
-    if (problem.calls > 0) problems.push_back(problem);
+    for (const WeightedProblem& problem : problems_from(csv, columns, *cells, family)) {
+      if (problem.calls > 0) problems.push_back(problem);
+    }
+    if (problems.size() > kMaxProblemRows)
+      csv.fail(fmt::format("with its ranges, the list is over the limit of {} problems",
+                           kMaxProblemRows));
   }
   if (problems.empty()) throw Error("{}: there are no problems below the names", origin);
   return with_repeats_added_up(problems);
@@ -147,6 +190,20 @@ std::vector<WeightedProblem> parse_problems(std::string_view text, const std::st
 std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, const Family& family,
                                            Remarks* remarks) {
   return parse_problems(read_text(file, kMaxProblemsBytes), file.string(), family, remarks);
+}
+
+std::optional<std::int64_t> listed_layout(const std::filesystem::path& file, const Family& family) {
+  const std::string text = read_text(file, kMaxProblemsBytes);
+  CsvReader csv(text, file.string(), kMaxProblemRows);
+  const std::vector<std::string> columns = problem_columns(csv, family);
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(columns, kLayoutColumn) - columns.begin());
+  std::set<std::int64_t> layouts;
+  while (const auto cells = csv.next()) {
+    if (place == columns.size() || (*cells)[place].empty()) return std::nullopt;
+    layouts.insert(whole_cell(csv, kLayoutColumn, (*cells)[place]));
+  }
+  return layouts.size() == 1 ? std::optional(*layouts.begin()) : std::nullopt;
 }
 
 std::string merged_problems(std::string_view text, std::string_view more, const std::string& origin,
@@ -165,13 +222,20 @@ std::string merged_problems(std::string_view text, std::string_view more, const 
 
   std::map<std::pair<NamedValues, std::optional<Precision>>, std::size_t> places;
   const auto add = [&](const CsvReader& csv, const std::vector<std::string>& row) {
-    const WeightedProblem problem = problem_from(csv, columns, row, family);
+    const std::vector<WeightedProblem> problems = problems_from(csv, columns, row, family);
+    if (problems.size() > 1) return rows.push_back(row);
+    const WeightedProblem& problem = problems[0];
     const NamedValues sizes =
         family.all_sizes({problem.precision.value_or(Precision::kSingle), problem.sizes, {}});
     const auto [place, is_new] = places.try_emplace({sizes, problem.precision}, rows.size());
     if (is_new || &csv == &old) return rows.push_back(row);
     std::string& sum = rows[place->second][calls];
     sum = fmt::format("{}", old.number(sum).value_or(1) + problem.calls);
+    // A problem that is met in both layouts states neither.
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      std::string& cell = rows[place->second][i];
+      if (columns[i] == kLayoutColumn && cell != row[i]) cell.clear();
+    }
   };
   while (auto row = old.next()) {
     row->resize(columns.size());

@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <set>
+
 #include "base/random.hpp"
 #include "family/family_reader.hpp"
 #include "tests/support/support.hpp"
@@ -62,10 +66,59 @@ TEST(Problems, ErrorsNameTheLineAndTheCause) {
       {"m,flip\n1,0\n0,1", "p.csv:3: the size m is 0"},
       {"m;n\n1.000;2", "p.csv:2: m is '1.000'; write a whole number, with no thousands separator"},
       {"m\n1.5", "p.csv:2: m is '1.5'; expected a whole number"},
+      {"m\n512-32", "p.csv:2: m is '512-32'; expected a whole number, or a rising range"},
+      {"m\n2024-01-02", "p.csv:2: m is '2024-01-02'"},
+      {"m\n32-", "p.csv:2: m is '32-'"},
+      {"m\n-5", "p.csv:2: the size m is -5"},
+      {"flip\n0-2", "p.csv:2: flip is '0-2'"},
+      {"m\n1-9223372036854775807", "p.csv:2: the size m is"},
+      {"m,n,ld\n1-9999,1-9999,1-9999", "p.csv:2: its ranges make over 256 problems"},
+      {"m,row_major\n1,2", "p.csv:2: row_major is '2'"},
       {"m,calls\n1,-1", "p.csv:2: calls is '-1'"},
       {"m,precision\n1,8", "p.csv:2: precision is '8'"},
       {"m" + std::string(kMaxProblemRows + 1, '\n') + "1", "p.csv: over the limit"}};
   for (const auto& [text, message] : cases) EXPECT_THAT(read_as(text), StartsWith(message));
+}
+
+TEST(Problems, ARangeHasItsEndsAndSizesBetweenThatShareItsCalls) {
+  EXPECT_EQ(read_as("m,calls\n32-512,6\n128,1"),
+            "flip=0 m=512 n=8 x2;flip=0 m=128 n=8 x3;flip=0 m=32 n=8 x2;");
+  Random random(1);
+  for (int run = 0; run < 300; ++run) {
+    const auto least = static_cast<std::int64_t>(1 + random.below(1U << random.below(16)));
+    const auto most = least + static_cast<std::int64_t>(random.below(1U << random.below(30)));
+    const char* dash = std::array{"-", " - ", "\xe2\x80\x93"}[random.below(3)];
+    const std::string text = fmt::format("m,n,calls\n{}{}{},3-4,10\n", least, dash, most);
+    std::set<std::int64_t> sizes;
+    double calls = 0;
+    const auto problems = parse_problems(text, "p.csv", matrix_family());
+    for (const WeightedProblem& problem : problems) {
+      sizes.insert(problem.sizes.at("m"));
+      calls += problem.calls;
+    }
+    ASSERT_EQ(problems.size(), 2 * sizes.size()) << text;
+    ASSERT_NEAR(calls, 10, 1e-9) << text;
+    ASSERT_EQ(std::pair(*sizes.begin(), *sizes.rbegin()), std::pair(least, most)) << text;
+    const auto is_gap = [](std::int64_t size, std::int64_t next) { return next > 4 * size; };
+    ASSERT_EQ(std::ranges::adjacent_find(sizes, is_gap), sizes.end()) << text;
+  }
+}
+
+TEST(Problems, MergingKeepsRangesAndTheListHasALayoutOnlyIfAllAgree) {
+  const test::TempFolder folder;
+  const auto layout_of = [&](const std::string& text) {
+    replace_file(folder / "p.csv", text);
+    return listed_layout(folder / "p.csv", matrix_family()).value_or(-1);
+  };
+  const std::string list = "m,Row major,calls\n2-9,1,1\n3,1,1\n";
+  const auto with = [&](const std::string& row) {
+    return merged_problems(list, "m,row_major,calls\n" + row, "p.csv", matrix_family());
+  };
+  EXPECT_EQ(with("3,1,5"), "m,Row major,calls\n2-9,1,1\n3,1,6\n");
+  EXPECT_EQ(layout_of(with("3,1,5")), 1);
+  EXPECT_EQ(layout_of(with("3,0,5")), -1);
+  EXPECT_EQ(layout_of(with("9,0,5")), -1);
+  EXPECT_EQ(layout_of("m\n1"), -1);
 }
 
 TEST(Problems, DamagedTextIsReadOrRefusedByName) {
