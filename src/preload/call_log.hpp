@@ -38,8 +38,9 @@ class CallLog {
     ++calls;
     TableKey key;
     key.add(routine);
-    for (const std::int64_t value : {static_cast<std::int64_t>(shape.precision), shape.m, shape.n,
-                                     shape.k, shape.batch, shape.transpose_a, shape.transpose_b}) {
+    for (const std::int64_t value :
+         {static_cast<std::int64_t>(shape.precision), shape.m, shape.n, shape.k, shape.batch,
+          shape.transpose_a, shape.transpose_b, std::int64_t{shape.row_major}}) {
       key.add(static_cast<std::uint64_t>(value));
     }
     Slot* slot = slots_.find(key, [&](Slot& made) {

@@ -26,6 +26,7 @@ struct Shape {
   std::int64_t batch = 0;
   std::int64_t transpose_a = 0;
   std::int64_t transpose_b = 0;
+  bool row_major = false;  // as the program gave it, on which the library's speed depends
 
   auto operator<=>(const Shape&) const = default;
 };

@@ -2,6 +2,7 @@
 
 #include <CL/cl_half.h>
 
+#include "preload/servings.hpp"
 #include "runtime/extent.hpp"
 
 namespace hone::preload {
@@ -24,14 +25,15 @@ std::complex<double> scalar_at(const void* list, std::size_t index, Precision pr
   }
 }
 
+std::size_t stride_of(const Matrix& matrix, const Product& product, std::int64_t count) {
+  if (count == 1) return 0;
+  return product.has_lists ? matrix.offsets[1] - matrix.offsets[0] : matrix.stride;
+}
+
 // The call for `count` products of the batch, from number `first` on.
 std::vector<runtime::Argument> arguments_for(const Product& product, std::size_t first,
                                              std::int64_t count) {
   const Shape& shape = product.shape;
-  const auto stride = [&](const Matrix& matrix) {
-    if (count == 1) return std::size_t{0};
-    return product.has_lists ? matrix.offsets[1] - matrix.offsets[0] : matrix.stride;
-  };
   return {{"m", shape.m},
           {"n", shape.n},
           {"k", shape.k},
@@ -49,9 +51,9 @@ std::vector<runtime::Argument> arguments_for(const Product& product, std::size_t
           {"a_offset", product.a.offsets[first]},
           {"b_offset", product.b.offsets[first]},
           {"c_offset", product.c.offsets[first]},
-          {"a_stride", stride(product.a)},
-          {"b_stride", stride(product.b)},
-          {"c_stride", stride(product.c)}};
+          {"a_stride", stride_of(product.a, product, count)},
+          {"b_stride", stride_of(product.b, product, count)},
+          {"c_stride", stride_of(product.c, product, count)}};
 }
 
 void run_one_by_one(const runtime::Kernel& gemm, const Product& product) {
@@ -93,6 +95,13 @@ bool is_one_call(const Product& product) {
     }
   }
   return true;
+}
+
+bool is_aligned(const Product& product) {
+  std::size_t bits = 0;
+  for (const Matrix& matrix : {product.a, product.b, product.c})
+    bits |= matrix.ld | matrix.offsets[0] | stride_of(matrix, product, product.shape.batch);
+  return bits % kAlignment == 0;
 }
 
 void run_product(const runtime::Kernel& gemm, const Product& product) {

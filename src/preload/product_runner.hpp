@@ -8,6 +8,9 @@ namespace hone::preload {
 // offsets, and the same scalars throughout.
 bool is_one_call(const Product& product);
 
+// Whether every column of such a call's matrices starts at a multiple of kAlignment.
+bool is_aligned(const Product& product);
+
 // Enqueues the product, if need be as one call for each of its batch. Throws a runtime::Error.
 void run_product(const runtime::Kernel& gemm, const Product& product);
 

@@ -54,6 +54,38 @@ Configuration configuration_from(const JsonValue& json, const std::vector<std::s
   return values;
 }
 
+Json to_json(const Surroundings& around) {
+  Json points = Json::list();
+  for (const Surroundings::Point& point : around.points) {
+    points.add(Json::object({{"sizes", point.sizes},
+                             {"call_ms", point.call_ms},
+                             {"odd_call_ms", point.odd_call_ms},
+                             {"library_ms", point.library_ms}}));
+  }
+  return Json::object({{"rows", around.rows}, {"points", points}});
+}
+
+Surroundings surroundings_from(const JsonValue& json, const std::vector<TunedProblem>& problems) {
+  Surroundings around;
+  for (const JsonValue& row : json["rows"].items()) {
+    if (std::ranges::count(problems, around.rows.emplace_back(row.values()),
+                           &TunedProblem::winner) == 0)
+      row.fail("it is the winner of no problem");
+  }
+  const auto times_from = [&](const JsonValue& list) {
+    std::vector<double> times;
+    for (const JsonValue& time : list.items()) times.push_back(time.real());
+    if (times.empty() || times.size() != around.rows.size() || std::ranges::min(times) <= 0)
+      list.fail("expected a time above 0 for each row");
+    return times;
+  };
+  for (const JsonValue& point : json["points"].items()) {
+    around.points.push_back({point["sizes"].named_integers(), times_from(point["call_ms"]),
+                             times_from(point["odd_call_ms"]), point["library_ms"].real()});
+  }
+  return around;
+}
+
 void read_device(const JsonValue& json, Result& result) {
   result.device = {json["vendor"].text(), json["type"].text(), json.text_or("architecture"),
                    json["name"].text()};
@@ -91,6 +123,8 @@ void read_outcome(const JsonValue& json, Result& result) {
                                configuration_from(problem["winner"], names), figure("time_ms"),
                                figure("call_ms"), figure("library_ms")});
   }
+  for (const JsonValue& around : json.items_of("surroundings"))
+    result.surroundings.push_back(surroundings_from(around, result.problems));
   if (const auto baseline = json.find("baseline")) {
     result.baseline = {configuration_from((*baseline)["parameters"], names),
                        (*baseline)["level"].text(), std::nullopt};
@@ -199,6 +233,7 @@ std::string to_text(const Result& result) {
   if (result.search_finished) json.set("search_finished", *result.search_finished);
   if (!result.timer.empty()) json.set("timer", result.timer);
   if (!result.library.empty()) json.set("library", result.library);
+  if (!result.library_setting.empty()) json.set("library_setting", result.library_setting);
   if (result.requirements) json.set("requirements", to_json(*result.requirements));
   json.set("verified", result.verified);
   json.set("notes", result.notes);
@@ -207,6 +242,9 @@ std::string to_text(const Result& result) {
   json.set("races", list_of(result.races));
   if (!result.checks.empty()) json.set("checks", list_of(result.checks));
   json.set("measurements", list_of(result.measurements));
+  Json surroundings = Json::list();
+  for (const Surroundings& around : result.surroundings) surroundings.add(to_json(around));
+  if (!result.surroundings.empty()) json.set("surroundings", std::move(surroundings));
   return json.pretty();
 }
 
@@ -245,6 +283,8 @@ Result result_from(const JsonValue& json) {
     result.search_finished = finished->boolean();
   result.timer = json.text_or("timer");
   result.library = json.text_or("library");
+  if (const auto setting = json.find("library_setting"))
+    result.library_setting = setting->named_integers();
   result.seconds = json["seconds"].real();
   for (const JsonValue& name : json.items_of("verified")) result.verified.push_back(name.text());
   for (const JsonValue& note : json.items_of("notes")) result.notes.push_back(note.text());

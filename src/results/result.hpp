@@ -48,6 +48,23 @@ struct TunedProblem {
   bool operator==(const TunedProblem&) const = default;
 };
 
+// Whole calls on a grid of sizes around some problems, with each of their rows and in the library.
+struct Surroundings {
+  struct Point {
+    NamedValues sizes;
+    // For each row, at about these sizes: with aligned matrices, and with odd sizes.
+    std::vector<double> call_ms;
+    std::vector<double> odd_call_ms;
+    double library_ms = 0;
+
+    bool operator==(const Point&) const = default;
+  };
+  std::vector<Configuration> rows;
+  std::vector<Point> points;
+
+  bool operator==(const Surroundings&) const = default;
+};
+
 // One family in one precision on one device: the content of a result file.
 struct Result {
   std::string family;
@@ -72,7 +89,8 @@ struct Result {
   // Names the library that verified the winner or was timed beside it. Empty if there was none, or
   // the file is too old to say.
   std::string library;
-  double seconds = 0;  // from its first job to its last, over all runs
+  NamedValues library_setting;  // how it was used when its calls were timed
+  double seconds = 0;           // from its first job to its last, over all runs
 
   std::vector<std::string> parameter_names;  // sorted
   // Always one of the measurements that are ok, but not always the fastest of them: it is chosen
@@ -87,6 +105,7 @@ struct Result {
   // Empty unless a list was tuned. Then `winner` is the best row over all of them, `sizes` are the
   // first one's, and each has a race.
   std::vector<TunedProblem> problems;
+  std::vector<Surroundings> surroundings;
   std::vector<Race> races;
   std::vector<Race> checks;  // at sizes that nothing was tuned for, so their times mean nothing
   std::vector<Measurement> measurements;  // at `sizes`, in the order that they finished

@@ -109,8 +109,8 @@ TEST_F(Preload, RecordsProductsInColumnMajorFormEvenIfTheProgramDies) {
       record(application("plain dlsym threads row-major strided axpy empty die"));
   EXPECT_EQ(outcome.status, 128 + SIGKILL);
   EXPECT_EQ(content_of(calls_),
-            "m,n,k,batch,transpose_a,transpose_b,lda,ldb,ldc,precision,calls\n"
-            "5,3,4,1,0,0,5,4,5,32,6\n5,3,4,3,0,0,5,4,5,32,1\n3,5,4,1,0,1,3,7,3,32,1\n");
+            "m,n,k,batch,transpose_a,transpose_b,lda,ldb,ldc,row_major,precision,calls\n"
+            "5,3,4,1,0,0,5,4,5,0,32,6\n5,3,4,3,0,0,5,4,5,0,32,1\n3,5,4,1,0,1,3,7,3,1,32,1\n");
   EXPECT_THAT(outcome.err, AllOf(ContainsRegex("gemm +8"), ContainsRegex("axpy +1"),
                                  HasSubstr("hone tune gemm --problems " + calls_.string())));
 }
@@ -121,7 +121,7 @@ TEST_F(Preload, SeesChildProcessesAndPlugins) {
               program("libpreload_plugin.so"), program("preload_application")});
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_EQ(content_of(calls_),
-            "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,3\n");
+            "m,n,k,batch,transpose_a,transpose_b,row_major,precision,calls\n5,3,4,1,0,0,0,32,3\n");
 }
 
 TEST_F(Preload, PassesOnArgumentsStreamsAndTheStatus) {
@@ -160,11 +160,12 @@ TEST_F(Preload, RecordingAddsToAListAsItsOwnerKeepsIt) {
   replace_file(folder_ / "calls.csv.new", "a draft");
   EXPECT_THAT(record(application("plain strided")).err, HasSubstr("Added 2 shapes"));
   EXPECT_EQ(content_of(kept),
-            "Layer;M;N;K;transB;precision;calls;batch;transpose_a\n\"in; first\";5;3;4;N;32;3;;\n"
-            "out;9;9;9;T;;;;\n;5;3;4;0;32;1;3;0\n");
+            "Layer;M;N;K;transB;precision;calls;batch;transpose_a;row_major\n\"in; "
+            "first\";5;3;4;N;32;3;;;\n"
+            "out;9;9;9;T;;;;;\n;5;3;4;0;32;1;3;0;0\n");
 
   const std::string alone =
-      "m,n,k,batch,transpose_a,transpose_b,precision,calls\n5,3,4,1,0,0,32,1\n";
+      "m,n,k,batch,transpose_a,transpose_b,row_major,precision,calls\n5,3,4,1,0,0,0,32,1\n";
   replace_file(calls_, "m,n\n1,oops\n");
   EXPECT_THAT(record(application("plain")).err, HasSubstr("calls.csv:2: n is 'oops'"));
   EXPECT_EQ(content_of(kept), "m,n\n1,oops\n");
@@ -255,19 +256,47 @@ TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
 
 TEST_F(Preload, TuningARecordTimesBothWaysAndRunFollowsThat) {
   ASSERT_EQ(record(application("plain strided")).status, 0);
-  const Outcome tuned = start({program("hone"), "tune", "gemm", "--problems", calls_.string(),
-                               "--evaluations", "1", "--out", results_.string()});
+  const Words tune = {program("hone"), "tune", "gemm",  "--problems",     calls_.string(),
+                      "--evaluations", "1",    "--out", results_.string()};
+  const Outcome tuned = start(tune);
   ASSERT_EQ(tuned.status, 0) << tuned.err;
-  const Result result = read_result(results_ / result_path(gemm_result()));
+  Result result = read_result(results_ / result_path(gemm_result()));
+  EXPECT_EQ(result.library_setting, (NamedValues{{"row_major", 0}}));
   ASSERT_EQ(result.problems.size(), 2U);
   int faster = 0;
+  double saved_ms = 0;
   for (const TunedProblem& problem : result.problems) {
     EXPECT_GT(problem.call_ms, 0);
     EXPECT_GT(problem.library_ms, 0);
-    faster += problem.library_ms >= 1.1 * problem.call_ms ? 1 : 0;
+    if (problem.library_ms < 1.1 * problem.call_ms) continue;
+    ++faster;
+    saved_ms += problem.calls * (problem.library_ms - problem.call_ms);
   }
+  EXPECT_EQ(tuned.out.find("hone run will save " + format_time(saved_ms)) != std::string::npos,
+            faster > 0)
+      << tuned.out;
   EXPECT_THAT(serve({"--report"}, application("plain strided")).err,
               StartsWith("hone: served " + std::to_string(faster) + " of 2 calls"));
+
+  // A size that was not recorded follows the times around it, whatever they really were.
+  ASSERT_EQ(result.surroundings.size(), 2U);
+  const Words other = application("other-size");
+  for (const int gain : {1, 2}) {
+    for (Surroundings& around : result.surroundings) {
+      for (auto& point : around.points) point.library_ms = gain * point.odd_call_ms.at(0);
+    }
+    store(result);
+    const Outcome outcome = serve({"--report"}, other);
+    EXPECT_THAT(outcome.err, StartsWith("hone: served " + std::to_string(gain - 1) + " of 1"));
+    EXPECT_EQ(outcome.out, start(other).out);
+  }
+
+  // The library is timed anew with its own winners, as one that cannot be launched shows.
+  Result winner = result_of("xgemm_direct", kClblastSet);
+  winner.winner = winner.measurements[0].values = {2, 128, 128, 128, 128, 1, 1, 1, 1, 128};
+  store(winner);
+  EXPECT_THAT(start(tune).out,
+              AllOf(HasSubstr("2 of 2 problems were not timed"), HasSubstr("work-group")));
 }
 
 TEST_F(Preload, ABadResultCostsOneWarning) {

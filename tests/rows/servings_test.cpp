@@ -1,6 +1,8 @@
 // What hone run takes from a folder of results.
 #include "preload/servings.hpp"
 
+#include <functional>
+
 #include "base/files.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
@@ -34,6 +36,32 @@ class HoneRun : public RowsTest {
     store(product_);
     store(winner_);
     return preload::read_servings(results_, device_, library_, serves_all);
+  }
+
+  // Two rows on the corners of the cell from 64 to 256 in m and n, where the library takes 4 ms.
+  void time_a_cell(const std::function<std::vector<double>(std::int64_t, std::int64_t)>& call_ms) {
+    const Family& gemm = *find_builtin_family("gemm");
+    const Configuration other = gemm.configuration_from({{"DEPTH", 16}});
+    product_.measurements.resize(2, product_.measurements[0]);
+    product_.measurements.back().values = other;
+    product_.problems.resize(2, {gemm.sizes_with({{"n", 64}}), 1, other, 1, 1, 1});
+    product_.surroundings = {{{product_.winner, other}, {}}};
+    for (const std::int64_t m : {64, 256}) {
+      for (const std::int64_t n : {64, 256}) {
+        product_.surroundings[0].points.push_back(
+            {gemm.sizes_with({{"m", m}, {"n", n}}), call_ms(m, n), {4, 2}, 4});
+      }
+    }
+  }
+
+  // The DEPTH of the row that serves the shape, or else 0 if it was timed and -1 if not.
+  std::int64_t depth_at(std::int64_t m, std::int64_t n, bool row_major = false) const {
+    const preload::Servings servings = read();
+    const preload::Verdict verdict =
+        servings.judge({Precision::kSingle, m, n, 1024, 1, 0, 0, row_major}, true);
+    if (verdict.outcome == preload::Outcome::kServed)
+      return servings.rows.at(verdict.row).at("DEPTH");
+    return verdict.outcome == preload::Outcome::kNotFaster ? 0 : -1;
   }
 
   void expect_neither(const std::string& cause) const {
@@ -71,6 +99,66 @@ TEST_F(HoneRun, AppliesNoWinnerThatIsUnverifiedOrUnsafe) {
   EXPECT_THAT(read().troubles, ElementsAre(HasSubstr("not safe")));
 }
 
+TEST_F(HoneRun, ServesACellOnlyWithARowThatGainsAtEveryCorner) {
+  time_a_cell([](std::int64_t m, std::int64_t n) {
+    return std::vector{n == 64 ? 1 : 3.5, m == 256 && n == 64 ? 3.5 : 2};
+  });
+  EXPECT_EQ(depth_at(100, 64), 8);
+  EXPECT_EQ(depth_at(64, 100), 16);
+  EXPECT_EQ(depth_at(100, 256), 16);
+  EXPECT_EQ(depth_at(100, 100), 0);
+  EXPECT_EQ(depth_at(63, 64), -1);
+  EXPECT_EQ(depth_at(64, 257), -1);
+  // A call that is not aligned has times of its own.
+  EXPECT_EQ(read().judge({Precision::kSingle, 100, 100, 1024, 1}, false).gain, 2);
+  product_.surroundings[0].points.pop_back();
+  EXPECT_EQ(depth_at(100, 256), -1);
+}
+
+TEST_F(HoneRun, ServesNoCellThatIsTooWideAndNoRowThatWasWrong) {
+  time_a_cell([](std::int64_t, std::int64_t) { return std::vector{2.0, 1.0}; });
+  EXPECT_EQ(depth_at(100, 100), 16);
+  Measurement wrong = product_.measurements.back();
+  wrong.status = Status::kWrongResult;
+  product_.checks = {{find_builtin_family("gemm")->sizes_with({{"m", 97}}), {wrong}}};
+  EXPECT_NE(depth_at(100, 100), 16);
+  product_.checks.clear();
+  for (auto& point : product_.surroundings[0].points) {
+    if (point.sizes["m"] == 256) point.sizes["m"] = 384;
+  }
+  EXPECT_EQ(depth_at(100, 100), -1);
+}
+
+TEST_F(HoneRun, ServesOnlyInTheLayoutThatWasTimed) {
+  time_a_cell([](std::int64_t, std::int64_t) { return std::vector{1.0, 2.0}; });
+  for (const std::int64_t size : {100, 1024}) {
+    product_.library_setting = {};
+    EXPECT_EQ(depth_at(size, size, false), 8);
+    EXPECT_EQ(depth_at(size, size, true), 8);
+    product_.library_setting = {{"row_major", 1}};
+    EXPECT_EQ(depth_at(size, size, false), -1);
+    EXPECT_EQ(depth_at(size, size, true), 8);
+  }
+}
+
+TEST_F(HoneRun, ServesNothingThatWasTimedWithOtherWinnersInTheLibrary) {
+  const Family& copy = *find_builtin_family("copy");
+  winner_ = made_up(copy, kClblastSet, {copy.fallback()});
+  winner_.verified = {"GEMM"};
+  winner_.library = product_.library;
+  EXPECT_EQ(depth_at(1024, 1024), -1);
+  EXPECT_THAT(read().troubles, ElementsAre(HasSubstr("other winners")));
+  product_.library_setting = preload::setting_of(read().winners, Precision::kSingle);
+  EXPECT_EQ(depth_at(1024, 1024), 8);
+}
+
+TEST_F(HoneRun, PassesOverDamagedTimesOfAGrid) {
+  for (const std::vector<double>& call_ms : {std::vector{1.0}, {1.0, 0.0}}) {
+    time_a_cell([&](std::int64_t, std::int64_t) { return call_ms; });
+    EXPECT_THAT(read().troubles, ElementsAre(HasSubstr("call_ms")));
+  }
+}
+
 TEST_F(HoneRun, PassesOverOnlyTheFilesThatAreBadOrWorse) {
   Result lesser = product_;
   lesser.finished = "2026-02-01T12:00:00Z";
@@ -83,7 +171,7 @@ TEST_F(HoneRun, PassesOverOnlyTheFilesThatAreBadOrWorse) {
   replace_file(results_ / "gemm_64.json", "{");
   for (const bool serves_all : {false, true}) {
     const preload::Servings servings = read(serves_all);
-    EXPECT_THAT(servings.products, SizeIs(1));
+    EXPECT_EQ(servings.judge({Precision::kSingle, 1024, 1024, 1024, 1}, true).gain, 2);
     EXPECT_THAT(servings.winners, SizeIs(1));
     EXPECT_THAT(servings.troubles, ElementsAre(HasSubstr("gemm_64.json")));
   }

@@ -133,7 +133,15 @@ TEST_F(Problems, TheLibraryIsTimedOnceAndAnewWhenItHasChanged) {
   EXPECT_EQ(tune_beside("first", 3), 3);
   EXPECT_EQ(tune_beside("first", 5), 3);
   EXPECT_EQ(tune_beside("second", 5), 5);
-  EXPECT_EQ(workers_->jobs.size(), 2U);
+  EXPECT_EQ(workers_->jobs.size(), 3U);  // at each problem, and around them
+}
+
+TEST_F(Problems, ThousandsThatCannotRunAreRefusedWithoutAnyJob) {
+  std::string csv = "n\n";
+  for (int i = 0; i < 2000; ++i) csv += std::to_string(2 * i + 1) + '\n';
+  const TaskReport report = tune_list(csv, R"("constraints": ["n % 2 == 0"],)");
+  EXPECT_THAT(report.reason, HasSubstr("no configuration at n=3999 meets"));
+  EXPECT_TRUE(workers_->jobs.empty());
 }
 
 TEST_F(Problems, ASizeThatTheFamilyLacksIsNamedAndNotRecorded) {

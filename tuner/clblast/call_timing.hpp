@@ -5,9 +5,10 @@
 
 namespace hone {
 
-// As RowLibrary::time_calls, for the built-in gemm.
+// As RowLibrary::time_calls, for the built-in gemm. At nearby sizes the rows are timed twice: with
+// aligned matrices, and then with odd sizes.
 std::vector<double> time_products(Library& library, const OpenDevice& device,
                                   const Workload& workload, const Configuration& row,
-                                  const NamedValues& sizes, Supervisor& supervisor);
+                                  const VerifyRequest& request, Supervisor& supervisor);
 
 }  // namespace hone

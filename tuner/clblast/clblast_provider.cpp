@@ -8,6 +8,7 @@
 #include "clblast/checkout.hpp"
 #include "clblast/naming.hpp"
 #include "clblast/stage_sample.hpp"
+#include "family/problems.hpp"
 #include "preload/servings.hpp"
 #include "space/family_space.hpp"
 #include "tuner/clblast/routines/routine_check.hpp"
@@ -91,8 +92,11 @@ class ClblastProvider : public KernelProvider {
 
 class BuiltinProvider : public KernelProvider {
  public:
-  BuiltinProvider(std::string file, KnownRows rows, FoundLibrary library)
-      : KernelProvider(kBuiltinSet, std::move(rows), std::move(library)), file_(std::move(file)) {}
+  BuiltinProvider(std::string file, const TuneOptions& options, KnownRows rows,
+                  FoundLibrary library)
+      : KernelProvider(kBuiltinSet, std::move(rows), std::move(library)),
+        file_(std::move(file)),
+        options_(options) {}
 
   bool has_rival(const Family& family) const override {
     return family.name == preload::kProductFamily;
@@ -102,11 +106,21 @@ class BuiltinProvider : public KernelProvider {
                     const DeviceInfo& device) const override {
     Workload assembled = KernelProvider::workload(family, precision, device);
     assembled.library = file_;
+    if (!has_rival(family) || library().empty()) return assembled;
+    NamedValues& setting = assembled.library_setting;
+    if (std::filesystem::exists(options_.out)) {
+      const preload::Circumstances now{device.identity, device.details.driver_version, library()};
+      setting = preload::setting_of(preload::read_servings(options_.out, now).winners, precision);
+    }
+    if (const auto layout =
+            options_.problems.empty() ? std::nullopt : listed_layout(options_.problems, family))
+      setting[kLayoutColumn] = *layout;
     return assembled;
   }
 
  private:
   std::string file_;
+  const TuneOptions& options_;
 };
 
 }  // namespace
@@ -116,9 +130,10 @@ std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& opti
   return std::make_unique<ClblastProvider>(options, std::move(rows), std::move(library));
 }
 
-std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& options, KnownRows rows,
+std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& clblast,
+                                                      const TuneOptions& options, KnownRows rows,
                                                       FoundLibrary library) {
-  return std::make_unique<BuiltinProvider>(options.library.string(), std::move(rows),
+  return std::make_unique<BuiltinProvider>(clblast.library.string(), options, std::move(rows),
                                            std::move(library));
 }
 

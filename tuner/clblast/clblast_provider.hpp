@@ -18,8 +18,10 @@ struct ClblastOptions {
 std::unique_ptr<KernelProvider> make_clblast_provider(const ClblastOptions& options, KnownRows rows,
                                                       FoundLibrary library);
 
-// The built-in kernels, whose products `hone run` serves where they beat the library's.
-std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& options, KnownRows rows,
+// The built-in kernels, whose products `hone run` serves where they beat the library's. The
+// options must outlive it.
+std::unique_ptr<KernelProvider> make_builtin_provider(const ClblastOptions& clblast,
+                                                      const TuneOptions& options, KnownRows rows,
                                                       FoundLibrary library);
 
 // Has the search try what CLBlast's tuners measure. `fraction` replaces that of each stage.

@@ -124,17 +124,10 @@ class ClblastLibrary : public RowLibrary {
   }
 
   std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
-                                 const Configuration& row, const NamedValues& sizes,
-                                 Supervisor& supervisor) {
-    return time_calls(device, workload, row, VerifyRequest{"", sizes}, supervisor);
-  }
-
-  std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
                                  const Configuration& row, const VerifyRequest& request,
-                                 Supervisor& supervisor) {
+                                 Supervisor& supervisor) override {
     try {
-      return time_products(opened(workload.library), device, workload, row, request.timed_at,
-                           supervisor);
+      return time_products(opened(workload.library), device, workload, row, request, supervisor);
     } catch (const Error& error) {
       // An Error would end the task, while this costs only the comparison at these sizes.
       throw std::runtime_error(error.what());

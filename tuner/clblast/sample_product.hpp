@@ -10,22 +10,21 @@
 
 namespace hone {
 
-// c = a * b at the sizes of one of gemm's problems, with buffers of its own, for timing.
+// c = a * b at the sizes of one of gemm's problems, for timing. Copies share its buffers.
 class SampleProduct {
  public:
   SampleProduct(cl::CommandQueue queue, Precision precision, const NamedValues& sizes);
-  SampleProduct(const SampleProduct&) = delete;
-  SampleProduct& operator=(const SampleProduct&) = delete;
 
-  const std::vector<runtime::Argument>& arguments() const { return arguments_; }
-  void enqueue_in(Library& library) const;
+  // They refer to this object.
+  std::vector<runtime::Argument> arguments() const;
+  // A row-major call is the one that has these sizes as its column-major form.
+  void enqueue_in(Library& library, bool row_major) const;
 
  private:
   cl::CommandQueue queue_;
   Precision precision_;
   NamedValues sizes_;
   std::map<std::string, cl::Buffer> buffers_;
-  std::vector<runtime::Argument> arguments_;
 };
 
 }  // namespace hone

@@ -98,7 +98,7 @@ std::unique_ptr<KernelProvider> choose_provider(const TuneCommand& command, cons
   }
   if (command.spec.empty()) {
     const bool may_compare = !command.options.problems.empty() || !command.options.sizes.empty();
-    return make_builtin_provider(clblast, rows_or(KnownRows::builtin()),
+    return make_builtin_provider(clblast, command.options, rows_or(KnownRows::builtin()),
                                  may_compare ? load_library() : FoundLibrary());
   }
   std::vector<std::string> own;
@@ -147,8 +147,17 @@ void print_next_step(const std::vector<TaskReport>& reports, const TuneOptions& 
   std::size_t compared = 0;
   double library_ms = 0;
   double saved_ms = 0;
+  std::size_t nearby = 0;
+  std::size_t gaining = 0;
   for (const TaskReport& report : reports) {
     if (!report.result) continue;
+    for (const Surroundings& around : report.result->surroundings) {
+      nearby += around.points.size();
+      for (const Surroundings::Point& point : around.points)
+        gaining +=
+            point.library_ms >= preload::kLeastGainAtCorners * std::ranges::min(point.call_ms) ? 1
+                                                                                               : 0;
+    }
     for (const TunedProblem& problem : report.result->problems) {
       compared += problem.library_ms > 0 ? 1 : 0;
       library_ms += problem.calls * problem.library_ms;
@@ -158,8 +167,10 @@ void print_next_step(const std::vector<TaskReport>& reports, const TuneOptions& 
     }
   }
   if (compared == 0) return;
-  fmt::print("Hone is clearly faster than the installed library at {} of {} problems.\n", served,
-             compared);
+  fmt::print(
+      "Hone is clearly faster than the installed library at {} of {} problems{}.\n", served,
+      compared,
+      nearby == 0 ? "" : fmt::format(", and at {} of {} sizes around them", gaining, nearby));
   if (served == 0) return;
   fmt::print("The listed calls take {} in the library, of which hone run will save {}.\n",
              format_time(library_ms), format_time(saved_ms));

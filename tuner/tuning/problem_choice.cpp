@@ -9,21 +9,6 @@
 #include "tuner/measure/device_rules.hpp"
 
 namespace hone {
-namespace {
-
-bool is_slow(const Workload& workload, const NamedValues& sizes, const DeviceInfo& device) {
-  constexpr double kLongestSeconds = 0.02;
-  constexpr double kOperationsPerByte = 8;
-  // Some phones report a clock of 1 MHz.
-  const double cycles =
-      1e6 * static_cast<double>(std::max<std::int64_t>(device.details.clock_mhz, 500) *
-                                std::max<std::int64_t>(device.details.compute_units, 1));
-  const double operations =
-      workload.family.work_is_flops
-          ? work_at(workload, sizes) / (is_complex(workload.precision) ? 4 : 1)
-          : work_at(workload, sizes) * kOperationsPerByte;
-  return operations > kLongestSeconds * cycles * device.settings().operations_per_cycle;
-}
 
 std::optional<std::string> why_impossible(const Workload& workload, const NamedValues& sizes,
                                           const DeviceInfo& device) {
@@ -44,8 +29,6 @@ std::optional<std::string> why_impossible(const Workload& workload, const NamedV
     return fmt::format("at {}, {}", to_text(sizes), error.what());
   }
 }
-
-}  // namespace
 
 double work_at(const Workload& workload, const NamedValues& sizes) {
   const auto work =
@@ -75,7 +58,8 @@ std::vector<WeightedProblem> tunable_problems(std::vector<WeightedProblem> wante
     whole += load_of(problem);
     const bool is_last_chance = chosen.empty() && &problem == &wanted.back();
     if (chosen.size() == kMostTunedProblems ||
-        (skips_slow && !is_last_chance && is_slow(workload, problem.sizes, device)))
+        (skips_slow && !is_last_chance &&
+         likely_seconds(workload, problem.sizes, device) > kLongestUsualSeconds))
       continue;
     if (const auto why = why_impossible(workload, problem.sizes, device)) {
       refusals.push_back(*why);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,9 +10,14 @@
 namespace hone {
 
 inline constexpr std::size_t kMostTunedProblems = 40;
+// Unless the user asks for it, a problem is not run if it is guessed to take longer.
+inline constexpr double kLongestUsualSeconds = 0.02;
 
 // The floating-point operations or bytes of one run, and at least 1.
 double work_at(const Workload& workload, const NamedValues& sizes);
+
+std::optional<std::string> why_impossible(const Workload& workload, const NamedValues& sizes,
+                                          const DeviceInfo& device);
 
 // Those that the device can run and that hold most of the work, the least work first. With
 // `skips_slow`, also without those that would keep this device for long. It adds notes on what it

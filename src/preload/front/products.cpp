@@ -66,6 +66,7 @@ Product column_major(const Form& form, size_t batch, Matrix a, Matrix b, Matrix 
     std::swap(a, b);
     std::swap(shape.m, shape.n);
     std::swap(shape.transpose_a, shape.transpose_b);
+    shape.row_major = true;
   }
   return {shape, a, b, c, alphas, betas, false, *queue, event};
 }

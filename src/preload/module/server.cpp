@@ -44,9 +44,10 @@ class ProductServer final : public Server {
 
   Outcome serve(const Product& product, int& status) noexcept override {
     try {
-      const Outcome outcome = judge(product);
-      if (outcome == Outcome::kServed) run_product(kernel_for(product), product);
-      return outcome;
+      const Verdict verdict = judge(product);
+      if (verdict.outcome == Outcome::kServed)
+        run_product(kernel_for(product, verdict.row), product);
+      return verdict.outcome;
     } catch (const runtime::Error& error) {
       status = error.status();
       if (!error.is_refusal()) return Outcome::kServed;
@@ -72,20 +73,19 @@ class ProductServer final : public Server {
       std::fprintf(stderr, "hone: warning: %s\n", printable(line).c_str());
   }
 
-  Outcome judge(const Product& product) {
+  Verdict judge(const Product& product) {
+    constexpr Verdict kNotPossible{Outcome::kNotPossible};
     // The library refuses this stride, or in older versions gives it a meaning of its own.
-    if (!product.has_lists && product.c.stride == 0) return Outcome::kNotPossible;
+    if (!product.has_lists && product.c.stride == 0) return kNotPossible;
     if (product.temporary_bytes > 0 &&
         product.temporary_bytes > runtime::size_of(product.temporary))
-      return Outcome::kNotPossible;
+      return kNotPossible;
     const std::lock_guard lock(mutex_);
     const auto device = devices_.find(device_of(product.queue));
-    if (device == devices_.end()) return Outcome::kNotPossible;
-    if (serves_all_) return Outcome::kServed;
-    if (!is_one_call(product)) return Outcome::kNotPossible;
-    const Servings& servings = device->second;
-    if (servings.products.contains(product.shape)) return Outcome::kServed;
-    return servings.timed.contains(product.shape) ? Outcome::kNotFaster : Outcome::kNotTimed;
+    if (device == devices_.end()) return kNotPossible;
+    if (serves_all_) return {Outcome::kServed};
+    return is_one_call(product) ? device->second.judge(product.shape, is_aligned(product))
+                                : kNotPossible;
   }
 
   void adopt(cl_device_id device, Servings& servings) {
@@ -116,19 +116,17 @@ class ProductServer final : public Server {
     }
   }
 
-  runtime::Kernel kernel_for(const Product& product) {
+  runtime::Kernel kernel_for(const Product& product, std::size_t row) {
     constexpr std::size_t kMostKernels = 256;
     const runtime::QueueInfo queue = runtime::inspect_queue(product.queue);
     const std::lock_guard lock(mutex_);
     const Servings& servings = devices_.at(queue.device);
-    // A measured product runs with the row that was timed, or not at all.
-    const NamedValues* row = serves_all_ ? nullptr : &servings.products.at(product.shape);
-    const Key key(queue.context, queue.device,
-                  serves_all_ ? Shape{product.shape.precision} : product.shape);
+    const Key key(queue.context, queue.device, product.shape.precision, row);
     if (const auto known = kernels_.find(key); known != kernels_.end()) return known->second;
     runtime::Options options;
-    if (row != nullptr) {
-      options.row = *row;
+    if (!serves_all_) {
+      // A product runs with the row that was timed, or not at all.
+      options.row = servings.rows.at(row);
     } else if (servings.has_results) {
       options.results = results_;
       options.only_current_results = true;
@@ -143,10 +141,10 @@ class ProductServer final : public Server {
     warn(
         fmt::format("the product {}x{}x{} is left to CLBlast: {}", shape.m, shape.n, shape.k, why));
     const std::lock_guard lock(mutex_);
-    devices_[device_of(product.queue)].products.erase(shape);
+    devices_[device_of(product.queue)].products[shape] = {Outcome::kNotPossible};
   }
 
-  using Key = std::tuple<cl_context, cl_device_id, Shape>;
+  using Key = std::tuple<cl_context, cl_device_id, Precision, std::size_t>;
 
   const std::string results_;
   const std::string library_;

@@ -113,14 +113,15 @@ std::map<preload::Outcome, double> shares_of_work(const std::vector<Tally>& tall
 
 std::string problems_file(const std::vector<Tally>& products) {
   const bool has_gaps = !std::ranges::all_of(products, is_packed);
-  std::string text = fmt::format("m,n,k,batch,transpose_a,transpose_b,{}precision,calls\n",
-                                 has_gaps ? "lda,ldb,ldc," : "");
+  std::string text =
+      fmt::format("m,n,k,batch,transpose_a,transpose_b,{}row_major,precision,calls\n",
+                  has_gaps ? "lda,ldb,ldc," : "");
   for (const Tally& product : products) {
     const Shape& shape = product.shape;
     text += fmt::format("{},{},{},{},{},{},", shape.m, shape.n, shape.k, shape.batch,
                         shape.transpose_a, shape.transpose_b);
     if (has_gaps) text += fmt::format("{},", fmt::join(product.leading, ","));
-    text += fmt::format("{},{}\n", number_of(shape.precision), product.calls);
+    text += fmt::format("{:d},{},{}\n", shape.row_major, number_of(shape.precision), product.calls);
   }
   return text;
 }

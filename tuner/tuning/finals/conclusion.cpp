@@ -58,27 +58,6 @@ void add_race_notes(const Scoreboard& board, Result& result) {
     result.notes.push_back(fmt::format("{} more finalists were rejected", rejected - kMostNamed));
 }
 
-void fill_in_call_times(const TaskContext& context, Result& result) {
-  const KernelProvider& provider = context.plan.provider;
-  std::string cause = provider.library().empty() ? provider.why_no_library() : "the run ended";
-  std::size_t untimed = 0;
-  for (TunedProblem& problem : result.problems) {
-    const Verification* made = context.journal.find_verification(
-        problem.winner, timed_calls_name(problem.sizes), provider.library());
-    if (made != nullptr && made->call_ms.size() == 2) {
-      problem.call_ms = rounded(made->call_ms[0], 4);
-      problem.library_ms = rounded(made->call_ms[1], 4);
-      continue;
-    }
-    ++untimed;
-    if (made != nullptr) cause = made->failure;
-  }
-  if (untimed == 0) return;
-  result.notes.push_back(fmt::format(
-      "{} of {} problems were not timed against the library, so hone run will not serve them: {}",
-      untimed, result.problems.size(), cause));
-}
-
 // Returns the speed-up over each problem's current row, by the weights, if one of those raced.
 std::optional<double> fill_in_problems(const TaskContext& context, const Lineup& lineup,
                                        const Scoreboard& board, Result& result) {
@@ -150,23 +129,12 @@ std::optional<std::string> fill_in_winners(const TaskContext& context, const Lin
     speedup = fill_in_problems(context, lineup, board, result);
     if (result.problems.empty()) return result.notes.back();
     result.sizes = result.problems[0].sizes;
-    if (context.plan.times_library) fill_in_call_times(context, result);
+    if (context.plan.times_library) fill_in_call_times(context, board, result);
   } else if (result.baseline && board.standings.contains(result.baseline->values)) {
     speedup = board.standings.at(result.baseline->values).score_ms / board.leader->winner.score_ms;
   }
   if (result.baseline) result.baseline->speedup = speedup;
   return std::nullopt;
-}
-
-std::vector<std::pair<Configuration, VerifyRequest>> library_timings(const TaskContext& context,
-                                                                     const Scoreboard& board) {
-  std::vector<std::pair<Configuration, VerifyRequest>> timings;
-  for (std::size_t i = 0; i < context.plan.row_count; ++i) {
-    const NamedValues& sizes = context.plan.problems[i].sizes;
-    if (!board.rows[i].empty())
-      timings.push_back({board.rows[i], {timed_calls_name(sizes), sizes}});
-  }
-  return timings;
 }
 
 std::string why_none_worked(const std::vector<Measurement>& measurements) {

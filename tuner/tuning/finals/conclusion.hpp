@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tuner/tuning/finals/scoreboard.hpp"
+#include "tuner/tuning/finals/library_timing.hpp"
 
 namespace hone {
 
@@ -13,10 +13,6 @@ void fill_in_measurements(const TaskContext& context, const Lineup& lineup,
 // why there is no result after all, if there is none.
 std::optional<std::string> fill_in_winners(const TaskContext& context, const Lineup& lineup,
                                            const Scoreboard& board, Result& result);
-
-// The timings beside the library that the result is to hold, as far as they can be planned by now.
-std::vector<std::pair<Configuration, VerifyRequest>> library_timings(const TaskContext& context,
-                                                                     const Scoreboard& board);
 
 std::string why_none_worked(const std::vector<Measurement>& measurements);
 
