@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Unpacks an archive of scripts/make-archive.sh, and generates and tunes with it. One for Windows runs
-# under Wine if this is Linux, and one for another processor under qemu.
+# under Wine if this is Linux, and one for Arm under qemu, which cannot tune, if this is x86-64.
 #
 #   scripts/test-archive.sh ARCHIVE [--no-device]
 #
