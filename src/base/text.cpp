@@ -168,7 +168,7 @@ std::string shell_word(const std::string& text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
-  return "'" + join(split(text, '\''), R"('\'')") + "'";
+  return fmt::format("'{}'", join(split(text, '\''), R"('\'')"));
 }
 
 std::string format_time(double milliseconds) {

@@ -214,7 +214,7 @@ std::string to_text(const Result& result) {
   for (const Configuration& tie : result.ties) ties.add(named(tie));
   json.set("ties", ties);
   if (const auto& baseline = result.baseline) {
-    const Json speedup = baseline->speedup ? std::round(*baseline->speedup * 1e3) / 1e3 : Json();
+    const Json speedup = baseline->speedup ? rounded(*baseline->speedup, 6) : Json();
     json.set("baseline", Json::object({{"parameters", named(baseline->values)},
                                        {"level", baseline->level},
                                        {"speedup", speedup}}));

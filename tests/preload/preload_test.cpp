@@ -213,7 +213,7 @@ TEST_F(Preload, RunsAProgramWithTheAddressSanitizer) {
 TEST_F(Preload, ServesEachKindOfProductInEveryPrecision) {
   const Outcome outcome = serve({"--serve-all", "--report"}, {program("preload_precisions")});
   EXPECT_EQ(outcome.out, "H0 S0 D0 C0 Z0 ");
-  EXPECT_THAT(outcome.err, StartsWith("hone: served 20 of 20 calls"));
+  EXPECT_THAT(outcome.err, StartsWith("hone: served 20 of 20 calls, with 100% of the products"));
   for (const char* row : {"TN +16 ", "TN +32 ", "TN +64 ", "CN +3232 ", "CN +6464 "}) {
     EXPECT_THAT(outcome.err, ContainsRegex(row));
   }
@@ -246,8 +246,8 @@ TEST_F(Preload, ServesOnlyWhatWasMeasuredFasterAndChangesNoOutcome) {
   EXPECT_THAT(measured.err, StartsWith("hone: served 7 of 14 calls"));
   const Outcome all = serve({"--report", "--serve-all"}, calls);
   EXPECT_EQ(all.out, alone.out);
-  EXPECT_THAT(all.err,
-              StartsWith("hone: served 10 of 14 calls\nCLBlast returned an error for 4 products."));
+  EXPECT_THAT(all.err, AllOf(StartsWith("hone: served 10 of 14 calls"),
+                             HasSubstr("\nCLBlast returned an error for 4 products.")));
 
   const Words plugin = {program("preload_host"), program("libpreload_plugin.so"), "plain"};
   EXPECT_THAT(serve({"--report"}, plugin).err, StartsWith("hone: served 2 of 2 calls"));

@@ -66,7 +66,7 @@ std::string synopsis_line(const std::string& program, const CommandHelp& command
   bool has_more = false;
   for (const OptionHelp& option : command.options) {
     if (option.is_required) {
-      line += " " + roff_form(option);
+      line += ' ' + roff_form(option);
     } else if (option.is_positional()) {
       line += " [" + roff_form(option) + "]";
     } else {

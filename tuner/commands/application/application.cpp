@@ -1,6 +1,7 @@
 #include "tuner/commands/application/application.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -21,7 +22,9 @@ void report_served(const Watched& program) {
     remarks += fmt::format("CLBlast was given {} for its own kernels.\n",
                            counted(program.log->winners_applied, "winner"));
   }
-  fmt::print(stderr, "hone: served {} of {}\n{}{}", served, counted(program.log->calls, "call"),
+  fmt::print(stderr, "hone: served {} of {}, with {:.0f}% of the products' work\n{}{}", served,
+             counted(program.log->calls, "call"),
+             std::floor(100 * shares_of_work(program.tallies)[preload::Outcome::kServed] + 1e-6),
              remarks, call_tables(program.tallies, true));
 }
 
