@@ -52,12 +52,11 @@ void compare(const std::vector<std::string>& words) {
   const Family& family = *find_builtin_family("gemm");
   const Header header = read_header(words.at(1), "gemm", Precision::kSingle).value();
   const Result full = read_result(words.at(2));
-  const std::vector<std::string> sides = split(words.at(3), 'x');
-  const NamedValues sizes = family.sizes_with({{"m", std::stoi(sides.at(0))},
-                                               {"n", std::stoi(sides.at(1))},
-                                               {"k", std::stoi(sides.at(2))}});
-  const auto problem = std::ranges::find(full.problems, sizes, &TunedProblem::sizes);
+  const auto problem = std::ranges::find(full.problems, words.at(3), [](const TunedProblem& one) {
+    return fmt::format("{}x{}x{}", one.sizes.at("m"), one.sizes.at("n"), one.sizes.at("k"));
+  });
   if (problem == full.problems.end()) throw std::runtime_error("the result lacks that shape");
+  const NamedValues& sizes = problem->sizes;
 
   std::map<std::string, std::string> files = {{"gemm/family.json", family.text}};
   for (const SourceFiles& listed :
@@ -69,25 +68,25 @@ void compare(const std::vector<std::string>& words) {
   }
   const runtime::Kernel gemm(device.queue(), {{&header.table}, {files.begin(), files.end()}},
                              "gemm", Precision::kSingle);
-  const std::vector<runtime::Argument> shape = {
-      {"m", sizes.at("m")}, {"n", sizes.at("n")}, {"k", sizes.at("k")}};
-  std::optional<Configuration> untuned;
+  std::vector<runtime::Argument> shape;
+  for (const auto& [name, size] : sizes) shape.emplace_back(name, size);
+  const Configuration untuned = family.configuration_from(gemm.row(shape).parameters);
   double allowed_s = 0;
   double taken_s = 0;
   for (const std::string& seconds : std::span(words).subspan(4)) {
     const runtime::Tuning tuning = gemm.tune(shape, std::stod(seconds));
     allowed_s += std::stod(seconds);
     taken_s += tuning.seconds;
-    if (!untuned) untuned = read_result(tuning.file).baseline.value().values;
     const runtime::Row& row = gemm.row(shape);
     const std::vector<double> ms =
         median_times(device, family, sizes,
                      {family.configuration_from(name_values(full.parameter_names, problem->winner)),
-                      *untuned, family.configuration_from(row.parameters)});
+                      untuned, family.configuration_from(row.parameters)});
     fmt::print(
         "{}: {:.1f} s of {:g}, {} rows; untuned {:.2f}, tuned {:.2f} of the full run's {}; {}\n",
         words[3], taken_s, allowed_s, tuning.tried, ms[0] / ms[1], ms[0] / ms[2],
         format_time(ms[0]), row.text);
+    std::fflush(stdout);
     if (ms[0] / ms[2] >= 0.9) return;
   }
 }
@@ -99,5 +98,8 @@ int main(int argc, char** argv) try {
   hone::compare({argv + 1, argv + argc});
 } catch (const std::exception& error) {
   fmt::print(stderr, "bench_self_tuning: {}\n", error.what());
+  return 1;
+} catch (const hone::Rejection& rejection) {
+  fmt::print(stderr, "bench_self_tuning: a row cannot run: {}\n", rejection.detail);
   return 1;
 }

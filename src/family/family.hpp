@@ -63,6 +63,7 @@ struct Launch {
 struct Procedure {
   std::vector<Launch> launches;
   std::optional<Expression> repeat;
+  Expression local_memory_limit;  // what the device takes, where that is more than it reports
 };
 
 struct SourceFiles {
@@ -85,8 +86,7 @@ struct KernelSet {
   std::string build_options;
   std::vector<Constraint> constraints;
   std::vector<Hazard> hazards;
-  Expression local_memory;        // bytes
-  Expression local_memory_limit;  // what the device takes, where that is more than it reports
+  Expression local_memory;  // bytes
   Procedure procedure;
   bool calls_library = false;
   bool is_foreign = false;  // its sources are in another project's checkout

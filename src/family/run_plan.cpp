@@ -121,10 +121,7 @@ RunPlan plan_run(const Family& family, const Procedure& procedure,
   const std::int64_t most_steps = kMaxLaunchesPerRun / std::ssize(procedure.launches);
   const std::int64_t steps =
       procedure.repeat ? value_in(*procedure.repeat, variables, 1, most_steps) : 1;
-  std::int64_t limit = 0;
-  for (const auto& [name, set] : family.kernel_sets) {
-    if (&set.procedure == &procedure) limit = set.local_memory_limit.evaluate(variables);
-  }
+  const std::int64_t limit = procedure.local_memory_limit.evaluate(variables);
   RunPlan plan;
   for (std::int64_t& step = variables.back(); step < steps; ++step) {
     for (const Launch& launch : procedure.launches) {

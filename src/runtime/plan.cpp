@@ -17,7 +17,7 @@ Planner::Planner(const QueueInfo& queue, const Family& family, const std::string
       source_(std::move(source)),
       cache_folder_(std::move(cache_folder)),
       local_bytes_(query_number<cl_ulong>(queue.device, CL_DEVICE_LOCAL_MEM_SIZE)) {
-  conditions_ = {&set_.local_memory, &set_.local_memory_limit};
+  conditions_ = {&set_.local_memory, &set_.procedure.local_memory_limit};
   if (local_bytes_ == 0) local_bytes_ = INT64_MAX;
   for (const auto* constraints : {&family.constraints, &set_.constraints}) {
     for (const Constraint& constraint : *constraints) {

@@ -178,7 +178,8 @@ class Gemm : public testing::TestWithParam<Variant> {
       const std::vector<std::int64_t> values = family_.bind(row, problem_);
       const std::int64_t items = set_.procedure.launches[0].local[0].evaluate(values);
       const std::int64_t exchanged = lacks_instructions() ? 24 * items : 0;
-      const std::int64_t stated = generation() == 90 ? set_.local_memory_limit.evaluate(values) : 0;
+      const std::int64_t stated =
+          generation() == 90 ? set_.procedure.local_memory_limit.evaluate(values) : 0;
       const std::int64_t tile = named["TILE_M"] * named["TILE_N"];
       if (is_simulated() && uses_units() && tile * named["DEPTH"] > 32768) continue;
       if (tile <= area &&

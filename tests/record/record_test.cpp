@@ -50,16 +50,16 @@ class Record : public testing::Test {
 TEST_F(Record, ListsKernelsAndTransfersHoweverTheLoaderIsFound) {
   const std::string steps = "flags shade many accumulate";
   const std::string alone = start({}, steps).out;
-  ASSERT_THAT(alone, HasSubstr("many 128064"));
+  ASSERT_THAT(alone, HasSubstr("many 1536064"));
   for (const char* application : {"record_linked", "record_dlopen"}) {
     const Outcome outcome = start({program("hone"), "record", "--"}, steps, application);
     EXPECT_EQ(outcome.out, alone);
     EXPECT_THAT(
         outcome.err,
-        AllOf(ContainsRegex("accumulate +7 .*% +512 +8 +5\n"), ContainsRegex("add +1000 "),
-              ContainsRegex("Shade +1 .*% +24 x 10 +the driver's"), ContainsRegex("kernels +1008 "),
-              ContainsRegex("to the host +3 .*% +12.3 kB"), ContainsRegex("compiling +1 "),
-              HasSubstr("wall time"), Not(HasSubstr("leave out"))));
+        AllOf(ContainsRegex("accumulate +7 .*% +512 +8 +5\n"), ContainsRegex("add +12000 "),
+              ContainsRegex("Shade +1 .*% +24 x 10 +the driver's"),
+              ContainsRegex("kernels +12008 "), ContainsRegex("to the host +3 .*% +12.3 kB"),
+              ContainsRegex("compiling +1 "), HasSubstr("wall time"), Not(HasSubstr("leave out"))));
   }
   EXPECT_TRUE(fs::is_empty(folder_.path()));
 }

@@ -108,7 +108,7 @@ std::vector<Rule> device_rules(const Workload& workload, const NamedValues& size
         }));
   }
   const Expression& local_memory = workload.set().local_memory;
-  const Expression& stated = workload.set().local_memory_limit;
+  const Expression& stated = workload.set().procedure.local_memory_limit;
   // NVIDIA's compiler adds a few bytes, so a kernel that asks for all of it does not fit.
   const std::int64_t usable = device.local_bytes - (device.identity.vendor == "NVIDIA" ? 1 : 0);
   rules.push_back(launch_rule(

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "base/text.hpp"
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/finals/crossover.hpp"
 #include "tuner/tuning/finals/finals.hpp"
@@ -103,7 +104,8 @@ void Task::start(Pool& pool) {
     setting_.tell(
         fmt::format("{}: starting again, as {}", report_.name(), run_->journal.what_changed()));
   } else if (report_.reused > 0) {
-    setting_.tell(fmt::format("{}: resuming after {} evaluations", report_.name(), report_.reused));
+    setting_.tell(fmt::format("{}: resuming after {}", report_.name(),
+                              counted(report_.reused, "evaluation")));
   }
 }
 

@@ -123,8 +123,8 @@ KernelSet DescriptionReader::kernel_set(const JsonValue& json, const JsonValue& 
     return given ? expression(*given) : Expression();
   };
   set.local_memory = own_or_shared("local_memory");
-  set.local_memory_limit = own_or_shared("local_memory_limit");
   set.procedure = procedure(json.find("launches") ? json : root, set.calls_library);
+  set.procedure.local_memory_limit = own_or_shared("local_memory_limit");
   if (const auto repeat = json.find("repeat")) set.procedure.repeat = expression(*repeat);
   return set;
 }

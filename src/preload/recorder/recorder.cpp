@@ -6,6 +6,7 @@
 #include <mutex>
 #include <set>
 
+#include "base/random.hpp"
 #include "preload/recorder/capturer.hpp"
 
 namespace hone::preload {
@@ -37,14 +38,20 @@ class EventRecorder final : public Recorder {
     LaunchKind* kind = kind_of(name, call, is_wanted ? capturer_->program_key(call.kernel) : 0);
     std::optional<Capturer::Attempt> attempt;
     if (is_wanted && kind != nullptr) attempt = capturer_->begin(*kind, call);
+    const std::uint64_t weight = kind == nullptr ? 0 : attempt ? 1 : weight_of_next(kind->usage);
     cl_event own = nullptr;
-    cl_event* event = given != nullptr ? given : &own;
+    cl_event* event = given != nullptr || weight == 0 ? given : &own;
     const cl_int status =
         clEnqueueNDRangeKernel(call.queue, call.kernel, call.dimensions, call.offset, call.global,
                                call.local, call.wait_count, call.waits, event);
     if (status != CL_SUCCESS) return status;
     const runtime::Owned<cl_event> owner(own);
-    if (kind != nullptr) follow(kind->usage, *event);
+    if (weight > 0) {
+      follow(kind->usage, *event, weight);
+    } else if (kind != nullptr) {
+      ++kind->usage.calls;
+      ++kind->usage.timed;
+    }
     if (attempt && clWaitForEvents(1, event) == CL_SUCCESS) {
       collect_until(SIZE_MAX);
       capturer_->finish(*kind, call, *attempt, duration_of(*event).value_or(0));
@@ -57,7 +64,7 @@ class EventRecorder final : public Recorder {
     if (image != nullptr)
       size *= runtime::query_value<std::size_t>(clGetImageInfo, CL_IMAGE_ELEMENT_SIZE, image);
     log_[activity].bytes += size;
-    follow(log_[activity], event);
+    follow(log_[activity], event, 1);
     if (!is_lent) clReleaseEvent(event);
     // It may have been a blocking one.
     collect();
@@ -70,7 +77,18 @@ class EventRecorder final : public Recorder {
   struct Pending {
     runtime::Owned<cl_event> event;
     Usage* usage;
+    std::uint64_t weight;
   };
+
+  // The launches that the next one's time stands for. On NVIDIA's driver an event costs as much as
+  // a short launch, so of very many only a random sample is timed.
+  static std::uint64_t weight_of_next(const Usage& usage) {
+    constexpr std::uint64_t kAllTimed = 10'000;
+    constexpr std::uint64_t kOneIn = 16;
+    thread_local Random random(1);
+    if (usage.calls < kAllTimed) return 1;
+    return random.below(kOneIn) == 0 ? kOneIn : 0;
+  }
 
   LaunchKind* kind_of(const std::string& name, const KernelCall& call, std::uint64_t program) {
     const auto find = [&](cl_uint dimensions, std::size_t most) {
@@ -102,11 +120,11 @@ class EventRecorder final : public Recorder {
     return start > 0 && end >= start ? std::optional(end - start) : std::nullopt;
   }
 
-  void follow(Usage& usage, cl_event event) {
+  void follow(Usage& usage, cl_event event, std::uint64_t weight) {
     ++usage.calls;
     clRetainEvent(event);
     std::unique_lock lock(mutex_);
-    pending_.push_back({runtime::Owned<cl_event>(event), &usage});
+    pending_.push_back({runtime::Owned<cl_event>(event), &usage, weight});
     const bool is_due = pending_.size() >= collect_at_;
     lock.unlock();
     if (is_due) collect_until(SIZE_MAX);
@@ -128,7 +146,7 @@ class EventRecorder final : public Recorder {
         continue;
       }
       if (const auto duration = duration_of(at->event.get())) {
-        at->usage->nanoseconds += *duration;
+        at->usage->nanoseconds += at->weight * *duration;
         ++at->usage->timed;
       }
       at = taken.erase(at);

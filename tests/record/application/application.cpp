@@ -166,7 +166,7 @@ double add(const std::string& how) {
     return sum_of<int>(to, 64);
   }
   cl_event gate = how == "gated" ? CL(CreateUserEvent)(context, nullptr) : nullptr;
-  for (int i = 0; i < (how == "many" ? 1000 : 1); ++i)
+  for (int i = 0; i < (how == "many" ? 12000 : 1); ++i)
     launch(kernel, 64, gate != nullptr ? &gate : nullptr);
   if (gate != nullptr) CL(SetUserEventStatus)(gate, CL_COMPLETE);
   return sum_of<int>(to, 64);

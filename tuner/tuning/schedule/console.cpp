@@ -27,11 +27,11 @@ void Console::announce(const TaskReport& report, double elapsed_s) {
     tell(fmt::format("hone: {} failed: {}", report.name(),
                      is_new ? report.reason : split(report.reason, '\n')[0]));
   } else if (report.result && !is_live_) {
-    tell(fmt::format("{}: {} after {} evaluations, at {:.1f} s", report.name(),
+    tell(fmt::format("{}: {} after {}, at {:.1f} s", report.name(),
                      report.result->problems.empty()
                          ? format_time(report.result->winner_measurement().time_ms)
-                         : fmt::format("{} problems", report.result->problems.size()),
-                     report.evaluations, elapsed_s));
+                         : counted(report.result->problems.size(), "problem"),
+                     counted(report.evaluations, "evaluation"), elapsed_s));
   }
 }
 

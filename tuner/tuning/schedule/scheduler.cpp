@@ -139,7 +139,10 @@ std::string progress_line(const std::list<Task>& tasks, const TimeLeft& left,
     // The reserve for the finals is generous, so a run that the budget cuts short ends early.
     const double budget_s = options.budget_s.value_or(1e9);
     const double limit_s = std::max({0.0, 0.85 * budget_s - elapsed_s, (budget_s - elapsed_s) / 2});
-    remaining = fmt::format("about {} left", minutes_and_seconds(std::min(guess_s, limit_s)));
+    // The last job may be a long one, as when a library is timed at hundreds of sizes.
+    const double left_s = std::min(guess_s, limit_s);
+    remaining =
+        left_s < 3 ? "finishing" : fmt::format("about {} left", minutes_and_seconds(left_s));
   }
   return fmt::format("[{}/{}] {} tried in {}, {}: {}", done, tasks.size(), measured,
                      minutes_and_seconds(elapsed_s), remaining, join(active, ", "));
