@@ -26,7 +26,8 @@ void multiply(const DeviceInfo& info, const std::vector<WeightedProblem>& proble
   const cl::CommandQueue queue(device.context, device.device);
   Library library;
   for (const auto& [sizes, calls, precision] : problems) {
-    const SampleProduct product(queue, precision.value_or(Precision::kSingle), sizes);
+    SampleProduct::Buffers buffers;
+    const SampleProduct product(queue, precision.value_or(Precision::kSingle), sizes, buffers);
     const auto time_burst = [&](int count) {
       const Stopwatch burst;
       for (int call = 0; call < count; ++call) product.enqueue_in(library, row_major);

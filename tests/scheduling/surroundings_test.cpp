@@ -116,5 +116,24 @@ TEST_F(Grids, AreNotNeededForACompleteResult) {
   EXPECT_EQ(tune(family("toy", 6)).surroundings.size(), 1U);
 }
 
+TEST_F(Grids, AreTimedWithinABudgetAndAgainWithoutIt) {
+  provider_ = FakeProvider("mine", KnownRows::of_tree(folder_ / "database"), {"library", ""});
+  options_.problems = folder_ / "problems.csv";
+  replace_file(options_.problems, "n\n1024\n");
+  std::vector<double> allowances_s;
+  fate_ = [&](const Job& job, const Configuration& values) {
+    Fate fate = bowl(values);
+    const auto* request = std::get_if<VerifyRequest>(&job.request);
+    if (request != nullptr && !request->nearby.empty())
+      fate.compile_s = 1.5 * allowances_s.emplace_back(request->allowance_s);
+    return fate;
+  };
+  options_.budget_s = 20;
+  EXPECT_EQ(tune(family("toy", 6)).surroundings.size(), 1U);
+  options_.budget_s.reset();
+  EXPECT_EQ(tune(family("toy", 6)).surroundings.size(), 1U);
+  EXPECT_GT(allowances_s.back(), 2 * allowances_s.front());
+}
+
 }  // namespace
 }  // namespace hone::test

@@ -62,30 +62,28 @@ class CallTimer {
 
   // Some rows have a program for each alignment of a and b. All go into the program cache now, so
   // that the application need not wait for them.
-  void compile_for_any_offsets(const NamedValues& at) const {
+  void compile_for_any_offsets(const NamedValues& at) {
     NamedValues sizes = {{"m", 8}, {"n", 8}, {"k", 8}};
     for (const char* name : {"transpose_a", "transpose_b"}) sizes[name] = at.at(name);
     for (int offsets = 0; offsets < 16; ++offsets) {
       sizes["a_offset"] = 1 << offsets / 4;
       sizes["b_offset"] = 1 << offsets % 4;
       supervisor_.begin(Step::kCompile, 0);
-      const NamedValues all = workload_.family.sizes_with(sizes);
-      kernels_[0].prepare(SampleProduct(queue_, workload_.precision, all).arguments());
+      kernels_[0].prepare(product_at(workload_.family.sizes_with(sizes)).arguments());
     }
   }
 
   // Bursts of each take turns. A time is the lower quartile, since other work on the machine only
-  // ever adds to it. Returns the seconds that the timing took.
-  double add_times(const NamedValues& sizes, bool is_nearby, std::vector<double>& outcome) const {
+  // ever adds to it. Returns the seconds that all this took, without the waits for a turn.
+  double add_times(const NamedValues& sizes, bool is_nearby, std::vector<double>& outcome) {
     supervisor_.await(Turn::kCheck);
-    const SampleProduct theirs(queue_, workload_.precision, sizes);
-    std::vector<SampleProduct> ours;
-    if (!is_nearby) ours.push_back(theirs);
-    for (const bool is_odd : {false, true}) {
-      if (is_nearby) ours.emplace_back(queue_, workload_.precision, awkward(sizes, is_odd));
-    }
+    const Stopwatch preparing;
+    std::vector<SampleProduct> ours = {product_at(is_nearby ? awkward(sizes, false) : sizes)};
+    if (is_nearby) ours.push_back(product_at(awkward(sizes, true)));
+    const SampleProduct theirs = product_at(sizes);
     CallTimes times(ours.size() * kernels_.size() + 1);
     add_round(ours, theirs, 0, times);
+    const double preparing_s = preparing.seconds();
     supervisor_.release();
 
     supervisor_.await(Turn::kTime);
@@ -94,10 +92,14 @@ class CallTimer {
       add_round(ours, theirs, is_nearby ? 0.5 : 3, times);
     supervisor_.release();
     for (const std::vector<double>& side : times) outcome.push_back(quartile(side, 1));
-    return timing.seconds();
+    return preparing_s + timing.seconds();
   }
 
  private:
+  SampleProduct product_at(const NamedValues& sizes) {
+    return {queue_, workload_.precision, sizes, buffers_};
+  }
+
   void add_round(const std::vector<SampleProduct>& ours, const SampleProduct& theirs,
                  double burst_ms, CallTimes& times) const {
     const auto time_burst = [&](const std::vector<double>& earlier, const auto& call) {
@@ -129,6 +131,7 @@ class CallTimer {
   Supervisor& supervisor_;
   const cl::CommandQueue queue_;  // as an application has it: profiling makes calls slower
   std::vector<runtime::Kernel> kernels_;
+  SampleProduct::Buffers buffers_;
 };
 
 }  // namespace
@@ -137,8 +140,8 @@ std::vector<double> time_products(Library& library, const OpenDevice& device,
                                   const Workload& workload, const Configuration& row,
                                   const VerifyRequest& request, Supervisor& supervisor) {
   std::vector<double> times;
-  const CallTimer timer(library, device, workload,
-                        request.nearby.empty() ? std::vector(1, row) : request.rows, supervisor);
+  CallTimer timer(library, device, workload,
+                  request.nearby.empty() ? std::vector(1, row) : request.rows, supervisor);
   if (request.nearby.empty()) {
     timer.compile_for_any_offsets(request.timed_at);
     timer.add_times(request.timed_at, false, times);

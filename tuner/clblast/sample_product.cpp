@@ -9,7 +9,8 @@
 
 namespace hone {
 
-SampleProduct::SampleProduct(cl::CommandQueue queue, Precision precision, const NamedValues& sizes)
+SampleProduct::SampleProduct(cl::CommandQueue queue, Precision precision, const NamedValues& sizes,
+                             Buffers& shared)
     : queue_(std::move(queue)), precision_(precision) {
   const Family& family = *find_builtin_family(preload::kProductFamily);
   const Problem problem{precision, sizes, {}};
@@ -17,11 +18,13 @@ SampleProduct::SampleProduct(cl::CommandQueue queue, Precision precision, const 
   const std::vector<std::size_t> bytes = buffer_bytes(family, problem);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     if (family.buffers[i].role == BufferSpec::Role::kScratch) continue;
-    const cl::Buffer& buffer = buffers_[family.buffers[i].name] =
-        cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, bytes[i]);
+    cl::Buffer& buffer = shared[family.buffers[i].name];
+    if (buffer() != nullptr && buffer.getInfo<CL_MEM_SIZE>() >= bytes[i]) continue;
+    buffer = cl::Buffer(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, bytes[i]);
     // An ordinary number in every precision.
     queue_.enqueueFillBuffer(buffer, cl_ushort{0x3c3c}, 0, bytes[i]);
   }
+  buffers_ = shared;
 }
 
 std::vector<runtime::Argument> SampleProduct::arguments() const {

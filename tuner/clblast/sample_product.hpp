@@ -10,10 +10,15 @@
 
 namespace hone {
 
-// c = a * b at the sizes of one of gemm's problems, for timing. Copies share its buffers.
+// c = a * b at the sizes of one of gemm's problems, for timing.
 class SampleProduct {
  public:
-  SampleProduct(cl::CommandQueue queue, Precision precision, const NamedValues& sizes);
+  using Buffers = std::map<std::string, cl::Buffer>;
+
+  // Making a buffer can take longer than timing a product. So it takes those of `shared`, and
+  // replaces there any that is too short.
+  SampleProduct(cl::CommandQueue queue, Precision precision, const NamedValues& sizes,
+                Buffers& shared);
 
   // They refer to this object.
   std::vector<runtime::Argument> arguments() const;
@@ -24,7 +29,7 @@ class SampleProduct {
   cl::CommandQueue queue_;
   Precision precision_;
   NamedValues sizes_;
-  std::map<std::string, cl::Buffer> buffers_;
+  Buffers buffers_;
 };
 
 }  // namespace hone

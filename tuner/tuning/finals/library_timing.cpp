@@ -29,7 +29,9 @@ VerifyRequest request_for(const Grid& grid, const TaskPlan& plan, const Scoreboa
         std::ranges::count(request.rows, board.rows[i]) == 0)
       request.rows.push_back(board.rows[i]);
   }
-  const std::string content = Json(request.nearby).line() + Json(request.rows).line();
+  // A budget may leave time for few of the sizes, so a run with another one times them anew.
+  const std::string content = Json(request.nearby).line() + Json(request.rows).line() +
+                              std::to_string(plan.options.budget_s.value_or(0));
   request.routine = timing_name(plan, request.timed_at) + " and around, " + fingerprint(content);
   return request;
 }
@@ -48,9 +50,11 @@ std::vector<std::pair<Configuration, VerifyRequest>> library_timings(const TaskC
     looks_around &= find_timing(context, board.rows[i], timings.back().second.routine) != nullptr;
   }
   if (!looks_around) return timings;
-  // With buffers and first calls, it takes up to twice as long.
-  const double allowance_s = std::min(std::clamp(context.dispatcher.seconds() / 3, 10.0, 60.0),
-                                      plan.options.budget_s.value_or(1e9) / 10);
+  // A job that the budget cuts off loses all its times, so it keeps well within what is left.
+  const double elapsed_s = context.dispatcher.seconds();
+  const double budget_s = plan.options.budget_s.value_or(1e9);
+  const double allowance_s =
+      std::min({std::clamp(elapsed_s / 2, 15.0, 120.0), budget_s / 4, (budget_s - elapsed_s) / 2});
   const std::vector<Grid> grids = grids_around(plan);
   for (const Grid& grid : grids) {
     VerifyRequest request = request_for(grid, plan, board);
@@ -86,9 +90,9 @@ void fill_in_call_times(const TaskContext& context, const Scoreboard& board, Res
     if (request.nearby.empty()) continue;
     const Verification* made = find_timing(context, row, request.routine);
     if (made == nullptr || !made->failure.empty()) {
-      result.notes.push_back(fmt::format("no sizes around {} were timed against the library: {}",
-                                         to_text(request.timed_at),
-                                         made == nullptr ? "the run ended" : made->failure));
+      result.notes.push_back(fmt::format(
+          "no sizes around {} were timed against the library: {}", to_text(request.timed_at),
+          made == nullptr ? "the run ended; repeat it with more time" : made->failure));
       continue;
     }
     Surroundings& around = result.surroundings.emplace_back(Surroundings{request.rows, {}});
