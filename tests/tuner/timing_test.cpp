@@ -55,8 +55,7 @@ TEST(Statistics, WarnsOfABusyDeviceAndADriftingClock) {
   EXPECT_EQ(disturbance({{1, 1, 1, 1.01, 1, 1, 0.99}}), std::nullopt);
   EXPECT_THAT(disturbance({{1, 1, 1.5, 0.7, 1.3, 0.8, 1.2}}).value(), testing::HasSubstr("busy"));
   EXPECT_EQ(disturbance({{1, 1, 1, 1.08, 1.15, 1.23, 1.23}}), std::nullopt);
-  EXPECT_THAT(disturbance({{1, 1, 1, 1.05, 1.12, 1.4, 1.4}}).value(),
-              testing::HasSubstr("clock"));
+  EXPECT_THAT(disturbance({{1, 1, 1, 1.05, 1.12, 1.4, 1.4}}).value(), testing::HasSubstr("clock"));
 }
 
 TEST(Statistics, AColdFirstRoundAndTheShortestKernelsRaiseNoWarning) {
