@@ -126,7 +126,9 @@ NamedValues setting_of(const Winners& winners, Precision precision) {
        {"copy", "pad", "transpose", "padtranspose", "xgemm", "xgemm_direct", "gemm_routine"}) {
     const auto winner = winners.find({family, precision});
     if (winner == winners.end()) continue;
-    for (const auto& [name, value] : winner->second) setting[family + '.' + name] = value;
+    for (const auto& [name, value] : winner->second) {
+      setting[fmt::format("{}.{}", family, name)] = value;
+    }
   }
   return setting;
 }
