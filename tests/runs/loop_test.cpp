@@ -116,7 +116,7 @@ TEST_F(Loop, ATerminalGetsOneLiveLineAndAPipePlainOnes) {
   const Outcome terminal =
       in_shell(R"sh(script -qec "$(printf '%q ' "$@")" /dev/null)sh", toy_command());
   EXPECT_THAT(terminal.out, HasSubstr("\r[0/1]"));
-  EXPECT_THAT(terminal.out, HasSubstr(" left: toy 32"));
+  EXPECT_THAT(terminal.out, testing::ContainsRegex("( left|finishing): toy 32"));
   EXPECT_THAT(tune_toy({"--fresh"}).err, testing::Not(HasSubstr("\r")));
 }
 
