@@ -116,12 +116,8 @@ void add_sizes(CLI::App& command, NamedValues& sizes) {
   }
   add_flag_with_value(command, "--size", "NAME=N,...", "Other sizes",
                       [&sizes](const std::string& text) {
-                        for (const std::string& assignment : split(text, ',')) {
-                          const std::vector<std::string> sides = split(assignment, '=');
-                          if (sides.size() != 2)
-                            throw UsageError("expected NAME=N, not '{}'", printable(assignment));
-                          sizes[sides[0]] = whole_number(sides[1], 0);
-                        }
+                        for (const auto& [name, size] : parse_assignments(text, INT32_MAX))
+                          sizes[name] = size;
                       })
       ->multi_option_policy(CLI::MultiOptionPolicy::Join)
       ->delimiter(',');

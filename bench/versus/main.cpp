@@ -151,10 +151,7 @@ double compare(const Settings& settings, const OpenDevice& device, const Family&
   }
   for (const std::string& row : settings.rows) {
     if (!row.starts_with(family.name + ":")) continue;
-    NamedValues values;
-    for (const std::string& word : split(row.substr(family.name.size() + 1), ',')) {
-      values[split(word, '=')[0]] = parse_integer(split(word, '=').back()).value();
-    }
+    const NamedValues values = parse_assignments(row.substr(family.name.size() + 1));
     enter("the given row", kClblastSet, family.configuration_from(values));
   }
 

@@ -20,13 +20,9 @@ constexpr const char* kDefaultResults = "results";
 
 void parse_added_parameter(const std::string& text, std::map<std::string, NamedValues>& added) {
   const std::vector<std::string> parts = split(text, ':');
-  for (const std::string& pair : split(parts.back(), ',')) {
-    const std::vector<std::string> sides = split(pair, '=');
-    if (parts.size() != 2 || sides.size() != 2 || !is_identifier(sides[0]) || sides[1].empty()) {
-      throw UsageError("--add-parameter takes FAMILY:NAME=VALUE, not '{}'", printable(text));
-    }
-    added[parts[0]][sides[0]] = parse_value(sides[1]);
-  }
+  if (parts.size() != 2)
+    throw UsageError("--add-parameter takes FAMILY:NAME=VALUE, not '{}'", printable(text));
+  for (const auto& [name, value] : parse_assignments(parts[1])) added[parts[0]][name] = value;
 }
 
 GenerateOptions options_from(const GenerateArguments& arguments) {

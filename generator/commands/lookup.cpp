@@ -45,21 +45,10 @@ struct SearchedTree {
 NamedValues parse_sizes(const std::vector<std::string>& texts, const Table& table) {
   std::vector<std::string> known = table.requirements.formulas().scope.variables;
   known.resize(table.requirements.formulas().sizes.size());
-  NamedValues sizes;
-  for (const std::string& text : texts) {
-    for (const std::string& pair : split(text, ',')) {
-      const std::vector<std::string> sides = split(pair, '=');
-      const std::string name(trim(sides[0]));
-      const std::int64_t value = parse_integer(trim(sides.back())).value_or(-1);
-      if (sides.size() != 2 || !is_identifier(name) || value < 0 || value >= kFirstCode) {
-        throw UsageError("--size takes NAME=NUMBER, such as m=4096,n=16, not '{}'",
-                         printable(pair));
-      }
-      if (!known.empty() && std::ranges::count(known, name) == 0) {
-        throw UsageError("--size: {}", unknown_name("size", name, known));
-      }
-      if (!sizes.emplace(name, value).second) throw UsageError("--size: {} is given twice", name);
-    }
+  NamedValues sizes = parse_assignments(join(texts, ","), kFirstCode - 1);
+  for (const auto& size : sizes) {
+    if (!known.empty() && std::ranges::count(known, size.first) == 0)
+      throw UsageError("--size: {}", unknown_name("size", size.first, known));
   }
   return sizes;
 }

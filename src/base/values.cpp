@@ -37,6 +37,24 @@ bool have_same_names(const NamedValues& a, const NamedValues& b) {
   return std::ranges::equal(a, b, [](const auto& x, const auto& y) { return x.first == y.first; });
 }
 
+NamedValues parse_assignments(std::string_view text, std::optional<std::int64_t> most) {
+  NamedValues values;
+  for (const std::string& pair : split(text, ',')) {
+    if (trim(pair).empty()) continue;
+    const std::vector<std::string> sides = split(pair, '=');
+    const std::string_view name = trim(sides[0]);
+    const std::string_view given = trim(sides.back());
+    if (sides.size() != 2 || !is_identifier(name) || given.empty())
+      throw UsageError("expected NAME=VALUE, not '{}'", printable(pair));
+    const std::int64_t value = most ? parse_integer(given).value_or(-1) : parse_value(given);
+    if (most && (value < 0 || value > *most))
+      throw UsageError("{} takes a whole number from 0 to {}, not '{}'", name, *most,
+                       printable(given));
+    if (!values.emplace(name, value).second) throw UsageError("{} is given twice", name);
+  }
+  return values;
+}
+
 std::string to_text(const NamedValues& values) {
   std::string text;
   for (const auto& [name, value] : values) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,6 +27,9 @@ std::int64_t parse_value(std::string_view text);
 NamedValues name_values(const std::vector<std::string>& names, const Configuration& values);
 
 bool have_same_names(const NamedValues& a, const NamedValues& b);
+
+// Reads a flag's "A=1,B=2". With `most`, the values must be whole numbers from 0 to that.
+NamedValues parse_assignments(std::string_view text, std::optional<std::int64_t> most = {});
 
 // "A=1 B=2"
 std::string to_text(const NamedValues& values);

@@ -39,5 +39,16 @@ TEST(Values, RefuseWhatADefineCannotHold) {
   }
 }
 
+TEST(Values, AreReadFromAFlag) {
+  EXPECT_EQ(to_text(parse_assignments("B = unsigned int, A=0.5,")), "A=0.5 B=unsigned int");
+  EXPECT_EQ(parse_assignments("m=0,n=8", 8), (NamedValues{{"m", 0}, {"n", 8}}));
+  for (const auto& [text, message] : {std::pair("m", "expected NAME=VALUE, not 'm'"),
+                                      {"m=1=2", "expected NAME=VALUE, not 'm=1=2'"},
+                                      {"m=9", "m takes a whole number from 0 to 8, not '9'"},
+                                      {"m=1,m=1", "m is given twice"}}) {
+    EXPECT_EQ(test::error_of([given = text] { parse_assignments(given, 8); }), message);
+  }
+}
+
 }  // namespace
 }  // namespace hone

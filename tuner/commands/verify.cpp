@@ -33,31 +33,17 @@ const Family& family_named(std::string_view name) {
   throw UsageError("{}", unknown_name("family", name, names));
 }
 
-// "A=1,B=2" or "A=1 B=2".
-NamedValues parse_assignments(std::string text) {
-  std::ranges::replace(text, ' ', ',');
-  NamedValues values;
-  for (const std::string& word : split(text, ',')) {
-    if (word.empty()) continue;
-    const std::vector<std::string> sides = split(word, '=');
-    const auto value = sides.size() == 2 ? parse_integer(sides[1]) : std::nullopt;
-    if (!value || *value < 0 || *value > 65536) {
-      throw UsageError("'{}' is not NAME=VALUE with a value from 0 to 65536", printable(word));
-    }
-    if (!values.emplace(sides[0], *value).second)
-      throw UsageError("{} is given twice", printable(sides[0]));
-  }
-  return values;
-}
-
 RowToVerify row_from_set(const std::string& text, Precision precision) {
   const std::size_t colon = text.find(':');
   if (colon == std::string::npos)
     throw UsageError("--set takes FAMILY:NAME=VALUE,..., not '{}'", printable(text));
   const Family& family = family_named(std::string_view(text).substr(0, colon));
   const std::vector<std::string> names = family.parameter_names();
+  // Rows are printed with blanks, and get pasted.
+  std::string assignments = text.substr(colon + 1);
+  std::ranges::replace(assignments, ' ', ',');
   NamedValues values;
-  for (const auto& [given, value] : parse_assignments(text.substr(colon + 1))) {
+  for (const auto& [given, value] : parse_assignments(assignments, 65536)) {
     const auto name = std::ranges::find(names, lower_case(given), lower_case);
     if (name == names.end()) throw UsageError("{}", unknown_name("parameter", given, names));
     values[*name] = value;
