@@ -59,6 +59,12 @@ std::set<Configuration> TunedDevice::failures(const Columns& columns) const {
   return failed;
 }
 
+bool TunedDevice::got_wrong(const Columns& columns, const Configuration& values) const {
+  const NamedValues named = name_values(columns.names(), values);
+  return std::ranges::any_of(
+      wrong, [&](const auto& entry) { return std::ranges::includes(named, entry.first); });
+}
+
 DeviceTimings TunedDevice::timings(const Columns& columns) const {
   DeviceTimings device{{}, failures(columns)};
   // The kernels of a family run one after another, so their times add up.

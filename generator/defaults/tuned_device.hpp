@@ -21,6 +21,8 @@ struct TunedDevice : Answer {
   DeviceTimings timings(const Columns& columns) const;
   // What failed in a leader, or was wrong in any run.
   std::set<Configuration> failures(const Columns& columns) const;
+  // Whether a run saw a wrong answer from these values, or from the part of them that it knows.
+  bool got_wrong(const Columns& columns, const Configuration& values) const;
 };
 
 }  // namespace hone

@@ -30,7 +30,8 @@ class DefaultUpdate {
         ++untimed;
       }
     }
-    if (untimed > 0 && can_stay(key)) return keep(group, untimed);
+    forget_wrong_rows(group);
+    if (untimed > 0 && can_stay(group)) return keep(group, untimed);
     if (group.devices.empty()) return;
 
     if (const std::optional<Configuration> values = table_.options.rule->choose_default(group)) {
@@ -60,10 +61,24 @@ class DefaultUpdate {
   }
 
  private:
-  bool can_stay(const RowKey& key) const {
-    const auto row = table_.rows.find(key);
-    return row != table_.rows.end() &&
-           (!is_rich() || finder_.test_for(key).suits(row->second.values));
+  bool is_wrong(const DefaultGroup& group, const Configuration& values) const {
+    return std::ranges::any_of(group.devices, [&](const TunedDevice* device) {
+      return device->got_wrong(table_.columns, values);
+    });
+  }
+
+  void forget_wrong_rows(const DefaultGroup& group) {
+    const auto row = table_.rows.find(group.key);
+    if (row == table_.rows.end()) return;
+    std::erase_if(row->second.shortlist, [&](const auto& one) { return is_wrong(group, one); });
+    std::erase_if(row->second.problems,
+                  [&](const auto& one) { return is_wrong(group, one.second); });
+  }
+
+  bool can_stay(const DefaultGroup& group) const {
+    const auto row = table_.rows.find(group.key);
+    return row != table_.rows.end() && !is_wrong(group, row->second.values) &&
+           (!is_rich() || finder_.test_for(group.key).suits(row->second.values));
   }
 
   // Slight results have no say beside better ones.
@@ -108,6 +123,7 @@ class DefaultUpdate {
     Row& row = table_.rows.at(group.key);
     if (row.shortlist.empty() && !group.devices.empty()) set_shortlist(row, group.devices);
     table_.kept.push_back({table.family, table.precision, group.key, untimed});
+    // What one device cannot build or launch is no reason to change the row of many.
     for (const TunedDevice* device : group.devices) {
       if (!device->failures(table_.columns).contains(row.values)) continue;
       table_.remarks.warn("{}: the {} stays, though it fails on {}", table_.title(),

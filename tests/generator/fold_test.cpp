@@ -33,6 +33,17 @@ TEST_P(Generating, KeepsEveryRowWithoutTheOldTimings) {
   EXPECT_EQ(find(gpu("Unknown")), "architecture A=1 B=1");
 }
 
+TEST_P(Generating, AnOldDefaultGoesOnceItHasGivenAWrongAnswer) {
+  add(demo_result(gpu("Old"), {{{1, 1}, 1}}));
+  generate();
+  drop_results();
+  add(demo_result(gpu("New"), {{{2, 2}, 1}, {{1, 1}, 0}}));
+  generate();
+  EXPECT_EQ(find(gpu("Old")), "device A=1 B=1");
+  EXPECT_EQ(find(gpu("Unknown")), "architecture A=2 B=2");
+  EXPECT_THAT(find(kStranger), HasSubstr("A=2 B=2"));
+}
+
 TEST_P(Generating, AnOldDatabaseAddsTimingsAndUndoesNothing) {
   add(demo_result(gpu("Retuned"), {{{2, 2}, 1}}));
   add(demo_result(gpu("Later", "SM8.0"), {{{3, 3}, 1}}));
