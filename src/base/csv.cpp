@@ -9,6 +9,10 @@
 namespace hone {
 namespace {
 
+std::string_view first_line(std::string_view text) {
+  return text.substr(0, text.find_first_of("\r\n"));
+}
+
 // The first one outside quotation marks. A tab beside another separator is only padding.
 char separator_of(std::string_view header) {
   char separator = ',';
@@ -27,7 +31,8 @@ std::string shown_cell(std::string_view cell) {
   return printable(cell.substr(0, 40));
 }
 
-CsvReader::CsvReader(std::string_view text, std::string origin, std::size_t max_rows)
+CsvReader::CsvReader(std::string_view text, std::string origin, std::size_t max_rows,
+                     const std::function<bool(const std::string&)>& is_known)
     : rest_(text), origin_(std::move(origin)) {
   // Counted first, so that a refusal does not wait for the rows to be read.
   const auto lines =
@@ -36,19 +41,25 @@ CsvReader::CsvReader(std::string_view text, std::string origin, std::size_t max_
     throw Error("{}: over the limit of {} rows", origin_, max_rows);
   }
   if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
-  std::optional<std::string_view> header = next_line();
-  // A line such as "sep=;" is a hint for Excel.
-  if (header && header->size() == 5 && header->starts_with("sep=")) header = next_line();
-  if (!header) throw Error("{}: the file is empty", origin_);
-  separator_ = separator_of(*header);
-  names_ = cells_of(*header);
-  while (names_.size() > 1 && names_.back().empty()) names_.pop_back();
+  const char* const start = rest_.data();
+  if (!skip_empty_lines()) throw Error("{}: the file is empty", origin_);
+  const auto is_number = [&](const std::string& cell) { return number(cell).has_value(); };
+  std::optional<CsvReader> before_numbers;
+  do {
+    title_ = {start, rest_.data()};
+    separator_ = separator_of(first_line(rest_));
+    names_ = take_cells();
+    while (names_.size() > 1 && names_.back().empty()) names_.pop_back();
+    if (std::ranges::any_of(names_, is_number)) break;
+    if (std::ranges::any_of(names_, is_known)) return;
+    before_numbers = *this;
+  } while (skip_empty_lines());
+  if (before_numbers) *this = *before_numbers;
 }
 
 std::optional<std::vector<std::string>> CsvReader::next() {
-  const std::optional<std::string_view> line = next_line();
-  if (!line) return std::nullopt;
-  std::vector<std::string> cells = cells_of(*line);
+  if (!skip_empty_lines()) return std::nullopt;
+  std::vector<std::string> cells = take_cells();
   while (cells.size() > names_.size() && cells.back().empty()) cells.pop_back();
   if (cells.size() != names_.size()) {
     fail(fmt::format("expected {} values, found {}", names_.size(), cells.size()));
@@ -63,7 +74,7 @@ std::optional<double> CsvReader::number(std::string cell) const {
 
 std::string CsvReader::line_of(std::vector<std::string> cells) const {
   for (std::string& cell : cells) {
-    if (cell.find_first_of(std::string{separator_, '"'}) == std::string::npos) continue;
+    if (cell.find_first_of(std::string{separator_, '"', '\r', '\n'}) == std::string::npos) continue;
     cell = '"' + join(split(cell, '"'), "\"\"") + '"';
   }
   return join(cells, std::string(1, separator_)) + '\n';
@@ -73,27 +84,35 @@ void CsvReader::fail(std::string_view cause) const {
   throw Error("{}:{}: {}", origin_, line_, cause);
 }
 
-std::optional<std::string_view> CsvReader::next_line() {
-  while (!rest_.empty()) {
-    const std::string_view line = rest_.substr(0, rest_.find_first_of("\r\n"));
-    rest_.remove_prefix(line.size());
-    rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
-    ++line_;
-    if (line.find_first_not_of(" \t,;\"") != std::string_view::npos) return line;
-  }
-  return std::nullopt;
+// Returns whether a line is left.
+bool CsvReader::skip_empty_lines() {
+  while (!rest_.empty() && first_line(rest_).find_first_not_of(" \t,;\"") == std::string::npos)
+    end_line();
+  return !rest_.empty();
 }
 
-std::vector<std::string> CsvReader::cells_of(std::string_view line) const {
+void CsvReader::end_line() {
+  rest_.remove_prefix(first_line(rest_).size());
+  rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : std::min<std::size_t>(1, rest_.size()));
+  line_ = ++lines_ended_;
+}
+
+// Quotation marks count only around a cell, which may then hold separators and line ends.
+std::vector<std::string> CsvReader::take_cells() {
+  line_ = lines_ended_ + 1;
   std::vector<std::string> cells(1);
   bool quoted = false;
-  for (std::size_t i = 0; i < line.size(); ++i) {
-    if (quoted && line.substr(i).starts_with("\"\"")) {
-      cells.back() += line[++i];
-    } else if (line[i] == '"') {
+  for (; !rest_.empty() && (quoted || (rest_[0] != '\r' && rest_[0] != '\n'));
+       rest_.remove_prefix(1)) {
+    const char c = rest_[0];
+    if (quoted && rest_.starts_with("\"\"")) {
+      cells.back() += c;
+      rest_.remove_prefix(1);
+    } else if (c == '"' && (quoted || trim(cells.back()).empty())) {
       quoted = !quoted;
-    } else if (line[i] != separator_ || quoted) {
-      cells.back() += line[i];
+    } else if (c != separator_ || quoted) {
+      cells.back() += c;
+      if (c == '\n') ++lines_ended_;
     } else if (cells.size() == kMaxCsvColumns) {
       fail(fmt::format("over the limit of {} columns", kMaxCsvColumns));
     } else {
@@ -101,6 +120,7 @@ std::vector<std::string> CsvReader::cells_of(std::string_view line) const {
     }
   }
   if (quoted) fail("a quotation mark is not closed");
+  end_line();
   for (std::string& cell : cells) cell = std::string(trim(cell));
   return cells;
 }

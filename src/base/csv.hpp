@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,12 +11,16 @@ namespace hone {
 inline constexpr std::size_t kMaxCsvColumns = 64;
 
 // Reads a table as spreadsheets save it: with commas, semicolons or tabs, quotation marks, any line
-// ends, and empty lines or columns around it. The first line names the columns.
+// ends, and empty lines or columns around it.
 class CsvReader {
  public:
-  // `text` must outlive the reader. `origin` names it in errors.
-  CsvReader(std::string_view text, std::string origin, std::size_t max_rows);
+  // The columns are named by the first line with a cell that `is_known`, or else by the last one
+  // before the first number. `text` must outlive the reader. `origin` names it in errors.
+  CsvReader(std::string_view text, std::string origin, std::size_t max_rows,
+            const std::function<bool(const std::string&)>& is_known);
 
+  // The lines above the names, as they stand.
+  std::string_view title() const { return title_; }
   const std::vector<std::string>& names() const { return names_; }
   // The trimmed cells of the next row, one for each name.
   std::optional<std::vector<std::string>> next();
@@ -31,12 +36,15 @@ class CsvReader {
   [[noreturn]] void fail(std::string_view cause) const;
 
  private:
-  std::optional<std::string_view> next_line();
-  std::vector<std::string> cells_of(std::string_view line) const;
+  bool skip_empty_lines();
+  void end_line();
+  std::vector<std::string> take_cells();
 
+  std::string_view title_;
   std::string_view rest_;
   std::string origin_;
   std::size_t line_ = 0;
+  std::size_t lines_ended_ = 0;
   char separator_ = ',';
   std::vector<std::string> names_;
 };

@@ -45,10 +45,22 @@ std::optional<std::string> meaning_of(const std::string& name,
                                                                              : std::nullopt;
 }
 
-// The columns' names as the family spells them, and empty for those that are passed over.
-std::vector<std::string> problem_columns(const CsvReader& csv, const Family& family) {
+std::vector<std::string> known_columns(const Family& family) {
   std::vector<std::string> known = family.size_names();
   known.insert(known.end(), {"precision", "calls", kLayoutColumn});
+  return known;
+}
+
+CsvReader problem_reader(std::string_view text, const std::string& origin, const Family& family) {
+  const std::vector<std::string> known = known_columns(family);
+  return {text, origin, kMaxProblemRows, [&](const std::string& name) {
+            return std::ranges::count(known, plain_name(name), plain_name) > 0;
+          }};
+}
+
+// The columns' names as the family spells them, and empty for those that are passed over.
+std::vector<std::string> problem_columns(const CsvReader& csv, const Family& family) {
+  const std::vector<std::string> known = known_columns(family);
   std::vector<std::string> columns;
   for (const std::string& name : csv.names()) {
     auto found = std::ranges::find(known, name);
@@ -68,7 +80,8 @@ std::vector<std::string> problem_columns(const CsvReader& csv, const Family& fam
     }
   }
   if (std::ranges::all_of(columns, &std::string::empty))
-    csv.fail("the first line must name sizes; " + unknown_name("column", csv.names()[0], known));
+    csv.fail("a line above the numbers must name sizes; " +
+             unknown_name("column", csv.names()[0], known));
   return columns;
 }
 
@@ -167,7 +180,7 @@ std::vector<WeightedProblem> problems_from(const CsvReader& csv,
 
 std::vector<WeightedProblem> parse_problems(std::string_view text, const std::string& origin,
                                             const Family& family, Remarks* remarks) {
-  CsvReader csv(text, origin, kMaxProblemRows);
+  CsvReader csv = problem_reader(text, origin, family);
   const std::vector<std::string> columns = problem_columns(csv, family);
   for (std::size_t i = 0; i < columns.size() && remarks != nullptr; ++i) {
     if (!columns[i].empty()) continue;
@@ -194,7 +207,7 @@ std::vector<WeightedProblem> read_problems(const std::filesystem::path& file, co
 
 std::optional<std::int64_t> listed_layout(const std::filesystem::path& file, const Family& family) {
   const std::string text = read_text(file, kMaxProblemsBytes);
-  CsvReader csv(text, file.string(), kMaxProblemRows);
+  CsvReader csv = problem_reader(text, file.string(), family);
   const std::vector<std::string> columns = problem_columns(csv, family);
   const auto place =
       static_cast<std::size_t>(std::ranges::find(columns, kLayoutColumn) - columns.begin());
@@ -208,8 +221,8 @@ std::optional<std::int64_t> listed_layout(const std::filesystem::path& file, con
 
 std::string merged_problems(std::string_view text, std::string_view more, const std::string& origin,
                             const Family& family) {
-  CsvReader old(text, origin, kMaxProblemRows);
-  CsvReader added(more, origin, kMaxProblemRows);
+  CsvReader old = problem_reader(text, origin, family);
+  CsvReader added = problem_reader(more, origin, family);
   std::vector<std::string> columns = problem_columns(old, family);
   std::vector<std::vector<std::string>> rows = {old.names()};
   // Adds the column if it is missing.
@@ -246,7 +259,7 @@ std::string merged_problems(std::string_view text, std::string_view more, const 
     for (std::size_t i = 0; i < cells->size(); ++i) row[place_of(added.names()[i])] = (*cells)[i];
     add(added, row);
   }
-  std::string merged;
+  std::string merged(old.title());
   for (const std::vector<std::string>& row : rows) merged += old.line_of(row);
   return merged;
 }

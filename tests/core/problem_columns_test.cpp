@@ -31,12 +31,25 @@ TEST(ProblemColumns, WhatWouldBeMisreadIsRefused) {
       {"m,tranpose_a\n1,1", "did you mean 'transpose_a'"},
       {"m,tranpose_b\n1,1", "did you mean 'transpose_b'"},
       {"rows,depth\n1,2", "unknown column 'rows'"},
+      {"My model\nrows,depth\n1,2", "p.csv:2: a line above the numbers must name sizes"},
+      {"1,2\nm,n\n3,4", "p.csv:1: a line above the numbers must name sizes"},
+      {"layer,m\n\"two\nlines\",1\n\"open,2\n", "p.csv:4: a quotation mark is not closed"},
       {"layer,m\nin,1\nTotal,1", "p.csv:3: this is a row of totals"},
       {"m,k\n1,T", "k is 'T'"}};
   for (const auto& each : cases) {
     EXPECT_THAT(test::error_of([&] { parse_problems(each.first, "p.csv", products()); }),
                 testing::HasSubstr(each.second));
   }
+}
+
+TEST(ProblemColumns, TitlesAndLabelsOfSeveralLinesAreReadAndKept) {
+  const std::string list =
+      "# Exported, by hand\nMy 12\" model;;\n\nlayer;m;calls\n\"first\nlayer\";8;2\nlast;16;1\n";
+  const auto problems = parse_problems(list, "p.csv", products());
+  ASSERT_EQ(problems.size(), 2U);
+  EXPECT_EQ(problems[0].sizes.at("m"), 8);
+  EXPECT_EQ(problems[1].sizes.at("m"), 16);
+  EXPECT_EQ(merged_problems(list, "m\n32\n", "p.csv", products()), list + ";32;\n");
 }
 
 TEST(ProblemColumns, MergingListsAddsUpTheirCalls) {

@@ -37,12 +37,13 @@ std::optional<double> RecordedSpace::best_time_ms() const {
 }
 
 RecordedSpace parse_recorded_space(std::string_view text, const std::string& origin) {
-  CsvReader lines(text, origin, kMaxRecordedRows);
+  const auto is_time = [](const std::string& name) { return lower_case(name) == "time_ms"; };
+  CsvReader lines(text, origin, kMaxRecordedRows, is_time);
   std::map<std::string, std::size_t> columns;
   std::vector<std::size_t> time_columns;
   for (std::size_t i = 0; i < lines.names().size(); ++i) {
     const std::string& name = lines.names()[i];
-    if (lower_case(name) == "time_ms") {
+    if (is_time(name)) {
       time_columns.push_back(i);
     } else if (!columns.emplace(name, i).second) {
       lines.fail(fmt::format("two columns are named '{}'", shown_cell(name)));
