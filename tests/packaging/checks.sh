@@ -89,6 +89,12 @@ check_bindings() (
   read -ra options < <(PKG_CONFIG_PATH=${library%/*}/pkgconfig pkg-config --cflags --libs hone)
   quietly cc -std=c99 -Wall -Wextra -Wconversion -Wpedantic -Werror "$examples/c/multiply.c" \
     "${options[@]}" "-Wl,-rpath,${library%/*}" -o multiply
+  # A sanitized library needs its sanitizer loaded first. Python and the shell's tools leak, and
+  # PoCL's compiler replaces the signal stack that the sanitizer would free.
+  if ldd "$library" | grep -q libasan; then
+    export LD_PRELOAD ASAN_OPTIONS=detect_leaks=0:use_sigaltstack=0
+    LD_PRELOAD=$(ldd "$library" | awk '/libasan|libstdc/ { print $3 }' | xargs)
+  fi
   output=$(./multiply 0.1 2>&1) || fail "$output"
   expect_part "C tunes" "tuned to" "$output"
   expect_part "its product is right" "product is right" "$output"
