@@ -1,7 +1,6 @@
 #include "generator/fold/table_changes.hpp"
 
 #include <map>
-#include <ranges>
 #include <utility>
 
 namespace hone {
@@ -10,8 +9,9 @@ void add_row_changes(const Table& before, const Table& after, std::vector<RowCha
                      std::vector<RowChange>& problem_rows) {
   std::map<RowKey, std::pair<Row, Row>> all;  // a missing one has no values
   // Of two with one key, the lookup sees the first.
-  for (const Row& row : std::views::reverse(before.rows)) all[row.key].first = row;
-  for (const Row& row : std::views::reverse(after.rows)) all[row.key].second = row;
+  for (auto row = before.rows.rbegin(); row != before.rows.rend(); ++row)
+    all[row->key].first = *row;
+  for (auto row = after.rows.rbegin(); row != after.rows.rend(); ++row) all[row->key].second = *row;
   const auto named = [](const Table& table, const Configuration& values) {
     return values.empty() ? std::nullopt
                           : std::optional(name_values(table.parameter_names, values));

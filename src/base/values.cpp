@@ -33,6 +33,15 @@ NamedValues name_values(const std::vector<std::string>& names, const Configurati
   return named;
 }
 
+std::int64_t largest_of(const NamedValues& values) {
+  return std::ranges::max_element(values, {}, &NamedValues::value_type::second)->second;
+}
+
+NamedValues with_replaced(NamedValues values, std::int64_t old_value, std::int64_t new_value) {
+  for (auto& [name, value] : values) value = value == old_value ? new_value : value;
+  return values;
+}
+
 bool have_same_names(const NamedValues& a, const NamedValues& b) {
   return std::ranges::equal(a, b, [](const auto& x, const auto& y) { return x.first == y.first; });
 }

@@ -26,6 +26,10 @@ std::int64_t parse_value(std::string_view text);
 
 NamedValues name_values(const std::vector<std::string>& names, const Configuration& values);
 
+std::int64_t largest_of(const NamedValues& values);
+
+NamedValues with_replaced(NamedValues values, std::int64_t old_value, std::int64_t new_value);
+
 bool have_same_names(const NamedValues& a, const NamedValues& b);
 
 // Reads a flag's "A=1,B=2". With `most`, the values must be whole numbers from 0 to that.

@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "base/os/system.hpp"
@@ -57,10 +56,8 @@ NamedValues affordable_sizes(const Workload& workload, NamedValues sizes, const 
     for (const auto& size : workload.family.sizes) largest = std::max(largest, sizes[size.first]);
     if (largest < kLeastLowered) break;
     // Equal sizes stay equal, and the tiles that divided a size still do.
-    NamedValues lowered = sizes;
     const auto step = std::bit_floor(static_cast<std::uint64_t>(largest)) / 2;
-    std::ranges::replace(std::views::values(lowered), largest,
-                         largest - static_cast<std::int64_t>(step));
+    NamedValues lowered = with_replaced(sizes, largest, largest - static_cast<std::int64_t>(step));
     if (family_space(workload.family, device_rules(workload, lowered, device)).why_empty()) break;
     sizes = std::move(lowered);
   }

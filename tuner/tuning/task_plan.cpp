@@ -1,7 +1,6 @@
 #include "tuner/tuning/task_plan.hpp"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "base/os/system.hpp"
@@ -138,7 +137,7 @@ void TaskPlan::choose_threshold_sizes(const NamedValues& given) {
   const std::vector<std::int64_t>& values = workload->family.parameters[0].values;
   std::int64_t largest = values.back();
   if (!given.empty()) {
-    largest = std::ranges::max(std::views::values(given));
+    largest = largest_of(given);
     notes.push_back(fmt::format(
         "a threshold is raced at sizes of its own, so {} was ignored except as the largest of them",
         to_text(given)));

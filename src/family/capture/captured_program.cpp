@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "base/text.hpp"
@@ -126,8 +125,9 @@ NamedValues extract_numeric_defines(CapturedProgram& program) {
   // Hone defines this name for every family.
   std::string own_precision =
       names_in(program.source).contains("PRECISION") ? "#undef PRECISION\n" : "";
-  const auto names = std::views::keys(given);
-  NamedValues defines = extract_from_source(program.source, {names.begin(), names.end()});
+  std::set<std::string> names;
+  for (const auto& entry : given) names.insert(entry.first);
+  NamedValues defines = extract_from_source(program.source, std::move(names));
   std::vector<std::string> options;
   for (const std::string& option : split_options(program.options)) {
     const std::string define = option_value(option, "-D").value_or("");

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -47,13 +46,14 @@ std::vector<Variation> variations_of(const TaskPlan& plan, const Configuration& 
        multiple *= least_factor(size / multiple)) {
     // Sizes that differ also show a kernel that takes one for another.
     std::int64_t prime = size / multiple - 1;
-    while (prime > 3 && (least_factor(prime) != prime ||
-                         std::ranges::count(std::views::values(sizes), prime * multiple) > 0))
+    while (prime > 3 &&
+           (least_factor(prime) != prime ||
+            std::ranges::count(sizes, prime * multiple, &NamedValues::value_type::second) > 0))
       --prime;
     NamedValues alone = sizes;
     alone[name] = prime * multiple;
-    NamedValues together = sizes;  // for a constraint such as m == n
-    std::ranges::replace(std::views::values(together), size, alone[name]);
+    // For a constraint such as m == n.
+    const NamedValues together = with_replaced(sizes, size, alone[name]);
     if (can_run_at(plan, values, alone)) {
       found.push_back({multiple, alone});
     } else if (together != alone && can_run_at(plan, values, together)) {
@@ -65,7 +65,7 @@ std::vector<Variation> variations_of(const TaskPlan& plan, const Configuration& 
 
 NamedValues awkward_sizes_near(const TaskPlan& plan, const Configuration& values,
                                NamedValues sizes) {
-  for (const std::string& name : std::views::keys(plan.workload->family.sizes)) {
+  for (const auto& [name, usual] : plan.workload->family.sizes) {
     const std::vector<Variation> first = variations_of(plan, values, sizes, name, 1);
     if (!first.empty()) sizes = first[0].sizes;
   }
@@ -114,7 +114,7 @@ std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup
   std::set<Configuration> witnesses;
   const Configuration fallback = context.workload.family.fallback();
   if (std::ranges::count(able, fallback, &Measurement::values) > 0) witnesses.insert(fallback);
-  for (const Configuration& values : std::views::values(leaders)) {
+  for (const auto& [place, values] : leaders) {
     if (witnesses.size() < kMostWitnesses) witnesses.insert(values);
   }
   return {witnesses.begin(), witnesses.end()};
@@ -126,7 +126,8 @@ std::optional<std::string> sizes_that_suit(const TaskContext& context, const Con
                                            const NamedValues& sizes, PendingChecks& pending) {
   std::vector<std::string> terms;
   bool is_settled = true;
-  for (const std::string& name : std::views::keys(context.workload.family.sizes)) {
+  for (const auto& size : context.workload.family.sizes) {
+    const std::string& name = size.first;
     const std::vector<Variation> chain = variations_of(context.plan, values, sizes, name, SIZE_MAX);
     std::size_t wrong_below = 0;
     std::size_t right_from = chain.size();

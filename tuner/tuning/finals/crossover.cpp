@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 #include <set>
 
 #include "tuner/tuning/finals/ranking.hpp"
@@ -12,7 +11,7 @@ namespace hone {
 
 Crossover::Crossover(TaskContext& context) : context_(context) {
   const std::int64_t above = context.plan.options.single_size
-                                 ? std::ranges::max(std::views::values(context.plan.sizes))
+                                 ? largest_of(context.plan.sizes)
                                  : context.workload.family.parameters[0].values.back();
   methods_ = {{0}, {above + 1}};
 }
@@ -22,7 +21,7 @@ std::vector<Crossover::Duel> Crossover::duels() const {
   for (const PlannedProblem& problem : context_.plan.problems) {
     const RaceRecord* record = context_.journal.find_race(problem.sizes, methods_);
     if (record == nullptr) break;
-    raced.push_back({std::ranges::max(std::views::values(problem.sizes)), record,
+    raced.push_back({largest_of(problem.sizes), record,
                      find_ok(record->race.measurements, methods_[1]),
                      find_ok(record->race.measurements, methods_[0])});
   }
