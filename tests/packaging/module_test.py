@@ -1,5 +1,6 @@
 """What the Python example does not show. checks.sh runs it against an installation."""
 
+import os
 import signal
 import tempfile
 import unittest
@@ -23,6 +24,7 @@ class Module(unittest.TestCase):
     def setUp(self) -> None:
         self.queue = cl.CommandQueue(cl.create_some_context(interactive=False))
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        os.environ["HONE_CACHE_DIR"] = str(self.folder / "cache")
         (self.folder / "family.json").write_text(DESCRIPTION)
         (self.folder / "scale.cl").write_text(SOURCE)
         self.scale = hone.Kernel(self.queue, self.folder / "family.json")
@@ -54,6 +56,8 @@ class Module(unittest.TestCase):
             hone.Kernel(self.queue, "xaxpy", precision=64).run(n=64, alpha=1, x=self.y, y=self.y)
 
     def test_an_interrupt_ends_tuning(self) -> None:
+        # A shell's background jobs start with this signal ignored.
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         with self.assertRaises(KeyboardInterrupt):
             self.scale.tune(300, n=32, progress=lambda _: signal.raise_signal(signal.SIGINT))
 
