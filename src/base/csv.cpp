@@ -41,12 +41,12 @@ CsvReader::CsvReader(std::string_view text, std::string origin, std::size_t max_
     throw Error("{}: over the limit of {} rows", origin_, max_rows);
   }
   if (rest_.starts_with("\xef\xbb\xbf")) rest_.remove_prefix(3);
-  const char* const start = rest_.data();
+  const std::string_view whole = rest_;
   if (!skip_empty_lines()) throw Error("{}: the file is empty", origin_);
   const auto is_number = [&](const std::string& cell) { return number(cell).has_value(); };
   std::optional<CsvReader> before_numbers;
   do {
-    title_ = {start, rest_.data()};
+    title_ = whole.substr(0, whole.size() - rest_.size());
     separator_ = separator_of(first_line(rest_));
     names_ = take_cells();
     while (names_.size() > 1 && names_.back().empty()) names_.pop_back();
