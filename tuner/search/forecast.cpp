@@ -11,11 +11,10 @@ namespace hone {
 namespace {
 
 // The model's cost grows with the cube of its points, so it keeps the fastest trials, the latest,
-// those that the search favours, and a sample of the others.
+// and a sample of the others.
 constexpr std::size_t kMostModelled = 240;
 constexpr std::size_t kFastestModelled = 64;
 constexpr std::size_t kLatestModelled = 48;
-constexpr std::ptrdiff_t kFavouredModelled = 96;
 // Past this many points the weights move little from round to round, and steps are dear.
 constexpr std::size_t kFewPoints = 100;
 
@@ -31,12 +30,9 @@ constexpr double kTrialsToHalveLean = 40;
 constexpr double kCostExponent = 0.5;
 constexpr double kLeastCostS = 0.05;
 
-std::set<std::size_t> choose_modelled(const Trials& trials,
-                                      const std::vector<std::size_t>& favoured, Random& random) {
+std::set<std::size_t> choose_modelled(const Trials& trials, Random& random) {
   const std::vector<std::size_t> fastest = trials.fastest(kFastestModelled);
   std::set<std::size_t> chosen(fastest.begin(), fastest.end());
-  chosen.insert(favoured.begin(),
-                favoured.begin() + std::min(std::ssize(favoured), kFavouredModelled));
   const std::size_t latest = trials.size() <= kMostModelled ? trials.size() : kLatestModelled;
   for (std::size_t index = trials.size() - latest; index < trials.size(); ++index)
     chosen.insert(index);
@@ -72,11 +68,10 @@ double failure_discount(double chance) {
 Forecast::Forecast(const std::vector<Dimension>& dimensions)
     : features_(dimensions), model_(features_) {}
 
-void Forecast::rebuild(const Trials& trials, const std::vector<std::size_t>& favoured,
-                       Random& random) {
+void Forecast::rebuild(const Trials& trials, Random& random) {
   model_.clear();
   modelled_.clear();
-  const std::set<std::size_t> chosen = choose_modelled(trials, favoured, random);
+  const std::set<std::size_t> chosen = choose_modelled(trials, random);
   // What is unknown goes last, so that it is guessed from all that is known.
   for (const std::size_t index : chosen) {
     if (trials[index].time_ms()) add(trials, index);

@@ -19,7 +19,7 @@ class Forecast {
 
   // Starts afresh from a bounded choice of the trials, of which one at least must have worked.
   // Candidate blocks from before are then of no use.
-  void rebuild(const Trials& trials, const std::vector<std::size_t>& favoured, Random& random);
+  void rebuild(const Trials& trials, Random& random);
 
   // Takes in new trials and outcomes.
   void update(const Trials& trials);

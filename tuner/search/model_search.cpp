@@ -76,7 +76,7 @@ class ModelSearch final : public Search {
     const std::size_t done = observed_;
     next_round_ = done + std::clamp<std::size_t>(done / 8, 3, 32);
     std::vector<Configuration> kept = most_promising(blocks_, kKeptCandidates);
-    forecast_.rebuild(trials_, niches_.leaders(), random_);
+    forecast_.rebuild(trials_, random_);
     blocks_.clear();
     offered_.clear();
     centres_.clear();

@@ -7,7 +7,6 @@ namespace {
 
 constexpr double kClearGain = 0.01;
 constexpr double kLeastLag = 0.015;
-constexpr double kMostLag = 0.5;
 // A visit in vain counts like lagging this much more.
 constexpr double kVisitPenalty = 0.08;
 // And so does each trial in a mirror.
@@ -47,7 +46,7 @@ std::optional<Niche> Niches::visit(double best_ms) {
   for (auto& [key, niche] : niches_) {
     const double lag = niche.time_ms / best_ms - 1;
     const double score = lag + kVisitPenalty * static_cast<double>(niche.idle_visits);
-    if (lag > kLeastLag && lag < kMostLag && (chosen == nullptr || score < least)) {
+    if (lag > kLeastLag && (chosen == nullptr || score < least)) {
       chosen = &niche;
       least = score;
     }
@@ -55,13 +54,6 @@ std::optional<Niche> Niches::visit(double best_ms) {
   if (chosen == nullptr) return std::nullopt;
   ++chosen->idle_visits;
   return *chosen;
-}
-
-std::vector<std::size_t> Niches::leaders() const {
-  std::vector<std::size_t> trials;
-  trials.reserve(niches_.size());
-  for (const auto& entry : niches_) trials.push_back(entry.second.leader);
-  return trials;
 }
 
 bool agree_in(const std::vector<std::size_t>& dimensions, const Configuration& a,

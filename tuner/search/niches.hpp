@@ -25,10 +25,8 @@ class Niches {
  public:
   void add(const Configuration& values, std::size_t trial, double time_ms);
 
-  // The one most worth improving, if any is neither part of the best region nor hopeless.
+  // The one most worth improving, if any is not part of the best region.
   std::optional<Niche> visit(double best_ms);
-
-  std::vector<std::size_t> leaders() const;
 
  private:
   std::map<std::pair<std::size_t, std::int64_t>, Niche> niches_;
