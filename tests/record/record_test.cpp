@@ -82,8 +82,8 @@ TEST_F(Record, CapturedKernelsTuneWithNoEdit) {
   ASSERT_EQ(shade.status, 0) << shade.out << shade.err;
   const Result result = result_in(out_ / "Shade");
   ASSERT_EQ(result.measurements.size(), 2U);
-  EXPECT_EQ(to_text(name_values(result.parameter_names, result.measurements[0].values)),
-            "LOCAL_X=0 LOCAL_Y=0 SHIFT=1 TILE=8");
+  EXPECT_THAT(result.parameter_names, testing::ElementsAre("LOCAL_X", "LOCAL_Y", "SHIFT", "TILE"));
+  EXPECT_NE(find_ok(result.measurements, {0, 0, 1, 8}), nullptr);
   EXPECT_TRUE(std::ranges::all_of(result.measurements, &Measurement::ok));
 
   // The huge number that y was left with must not loosen the check.
