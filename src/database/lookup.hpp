@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -50,6 +51,15 @@ struct Nearest {
     if (row == nullptr || its_differences < differences) *this = {&other, its_differences};
   }
 };
+
+inline bool divide(const std::set<Sizes>& divisors, const Sizes& sizes) {
+  for (const Sizes& some : divisors) {
+    for (const auto& [name, divisor] : some) {
+      if (divisor < 1 || (sizes.count(name) > 0 && sizes.at(name) % divisor != 0)) return false;
+    }
+  }
+  return true;
+}
 
 // The rows of a table that concern one device.
 struct RowsAbove {
@@ -108,10 +118,23 @@ struct RowsAbove {
     const auto is_asked = [&](const Sizes& passed) {
       return !sizes.empty() && all_of(passed) == all_of(sizes);
     };
+    const auto has_no_row = [&](const Row& row) {
+      const auto is_tuned = [&](const auto& problem) { return is_asked(problem.first); };
+      return !sizes.empty() && !row.divisors.empty() && !divide(row.divisors, all_of(sizes)) &&
+             std::none_of(row.problems.begin(), row.problems.end(), is_tuned);
+    };
+    // What goes wrong on every tuned device is the kernel's fault, so it does on the others too.
+    if (spellings.empty()) {
+      const auto is_device = [](const Row& row) { return row.key.level == Level::kDevice; };
+      return std::any_of(table.rows.begin(), table.rows.end(), is_device) &&
+             std::all_of(table.rows.begin(), table.rows.end(),
+                         [&](const Row& row) { return !is_device(row) || has_no_row(row); });
+    }
     return std::any_of(spellings.begin(), spellings.end(), [&](const Row* row) {
       const auto wrong = row->wrong.find(values);
-      return wrong != row->wrong.end() &&
-             std::none_of(wrong->second.begin(), wrong->second.end(), is_asked);
+      return has_no_row(*row) ||
+             (wrong != row->wrong.end() &&
+              std::none_of(wrong->second.begin(), wrong->second.end(), is_asked));
     });
   }
 };
@@ -230,7 +253,8 @@ inline std::vector<Choice> choices(const Table& table, const Device& device,
   return detail::Choices(table, device, request, most).found;
 }
 
-// Whether these values gave a wrong answer on the device, and have not passed at these sizes.
+// Whether these values gave a wrong answer on the device and have not passed at these sizes, or
+// nothing was right at such sizes.
 inline bool is_known_wrong(const Table& table, const Device& device, const Values& values,
                            const Sizes& sizes) {
   return detail::RowsAbove(table, device).is_wrong(table, values, sizes);

@@ -44,6 +44,8 @@ struct Row {
   // The configurations that gave a wrong answer on this device, with the sizes where each passed.
   std::map<Values, std::set<Sizes>> wrong = {};
   std::vector<Values> shortlist = {};  // the rows to try after `values`
+  // On this device nothing was right at a size that one of these does not divide.
+  std::set<Sizes> divisors = {};
 
 #ifdef __cpp_impl_three_way_comparison
   bool operator==(const Row&) const = default;
@@ -142,6 +144,10 @@ struct LineReader {
       place.name.clear();
       (word == "device" ? place.name : place.architecture) = text;
       return add_row(word == "device" ? Level::kDevice : Level::kArchitecture);
+    }
+    if (word == "only multiples of" && !rows.empty()) {
+      rows.back().divisors.insert(sizes_in(text));
+      return values.empty();
     }
     if (values.empty()) {
       requirements.emplace_back(word, text);

@@ -72,7 +72,7 @@ void take_grid(const Surroundings& around, bool is_aligned, const Run& run, cons
   TimedGrid& grid = servings.grids.emplace_back(TimedGrid{is_aligned});
   for (std::size_t i = 0; i < around.rows.size(); ++i) {
     const NamedValues row = run.named(around.rows[i]);
-    if (answer.wrong.contains(row)) continue;
+    if (answer.wrong.contains(row) || !run.divisors.empty()) continue;
     grid.rows.push_back(place_of(row, servings.rows));
     for (const bool row_major : layouts_in(run.library_setting)) {
       for (const auto& [sizes, call_ms, odd_call_ms, library_ms] : around.points) {

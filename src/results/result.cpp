@@ -105,6 +105,8 @@ void read_outcome(const JsonValue& json, Result& result) {
   result.measurements = measurements_from(json["measurements"], names.size());
   result.races = races_from(json.items_of("races"), names.size());
   result.checks = races_from(json.items_of("checks"), names.size());
+  for (const JsonValue& item : json.items_of("divisors"))
+    result.divisors.insert(item.named_integers());
   result.winner = configuration_from(json["winner"], names);
   if (find_ok(result.measurements, result.winner) == nullptr) {
     json["winner"].fail("it is not among the measurements that are ok");
@@ -241,6 +243,8 @@ std::string to_text(const Result& result) {
   if (!result.unsafe.empty()) json.set("unsafe", result.unsafe);
   json.set("races", list_of(result.races));
   if (!result.checks.empty()) json.set("checks", list_of(result.checks));
+  if (!result.divisors.empty())
+    json.set("divisors", std::vector(result.divisors.begin(), result.divisors.end()));
   json.set("measurements", list_of(result.measurements));
   Json surroundings = Json::list();
   for (const Surroundings& around : result.surroundings) surroundings.add(to_json(around));

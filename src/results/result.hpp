@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -108,6 +109,8 @@ struct Result {
   std::vector<Surroundings> surroundings;
   std::vector<Race> races;
   std::vector<Race> checks;  // at sizes that nothing was tuned for, so their times mean nothing
+  // Where no candidate was right at an awkward size: what must divide the sizes for a winner to be.
+  std::set<NamedValues> divisors;
   std::vector<Measurement> measurements;  // at `sizes`, in the order that they finished
 
   // At `sizes`: from the race where there was one, as that has more samples.

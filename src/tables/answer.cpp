@@ -319,13 +319,17 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   row.partial = !run().complete && (old == nullptr || old->partial || old->values != row.values);
   row.slight = run().thoroughness.is_slight();
   if (!purpose_.depends_on_sizes) return row;
+  row.divisors = run().divisors;
   for (const auto& [sizes, problem] : problems()) {
     row.problems[sizes] = to_columns(problem.run->named(problem.timings[0].first));
+    row.divisors.insert(problem.run->divisors.begin(), problem.run->divisors.end());
   }
   for (const auto& [values, passes] : wrong) row.wrong[to_columns(values)] = passes;
   if (old != nullptr) {
     const std::size_t fresh_problems = row.problems.size();
     if (!old->slight || row.slight) row.problems.insert(old->problems.begin(), old->problems.end());
+    if (row.problems.size() > fresh_problems)
+      row.divisors.insert(old->divisors.begin(), old->divisors.end());
     // Passing clears a configuration only if no problem of the old row was left out this time.
     for (const auto& entry : old->wrong) {
       if (row.problems.size() > fresh_problems ||
@@ -354,6 +358,8 @@ std::optional<Row> better_old_row(const Row* old, const Row& fresh) {
     return std::nullopt;
   Row kept = *old;
   for (const auto& [values, passes] : fresh.wrong) kept.wrong[values] = passes;
+  if (kept.values == fresh.values)
+    kept.divisors.insert(fresh.divisors.begin(), fresh.divisors.end());
   if (kept.shortlist.empty()) kept.shortlist = fresh.shortlist;
   return kept;
 }

@@ -46,6 +46,28 @@ double least_unraced_slowdown(const std::map<Configuration, double>& raced, cons
   return slowdowns[(slowdowns.size() - 1) / 2];
 }
 
+// Only a few candidates are checked at awkward sizes. Where those parted into right and wrong, the
+// others may share the fault, unless each of their values is one that a right candidate has.
+void add_suspects(const Result& result, std::set<Configuration>& failed) {
+  const auto is_parted = [](const Race& check) {
+    return std::ranges::any_of(check.measurements, &Measurement::ok) &&
+           std::ranges::any_of(check.measurements, is_wrong, &Measurement::status);
+  };
+  if (std::ranges::none_of(result.checks, is_parted)) return;
+  std::set<std::pair<std::size_t, std::int64_t>> sound;
+  for (const Race& check : result.checks) {
+    for (const Measurement& one : check.measurements) {
+      if (!one.ok() || failed.contains(one.values)) continue;
+      for (std::size_t i = 0; i < one.values.size(); ++i) sound.emplace(i, one.values[i]);
+    }
+  }
+  for (const Measurement& one : result.measurements) {
+    for (std::size_t i = 0; i < one.values.size(); ++i) {
+      if (!sound.contains({i, one.values[i]})) failed.insert(one.values);
+    }
+  }
+}
+
 void add_samples(Run& run) {
   std::set<Configuration> failed;
   for (const Sample& sample : samples_of(run)) {
@@ -58,6 +80,7 @@ void add_samples(Run& run) {
       if (sample.sizes.empty()) run.wrong[problem.sizes].insert(sample.values);
     }
   }
+  add_suspects(run, failed);
   failed.erase(run.winner);
   run.failed.assign(failed.begin(), failed.end());
 }

@@ -47,7 +47,7 @@ struct Run : Result {
 
   std::vector<std::int64_t> values;   // the configurations that worked, one after another
   std::vector<double> times;          // one for each; the first of the least is the winner
-  std::vector<Configuration> failed;  // in any way, at any size
+  std::vector<Configuration> failed;  // in any way, at any size, or are suspected to
   // By sizes, the configurations whose output was right, and those that were wrong or crashed.
   std::map<NamedValues, std::set<Configuration>> passed;
   std::map<NamedValues, std::set<Configuration>> wrong;

@@ -80,6 +80,12 @@ class WrongRows : public RowsTest {
     return kernel.prepare({{"n", n}, {"x", x.get()}, {"y", y.get()}}).text;
   }
 
+  // Of the header that was generated last.
+  bool has_row_at(std::int64_t n, const Device& device) const {
+    const Header header = read_header(folder_ / "db", "plus_one", Precision::kSingle).value();
+    return header.find_row(device, {{{"n", n}}}).has_value();
+  }
+
   // The row at that size, which the generated header and the runtime must agree on.
   std::string row_at(std::int64_t n) const {
     call("hone-db", {"generate", "results", "--spec", "family.json", "--out", "db"});
@@ -128,6 +134,58 @@ TEST_F(WrongRows, AWinnerThatForgetsTheRemainderIsNotServedWhereThereIsOne) {
   describe("1", "n / 8 * 8");
   tune();
   EXPECT_EQ(row_at(32769), "WAY=0");
+}
+
+TEST_F(WrongRows, NoShortlistHasAnUncheckedRowThatSharesAFault) {
+  describe("1", "n / 8 * 8");
+  description_.insert(description_.find(R"("WAY")"), R"("X": [1, 2, 3], "Y": [1, 2, 3, 4], )");
+  replace_file(folder_ / "family.json", description_);
+  tune({"--search", "exhaustive"});
+  EXPECT_THAT(row_at(32769), testing::StartsWith("WAY=0"));
+  const Header header = read_header(folder_ / "db", "plus_one", Precision::kSingle).value();
+  for (const Device& device : {identity_, Device{"Acme", "GPU", "", "One"}}) {
+    const auto rows = header.find_rows(device, {{{"n", 32769}}}, 100);
+    EXPECT_GT(rows.size(), 1U);
+    for (const auto& row : rows) EXPECT_NE(row.parameters.at("WAY"), 1) << to_text(row.parameters);
+  }
+}
+
+TEST_F(WrongRows, NothingIsServedAtSizesWhereEveryCandidateWasWrong) {
+  const Device stranger{"Acme", "GPU", "", "One"};
+  describe("(i < n / 8 * 8)", "n / 8 * 8", R"("WAY != 2")");
+  tune();
+  EXPECT_EQ(row_at(40008), "WAY=1");
+  EXPECT_FALSE(has_row_at(40004, identity_));
+  EXPECT_THAT([&] { runtime_row(40004); },
+              testing::ThrowsMessage<runtime::Error>(testing::HasSubstr("known to be wrong")));
+  EXPECT_TRUE(has_row_at(40008, stranger));
+  EXPECT_FALSE(has_row_at(40004, stranger));
+
+  describe("1", "n", R"("WAY != 2")");
+  tune();
+  EXPECT_EQ(row_at(40004), "WAY=1");
+  EXPECT_TRUE(has_row_at(40004, stranger));
+}
+
+TEST_F(WrongRows, ADeviceThatIsWrongAtOddSizesKeepsItsTunedOnesAndBindsNoOther) {
+  Result odd = good_and_bad_news().first;
+  Result even = odd;
+  Result elsewhere = odd;
+  odd.sizes = {{"n", 32772}};
+  even.divisors = {{{"n", 8}}};
+  elsewhere.device = {"Acme", "GPU", "", "One"};
+  store(odd, ".n32772.json");
+  store(even);
+  store(elsewhere, ".elsewhere.json");
+  EXPECT_EQ(row_at(32772), "WAY=1");
+  EXPECT_FALSE(has_row_at(32780, identity_));
+  EXPECT_TRUE(has_row_at(32780, elsewhere.device));
+  EXPECT_TRUE(has_row_at(32780, {"Acme", "GPU", "", "Two"}));
+
+  fs::remove_all(results_);
+  store(elsewhere);
+  call("hone-db", {"generate", "results", "--spec", "family.json", "--out", "db"});
+  EXPECT_FALSE(has_row_at(32780, identity_));
 }
 
 TEST_F(WrongRows, ARunThatDoesNotLeadStillCounts) {

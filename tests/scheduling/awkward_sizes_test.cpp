@@ -43,6 +43,21 @@ TEST_F(AwkwardSizes, TheFastestThatIsRightWinsHoweverFarBehindItIs) {
   EXPECT_THAT(samples_of(result), Contains(testing::Truly(is_wrong_there)));
 }
 
+TEST_F(AwkwardSizes, OneValueThatExplainsAllWrongAnswersTakesTheBlameAlone) {
+  fate_ = [](const Job& job, const Configuration& values) {
+    const bool is_fast = values[0] == 2;
+    const bool is_wrong = is_fast && sizes_of(job).at("n") % 4 != 0;
+    return Fate{.time_ms = is_fast ? 1 + 0.1 * static_cast<double>(std::abs(values[1] - 4))
+                                   : 5 + static_cast<double>(std::abs(values[1] - 3)),
+                .fault = is_wrong ? Fate::Fault::kWrong : Fate::Fault::kNone};
+  };
+  options_.search = SearchMode::kExhaustive;
+  const Result result = tune(family("toy", 4));
+  EXPECT_NE(result.winner[0], 2);
+  EXPECT_EQ(result.winner[1], 3);
+  EXPECT_THAT(result.notes, Contains(HasSubstr(R"(the constraint "A != 2 || n % 4 == 0")")));
+}
+
 TEST_F(AwkwardSizes, WhereNothingIsRightTheWinnerStaysAndTheAuthorHearsWhy) {
   needs([](const Configuration&) { return 64; });
   const TaskReport report = tune(std::vector{family("toy", 6)}).at(0);
@@ -51,6 +66,31 @@ TEST_F(AwkwardSizes, WhereNothingIsRightTheWinnerStaysAndTheAuthorHearsWhy) {
   EXPECT_THAT(samples_of(*report.result),
               testing::Each(testing::Field(&Sample::status, Status::kOk)));
   EXPECT_THAT(report.result->notes, Contains(HasSubstr(R"(add the constraint "n % 64 == 0")")));
+  EXPECT_THAT(report.result->divisors, testing::ElementsAre(NamedValues{{"n", 64}}));
+}
+
+TEST_F(AwkwardSizes, ARunThatIsStoppedAtAnyJobKeepsTheWrongAnswersOfItsWinner) {
+  needs([](const Configuration&) { return 64; });
+  options_.fresh = true;
+  int with_wrong_winner = 0;
+  for (std::size_t jobs = 1;; ++jobs) {
+    watch_ = [&](std::list<Task>& tasks) {
+      if (workers_->jobs.size() >= jobs) tasks.front().stop("it was interrupted");
+    };
+    const TaskReport report = tune(std::vector{family("toy", 2)}).at(0);
+    if (report.ending == TaskReport::Ending::kComplete) break;
+    const auto wrong = report.wrong.find({{"n", 1021}});
+    if (wrong == report.wrong.end() || !wrong->second.contains(report.result.value().winner))
+      continue;
+    ++with_wrong_winner;
+    const auto is_its_failure = [&](const Sample& sample) {
+      return sample.values == report.result->winner && sample.status == Status::kWrongResult;
+    };
+    EXPECT_TRUE(!report.result->divisors.empty() ||
+                std::ranges::any_of(samples_of(*report.result), is_its_failure))
+        << jobs;
+  }
+  EXPECT_GE(with_wrong_winner, 2);
 }
 
 TEST_F(AwkwardSizes, EachRowOfAListIsChecked) {

@@ -49,7 +49,7 @@ class FakeRun : public testing::Test {
   DeviceInfo device_ = fake_device(false);
   std::function<Fate(const Job&, const Configuration&)> fate_ =
       [](const Job&, const Configuration& values) { return bowl(values); };
-  std::function<void(const std::list<Task>&)> watch_ = [](const std::list<Task>&) {};
+  std::function<void(std::list<Task>&)> watch_ = [](const std::list<Task>&) {};
   double library_ms_ = 1;
   std::size_t worker_count_ = 4;
   std::unique_ptr<FakeWorkers> workers_;

@@ -74,6 +74,8 @@ std::string row_lines(const Row& row, const RowKey& last) {
   for (const auto& values : row.shortlist) text += line_literal(depth + 1, "shortlist", "", values);
   for (const auto& [sizes, values] : row.problems)
     text += line_literal(depth + 1, "problem", to_text(sizes), values);
+  for (const auto& divisors : row.divisors)
+    text += line_literal(depth + 1, "only multiples of", to_text(divisors));
   for (const auto& [values, passed] : row.wrong) {
     if (passed.empty()) text += line_literal(depth + 1, "wrong", "", values);
     for (const auto& sizes : passed)

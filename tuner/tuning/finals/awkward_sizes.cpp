@@ -120,12 +120,11 @@ std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup
   return {witnesses.begin(), witnesses.end()};
 }
 
-// Such as "m % 8 == 0 && n % 4 == 0", by bisecting each size alone. Nothing while checks are
-// pending, or if no single size explains the fault.
-std::optional<std::string> sizes_that_suit(const TaskContext& context, const Configuration& values,
-                                           const NamedValues& sizes, PendingChecks& pending) {
-  std::vector<std::string> terms;
-  bool is_settled = true;
+// What must divide each size for the candidate to be right, by bisecting each size alone. While
+// checks are pending it may be too much. Empty if no single size explains the fault.
+NamedValues divisors_for(const TaskContext& context, const Configuration& values,
+                         const NamedValues& sizes, PendingChecks& pending) {
+  NamedValues divisors;
   for (const auto& size : context.workload.family.sizes) {
     const std::string& name = size.first;
     const std::vector<Variation> chain = variations_of(context.plan, values, sizes, name, SIZE_MAX);
@@ -134,7 +133,6 @@ std::optional<std::string> sizes_that_suit(const TaskContext& context, const Con
     while (wrong_below < right_from) {
       const std::size_t middle = (wrong_below + right_from) / 2;
       const RaceRecord* record = pending.require(context.journal, chain[middle].sizes, {values});
-      is_settled = is_settled && record != nullptr;
       if (record == nullptr) break;
       if (find_ok(record->race.measurements, values) == nullptr) {
         wrong_below = middle + 1;
@@ -142,12 +140,18 @@ std::optional<std::string> sizes_that_suit(const TaskContext& context, const Con
         right_from = middle;
       }
     }
-    if (right_from == 0) continue;
-    terms.push_back(
-        fmt::format("{} % {} == 0", name,
-                    right_from < chain.size() ? chain[right_from].multiple : sizes.at(name)));
+    if (right_from > 0)
+      divisors[name] = right_from < chain.size() ? chain[right_from].multiple : sizes.at(name);
   }
-  return is_settled && !terms.empty() ? std::optional(join(terms, " && ")) : std::nullopt;
+  return divisors;
+}
+
+// Such as "m % 8 == 0 && n % 4 == 0".
+std::string constraint_text(const NamedValues& divisors) {
+  std::vector<std::string> terms;
+  for (const auto& [name, divisor] : divisors)
+    terms.push_back(fmt::format("{} % {} == 0", name, divisor));
+  return join(terms, " && ");
 }
 
 }  // namespace
@@ -192,13 +196,25 @@ AwkwardFindings::AwkwardFindings(const TaskContext& context) {
     for (const Measurement& checked : race.measurements)
       (checked.ok() ? right : wrong).push_back(checked.values);
   }
+  // Each round blames the values that most of the unexplained ones have.
+  for (int most = 1; most > 0;) {
+    std::map<std::pair<std::size_t, std::int64_t>, int> counts;
+    most = 0;
+    for (const Configuration& values : wrong) {
+      if (!is_likely_right(values)) continue;
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        if (!any_has(right, i, values[i])) most = std::max(most, ++counts[{i, values[i]}]);
+      }
+    }
+    for (const auto& [value, count] : counts) {
+      if (count == most) blamed.insert(value);
+    }
+  }
 }
 
 bool AwkwardFindings::is_likely_right(const Configuration& values) const {
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (any_has(wrong, i, values[i]) && !any_has(right, i, values[i])) return false;
-  }
-  return true;
+  return std::ranges::none_of(blamed,
+                              [&](const auto& one) { return values[one.first] == one.second; });
 }
 
 void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
@@ -215,14 +231,19 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
   std::vector<Configuration> others = witnesses_at(context, lineup, sizes, problem);
   std::erase(others, winner);
   if (was_checked && !others.empty() && pending.require(context.journal, sizes, others) == nullptr)
-    return;
+    return pending.alone_wrong.push_back(record->race);
   // It is still a winner, so none of them was right.
-  const auto suits = sizes_that_suit(context, winner, own, pending);
-  if (!suits && !pending.checks.empty()) return;
-  pending.note(fmt::format(
-      "{}, so {}", was_checked ? "no candidate was right at " + to_text(sizes) : record->warning,
-      suits ? fmt::format("add the constraint \"{}\"", *suits)
-            : "rule such sizes out by a constraint"));
+  NamedValues divisors = divisors_for(context, winner, own, pending);
+  if (divisors.empty()) {
+    divisors = own;
+    std::erase_if(divisors, [&](const auto& size) { return sizes.at(size.first) == size.second; });
+  }
+  if (was_checked) pending.divisors.insert(divisors);
+  if (!pending.checks.empty()) return;
+  pending.note(
+      fmt::format("{}, so add the constraint \"{}\"{}",
+                  was_checked ? "no candidate was right at " + to_text(sizes) : record->warning,
+                  constraint_text(divisors), was_checked ? "; other sizes get no row" : ""));
 }
 
 void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
@@ -239,9 +260,9 @@ void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
   const Configuration& fastest = fastest_first(wrong, overall_ms)[0]->values;
   const auto home = std::ranges::find_if(
       plan.problems, [&](const PlannedProblem& problem) { return problem.allows(fastest); });
-  const auto suits = sizes_that_suit(context, fastest, home->sizes, pending);
-  if (!suits) return;
-  // The constraint names the values that only wrong ones had, else those that the winner lacks.
+  const NamedValues divisors = divisors_for(context, fastest, home->sizes, pending);
+  if (divisors.empty() || !pending.checks.empty()) return;
+  // The constraint names the values that are blamed, else those that the winner lacks.
   std::vector<std::string> suspects;
   std::vector<std::string> differences;
   const std::vector<std::string> names = context.workload.family.parameter_names();
@@ -249,12 +270,12 @@ void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
     if (fastest[i] == winner[i]) continue;
     const char* quote = kind_of(fastest[i]) == ValueKind::kText ? "'" : "";
     differences.push_back(fmt::format("{0} != {1}{2}{1}", names[i], quote, value_text(fastest[i])));
-    if (!any_has(findings.right, i, fastest[i])) suspects.push_back(differences.back());
+    if (findings.blamed.contains({i, fastest[i]})) suspects.push_back(differences.back());
   }
-  pending.note(
-      fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
-                  to_text(name_values(names, fastest)),
-                  join(suspects.empty() ? differences : suspects, " || "), *suits));
+  pending.note(fmt::format(
+      "{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
+      to_text(name_values(names, fastest)), join(suspects.empty() ? differences : suspects, " || "),
+      constraint_text(divisors)));
 }
 
 }  // namespace hone

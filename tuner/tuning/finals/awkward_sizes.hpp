@@ -12,6 +12,8 @@ namespace hone {
 struct PendingChecks {
   std::map<NamedValues, std::vector<Configuration>> checks;
   std::vector<std::string> notes;
+  std::vector<Race> alone_wrong;   // winners that failed where no other has been checked yet
+  std::set<NamedValues> divisors;  // as in a result
 
   // The record of an untimed check in which these took part. If there is none, it is now pending.
   const RaceRecord* require(const Journal& journal, const NamedValues& sizes,
@@ -19,19 +21,21 @@ struct PendingChecks {
   void note(const std::string& text);
 };
 
-// The journal's untimed checks, less those at awkward sizes where nothing was right. There the
-// description lacks a constraint, and no candidate is worse than another.
+// The journal's untimed checks, less those at awkward sizes where nothing was right. There no
+// candidate is worse than another, and the result's divisors keep all of them from being served.
 std::vector<Race> checks_that_count(const TaskContext& context);
 
 // What the checks at awkward sizes have shown.
 struct AwkwardFindings {
   explicit AwkwardFindings(const TaskContext& context);
 
-  // False if it has a value that only wrong candidates had.
+  // False if it has a value that is blamed.
   bool is_likely_right(const Configuration& values) const;
 
   std::vector<Configuration> right;  // where another was wrong
   std::vector<Configuration> wrong;  // where another was right
+  // By the parameter's place: few values that no right candidate has, and that explain the wrong.
+  std::set<std::pair<std::size_t, std::int64_t>> blamed;
 };
 
 // Asks for the check of a winner near that problem. If it was wrong, asks for that of others.
