@@ -46,14 +46,14 @@ double least_unraced_slowdown(const std::map<Configuration, double>& raced, cons
   return slowdowns[(slowdowns.size() - 1) / 2];
 }
 
-// Only a few candidates are checked at awkward sizes. Where those parted into right and wrong, the
-// others may share the fault, unless each of their values is one that a right candidate has.
+// Only a few candidates are checked at sizes that had no race. If one was wrong there, the others
+// may share its fault, unless each of their values is one that a right candidate has.
 void add_suspects(const Result& result, std::set<Configuration>& failed) {
-  const auto is_parted = [](const Race& check) {
-    return std::ranges::any_of(check.measurements, &Measurement::ok) &&
+  const auto shows_fault = [&](const Race& check) {
+    return std::ranges::count(result.races, check.sizes, &Race::sizes) == 0 &&
            std::ranges::any_of(check.measurements, is_wrong, &Measurement::status);
   };
-  if (std::ranges::none_of(result.checks, is_parted)) return;
+  if (std::ranges::none_of(result.checks, shows_fault)) return;
   std::set<std::pair<std::size_t, std::int64_t>> sound;
   for (const Race& check : result.checks) {
     for (const Measurement& one : check.measurements) {

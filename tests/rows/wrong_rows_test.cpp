@@ -136,7 +136,7 @@ TEST_F(WrongRows, AWinnerThatForgetsTheRemainderIsNotServedWhereThereIsOne) {
   EXPECT_EQ(row_at(32769), "WAY=0");
 }
 
-TEST_F(WrongRows, NoShortlistHasAnUncheckedRowThatSharesAFault) {
+TEST_F(WrongRows, NoShortlistHasARowThatSharesAWinnersFault) {
   describe("1", "n / 8 * 8");
   description_.insert(description_.find(R"("WAY")"), R"("X": [1, 2, 3], "Y": [1, 2, 3, 4], )");
   replace_file(folder_ / "family.json", description_);
@@ -145,7 +145,7 @@ TEST_F(WrongRows, NoShortlistHasAnUncheckedRowThatSharesAFault) {
   const Header header = read_header(folder_ / "db", "plus_one", Precision::kSingle).value();
   for (const Device& device : {identity_, Device{"Acme", "GPU", "", "One"}}) {
     const auto rows = header.find_rows(device, {{{"n", 32769}}}, 100);
-    EXPECT_GT(rows.size(), 1U);
+    EXPECT_FALSE(rows.empty());
     for (const auto& row : rows) EXPECT_NE(row.parameters.at("WAY"), 1) << to_text(row.parameters);
   }
 }

@@ -1,3 +1,4 @@
+#include "tables/run.hpp"
 #include "tests/scheduling/fake_run.hpp"
 
 namespace hone::test {
@@ -24,8 +25,7 @@ TEST_F(AwkwardSizes, AWinnerIsCheckedAtASizeThatOnlyItsConstraintsDivide) {
   needs([](const Configuration& values) { return values[0]; });
   const Result result = tune(family("toy", 8, R"("constraints": ["n % A == 0"],)"));
   EXPECT_EQ(result.winner, (Configuration{8, 5}));
-  ASSERT_EQ(result.checks.size(), 1U);
-  EXPECT_EQ(result.checks[0].sizes.at("n"), 8 * 127);
+  EXPECT_THAT(result.checks, Contains(testing::Field(&Race::sizes, NamedValues{{"n", 8 * 127}})));
   EXPECT_THAT(result.notes, IsEmpty());
 }
 
@@ -56,6 +56,23 @@ TEST_F(AwkwardSizes, OneValueThatExplainsAllWrongAnswersTakesTheBlameAlone) {
   EXPECT_NE(result.winner[0], 2);
   EXPECT_EQ(result.winner[1], 3);
   EXPECT_THAT(result.notes, Contains(HasSubstr(R"(the constraint "A != 2 || n % 4 == 0")")));
+}
+
+TEST_F(AwkwardSizes, ALoserIsCheckedAtASizeThatTheWinnersConstraintRulesOut) {
+  needs([](const Configuration& values) { return values[0] == 1 ? 1 : 4; });
+  options_.search = SearchMode::kExhaustive;
+  const Result result = tune(family("toy", 4, R"("constraints": ["A < 3 || n % 4 == 0"],)"));
+  EXPECT_EQ(result.winner[0], 4);
+  EXPECT_THAT(result.notes, Contains(HasSubstr(R"("A != 2 || n % 4 == 0" would say so)")));
+}
+
+TEST_F(AwkwardSizes, LosersThatAreAllWrongWhereTheWinnerMayNotRunAreNeverRows) {
+  needs([](const Configuration&) { return 4; });
+  options_.search = SearchMode::kExhaustive;
+  const hone::Run run =
+      run_from(tune(family("toy", 4, R"("constraints": ["A < 3 || n % 4 == 0"],)")), "toy");
+  EXPECT_EQ(run.winner[0], 4);
+  for (std::size_t i = 0; i < run.times.size(); ++i) EXPECT_GE(run.configuration(i)[0], 3);
 }
 
 TEST_F(AwkwardSizes, WhereNothingIsRightTheWinnerStaysAndTheAuthorHearsWhy) {

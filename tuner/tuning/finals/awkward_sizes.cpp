@@ -91,7 +91,8 @@ bool is_awkward(const TaskPlan& plan, const NamedValues& sizes) {
 // Small values are the likeliest to leave no remainder. So for each value of each parameter, the
 // smallest first, the fastest candidate that has it.
 std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup& lineup,
-                                        const NamedValues& sizes, std::size_t problem) {
+                                        const NamedValues& sizes, std::size_t problem,
+                                        double lag = 1e9) {
   constexpr std::size_t kMostWitnesses = 12;
   const TaskPlan& plan = context.plan;
   const PlannedProblem there{sizes, 1, 1, device_rules(context.workload, sizes, plan.device)};
@@ -101,7 +102,7 @@ std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup
       able.push_back(&tried);
   }
   able = fastest_first(
-      able, [&](const Measurement& one) { return lineup.estimates.time_ms(one, problem); });
+      able, [&](const Measurement& one) { return lineup.estimates.time_ms(one, problem); }, lag);
   // By the value's place in its list, then by the parameter.
   std::map<std::pair<std::ptrdiff_t, std::size_t>, Configuration> leaders;
   for (const Measurement* tried : able) {
@@ -231,7 +232,7 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
   std::vector<Configuration> others = witnesses_at(context, lineup, sizes, problem);
   std::erase(others, winner);
   if (was_checked && !others.empty() && pending.require(context.journal, sizes, others) == nullptr)
-    return pending.alone_wrong.push_back(record->race);
+    return pending.all_wrong.push_back(record->race);
   // It is still a winner, so none of them was right.
   NamedValues divisors = divisors_for(context, winner, own, pending);
   if (divisors.empty()) {
@@ -244,6 +245,22 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
       fmt::format("{}, so add the constraint \"{}\"{}",
                   was_checked ? "no candidate was right at " + to_text(sizes) : record->warning,
                   constraint_text(divisors), was_checked ? "; other sizes get no row" : ""));
+}
+
+void check_losers(const TaskContext& context, const Lineup& lineup, PendingChecks& pending) {
+  const TaskPlan& plan = context.plan;
+  const Family& family = context.workload.family;
+  // Hone's own kernels have tests for this, and inside an application a crash is not isolated.
+  if (!needs_awkward_check(plan) || family.file.empty() || !plan.options.can_kill_workers) return;
+  const NamedValues sizes = awkward_sizes_near(plan, family.fallback(), plan.problems[0].sizes);
+  // One that is slower still is hardly ever served, and may run for long.
+  constexpr double kMostLag = 4;
+  const std::vector<Configuration> losers = witnesses_at(context, lineup, sizes, 0, kMostLag);
+  if (!is_awkward(plan, sizes) || losers.empty()) return;
+  const RaceRecord* record = pending.require(context.journal, sizes, losers);
+  if (record != nullptr && pending.divisors.empty() && !record->race.measurements.empty() &&
+      std::ranges::none_of(record->race.measurements, &Measurement::ok))
+    pending.all_wrong.push_back(record->race);
 }
 
 void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
@@ -272,10 +289,12 @@ void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
     differences.push_back(fmt::format("{0} != {1}{2}{1}", names[i], quote, value_text(fastest[i])));
     if (findings.blamed.contains({i, fastest[i]})) suspects.push_back(differences.back());
   }
-  pending.note(fmt::format(
-      "{} is wrong at some sizes; the constraint \"{} || {}\" would let it win",
-      to_text(name_values(names, fastest)), join(suspects.empty() ? differences : suspects, " || "),
-      constraint_text(divisors)));
+  const bool is_faster =
+      overall_ms(*context.journal.find(fastest)) < overall_ms(*context.journal.find(winner));
+  pending.note(fmt::format("{} is wrong at some sizes; the constraint \"{} || {}\" would {}",
+                           to_text(name_values(names, fastest)),
+                           join(suspects.empty() ? differences : suspects, " || "),
+                           constraint_text(divisors), is_faster ? "let it win" : "say so"));
 }
 
 }  // namespace hone

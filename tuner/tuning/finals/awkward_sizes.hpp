@@ -12,7 +12,7 @@ namespace hone {
 struct PendingChecks {
   std::map<NamedValues, std::vector<Configuration>> checks;
   std::vector<std::string> notes;
-  std::vector<Race> alone_wrong;   // winners that failed where no other has been checked yet
+  std::vector<Race> all_wrong;     // checks that nothing passed, and that no divisors stand for
   std::set<NamedValues> divisors;  // as in a result
 
   // The record of an untimed check in which these took part. If there is none, it is now pending.
@@ -43,8 +43,11 @@ void check_at_awkward_sizes(const TaskContext& context, const Lineup& lineup,
                             const Configuration& winner, std::size_t problem,
                             PendingChecks& pending);
 
+// Losers become defaults and fill shortlists, so this asks for the check of one with each value.
+void check_losers(const TaskContext& context, const Lineup& lineup, PendingChecks& pending);
+
 // Asks for checks that find which sizes the fastest of the wrong ones can do. Then notes the
-// constraint that would let it win.
+// constraint that says so.
 void advise_on_constraint(const TaskContext& context, const Lineup& lineup,
                           const Configuration& winner, PendingChecks& pending);
 

@@ -50,12 +50,12 @@ void add_race_notes(const Scoreboard& board, Result& result) {
   std::size_t rejected = 0;
   for (const auto& [values, failure] : board.failures) {
     if (++rejected > kMostNamed) continue;
-    result.notes.push_back(fmt::format("the finalist {} was rejected: {}",
+    result.notes.push_back(fmt::format("the candidate {} was rejected: {}",
                                        to_text(name_values(result.parameter_names, values)),
                                        failure.detail));
   }
   if (rejected > kMostNamed)
-    result.notes.push_back(fmt::format("{} more finalists were rejected", rejected - kMostNamed));
+    result.notes.push_back(fmt::format("{} more candidates were rejected", rejected - kMostNamed));
 }
 
 // Returns the speed-up over each problem's current row, by the weights, if one of those raced.

@@ -61,6 +61,7 @@ void Finals::plan_checks() {
       check(leader, i);
     }
   }
+  check_losers(context_, lineup_, pending_);
   advise_on_constraint(context_, lineup_, leader, pending_);
 }
 
@@ -203,8 +204,7 @@ std::optional<std::string> Finals::conclude(Result& result) {
   if (!board_->leader) return why_none_worked(result.measurements);
   if (auto why = fill_in_winners(context_, lineup_, *board_, result)) return why;
 
-  result.checks.insert(result.checks.end(), pending_.alone_wrong.begin(),
-                       pending_.alone_wrong.end());
+  result.checks.insert(result.checks.end(), pending_.all_wrong.begin(), pending_.all_wrong.end());
   result.divisors = pending_.divisors;
   result.notes.insert(result.notes.end(), pending_.notes.begin(), pending_.notes.end());
   if (!board_->has_raced || !pending_.checks.empty())
