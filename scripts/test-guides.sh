@@ -48,6 +48,7 @@ set_scene() {
       cp "$work"/hone/*.zip .
       ;;
     application)
+      quietly cmake --build "$build" --target bench_application
       mkdir "$work/application" && cd "$work/application"
       ln -s "$build/bench_application" app
       printf '%s\n' m,n,k 512,512,512 64,64,2048 200,200,200 512,16,512 1024,1,1024 >shapes.csv
