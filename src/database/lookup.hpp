@@ -112,30 +112,39 @@ struct RowsAbove {
   }
 
   bool is_wrong(const Table& table, const Values& values, const Sizes& sizes) const {
-    const auto all_of = [&](const Sizes& given) {
-      return RowTest(table, {filed}, {given}).sizes();
-    };
     const auto is_asked = [&](const Sizes& passed) {
-      return !sizes.empty() && all_of(passed) == all_of(sizes);
+      return !sizes.empty() && completed(table, passed) == completed(table, sizes);
     };
-    const auto has_no_row = [&](const Row& row) {
-      const auto is_tuned = [&](const auto& problem) { return is_asked(problem.first); };
-      return !sizes.empty() && !row.divisors.empty() && !divide(row.divisors, all_of(sizes)) &&
-             std::none_of(row.problems.begin(), row.problems.end(), is_tuned);
-    };
-    // What goes wrong on every tuned device is the kernel's fault, so it does on the others too.
-    if (spellings.empty()) {
-      const auto is_device = [](const Row& row) { return row.key.level == Level::kDevice; };
-      return std::any_of(table.rows.begin(), table.rows.end(), is_device) &&
-             std::all_of(table.rows.begin(), table.rows.end(),
-                         [&](const Row& row) { return !is_device(row) || has_no_row(row); });
-    }
     return std::any_of(spellings.begin(), spellings.end(), [&](const Row* row) {
       const auto wrong = row->wrong.find(values);
-      return has_no_row(*row) ||
-             (wrong != row->wrong.end() &&
-              std::none_of(wrong->second.begin(), wrong->second.end(), is_asked));
+      return wrong != row->wrong.end() &&
+             std::none_of(wrong->second.begin(), wrong->second.end(), is_asked);
     });
+  }
+
+  // Whether nothing was right at such sizes.
+  bool is_all_wrong(const Table& table, const Sizes& sizes) const {
+    const auto rules_out = [&](const Row& row) {
+      if (sizes.empty() || row.divisors.empty()) return false;
+      const Sizes asked = completed(table, sizes);
+      const auto is_tuned = [&](const auto& one) { return completed(table, one.first) == asked; };
+      return !divide(row.divisors, asked) &&
+             std::none_of(row.problems.begin(), row.problems.end(), is_tuned);
+    };
+    if (!spellings.empty()) {
+      return std::any_of(spellings.begin(), spellings.end(),
+                         [&](const Row* row) { return rules_out(*row); });
+    }
+    // What goes wrong on every tuned device is the kernel's fault, so it does on the others too.
+    const auto is_device = [](const Row& row) { return row.key.level == Level::kDevice; };
+    return std::any_of(table.rows.begin(), table.rows.end(), is_device) &&
+           std::all_of(table.rows.begin(), table.rows.end(),
+                       [&](const Row& row) { return !is_device(row) || rules_out(row); });
+  }
+
+  // With the defaults of those that are left out.
+  Sizes completed(const Table& table, const Sizes& sizes) const {
+    return RowTest(table, {filed}, {sizes}).sizes();
   }
 };
 
@@ -144,6 +153,7 @@ class Choices {
  public:
   Choices(const Table& table, const Device& device, const Request& request, std::size_t most)
       : table_(table), request_(request), most_(most), above_(table, device) {
+    if (above_.is_all_wrong(table, request.sizes)) return;
     add_all_of(above_.own.row, Level::kDevice);
     add_all_of(above_.architecture.row, Level::kArchitecture);
     if (above_.architecture.row == nullptr && above_.neighbour.row != nullptr) {
@@ -257,7 +267,8 @@ inline std::vector<Choice> choices(const Table& table, const Device& device,
 // nothing was right at such sizes.
 inline bool is_known_wrong(const Table& table, const Device& device, const Values& values,
                            const Sizes& sizes) {
-  return detail::RowsAbove(table, device).is_wrong(table, values, sizes);
+  const detail::RowsAbove above(table, device);
+  return above.is_wrong(table, values, sizes) || above.is_all_wrong(table, sizes);
 }
 
 // The first of the choices.

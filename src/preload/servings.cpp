@@ -72,7 +72,7 @@ void take_grid(const Surroundings& around, bool is_aligned, const Run& run, cons
   TimedGrid& grid = servings.grids.emplace_back(TimedGrid{is_aligned});
   for (std::size_t i = 0; i < around.rows.size(); ++i) {
     const NamedValues row = run.named(around.rows[i]);
-    if (answer.wrong.contains(row) || !run.divisors.empty()) continue;
+    if (answer.wrong.contains(row)) continue;
     grid.rows.push_back(place_of(row, servings.rows));
     for (const bool row_major : layouts_in(run.library_setting)) {
       for (const auto& [sizes, call_ms, odd_call_ms, library_ms] : around.points) {
@@ -208,7 +208,7 @@ Servings read_servings(const std::filesystem::path& folder, const Circumstances&
     servings.has_results = true;
     take_products(answer, servings);
     for (const Run& run : inputs.runs) {
-      if (!is_same_row(run, answer.run()) || !takes(run)) continue;
+      if (!is_same_row(run, answer.run()) || !takes(run) || !run.divisors.empty()) continue;
       for (const Surroundings& around : run.surroundings) {
         for (const bool is_aligned : {true, false})
           take_grid(around, is_aligned, run, answer, servings);

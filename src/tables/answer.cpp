@@ -328,12 +328,11 @@ Row Answer::to_row(const Table& table, const Row* old, const ToColumns& to_colum
   if (old != nullptr) {
     const std::size_t fresh_problems = row.problems.size();
     if (!old->slight || row.slight) row.problems.insert(old->problems.begin(), old->problems.end());
-    if (row.problems.size() > fresh_problems)
-      row.divisors.insert(old->divisors.begin(), old->divisors.end());
+    const bool has_old_problems = row.problems.size() > fresh_problems;
+    if (has_old_problems) row.divisors.insert(old->divisors.begin(), old->divisors.end());
     // Passing clears a configuration only if no problem of the old row was left out this time.
     for (const auto& entry : old->wrong) {
-      if (row.problems.size() > fresh_problems ||
-          !has_passed(name_values(table.parameter_names, entry.first), nullptr))
+      if (has_old_problems || !has_passed(name_values(table.parameter_names, entry.first), nullptr))
         row.wrong.insert(entry);
     }
   }

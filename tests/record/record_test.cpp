@@ -31,8 +31,9 @@ class Record : public testing::Test {
     return start({program("hone"), "record", "--kernel", kernels, "--out", "out", "--"}, steps);
   }
 
+  // One worker, so that measurements are in the order in which they were sent.
   Outcome tune(const fs::path& family, const char* evaluations) const {
-    return run({program("hone"), "tune", "--spec", (family / "family.json").string(),
+    return run({program("hone"), "tune", "--spec", (family / "family.json").string(), "--jobs", "1",
                 "--evaluations", evaluations, "--out", (family / "results").string()});
   }
 
@@ -82,8 +83,8 @@ TEST_F(Record, CapturedKernelsTuneWithNoEdit) {
   ASSERT_EQ(shade.status, 0) << shade.out << shade.err;
   const Result result = result_in(out_ / "Shade");
   ASSERT_EQ(result.measurements.size(), 2U);
-  EXPECT_THAT(result.parameter_names, testing::ElementsAre("LOCAL_X", "LOCAL_Y", "SHIFT", "TILE"));
-  EXPECT_NE(find_ok(result.measurements, {0, 0, 1, 8}), nullptr);
+  EXPECT_EQ(to_text(name_values(result.parameter_names, result.measurements[0].values)),
+            "LOCAL_X=0 LOCAL_Y=0 SHIFT=1 TILE=8");
   EXPECT_TRUE(std::ranges::all_of(result.measurements, &Measurement::ok));
 
   // The huge number that y was left with must not loosen the check.

@@ -129,6 +129,14 @@ TEST_F(HoneRun, ServesNoCellThatIsTooWideAndNoRowThatWasWrong) {
   EXPECT_EQ(depth_at(100, 100), -1);
 }
 
+TEST_F(HoneRun, ServesOnlyTunedShapesWhereNothingWasRightAtAnAwkwardSize) {
+  time_a_cell([](std::int64_t, std::int64_t) { return std::vector{2.0, 1.0}; });
+  EXPECT_EQ(depth_at(100, 100), 16);
+  product_.divisors = {{{"m", 8}}};
+  EXPECT_EQ(depth_at(100, 100), -1);
+  EXPECT_GT(depth_at(product_.sizes.at("m"), product_.sizes.at("n")), 0);
+}
+
 TEST_F(HoneRun, ServesOnlyInTheLayoutThatWasTimed) {
   time_a_cell([](std::int64_t, std::int64_t) { return std::vector{1.0, 2.0}; });
   for (const std::int64_t size : {100, 1024}) {

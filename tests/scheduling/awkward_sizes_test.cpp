@@ -25,7 +25,9 @@ TEST_F(AwkwardSizes, AWinnerIsCheckedAtASizeThatOnlyItsConstraintsDivide) {
   needs([](const Configuration& values) { return values[0]; });
   const Result result = tune(family("toy", 8, R"("constraints": ["n % A == 0"],)"));
   EXPECT_EQ(result.winner, (Configuration{8, 5}));
-  EXPECT_THAT(result.checks, Contains(testing::Field(&Race::sizes, NamedValues{{"n", 8 * 127}})));
+  ASSERT_EQ(result.checks.size(), 2U);
+  EXPECT_EQ(result.checks[0].sizes.at("n"), 8 * 127);
+  EXPECT_EQ(result.checks[1].sizes.at("n"), 1021) << "where the losers are checked";
   EXPECT_THAT(result.notes, IsEmpty());
 }
 

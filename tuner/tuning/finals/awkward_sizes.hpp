@@ -22,7 +22,7 @@ struct PendingChecks {
 };
 
 // The journal's untimed checks, less those at awkward sizes where nothing was right. There no
-// candidate is worse than another, and the result's divisors keep all of them from being served.
+// candidate is worse than another. PendingChecks keeps what the result must say of those.
 std::vector<Race> checks_that_count(const TaskContext& context);
 
 // What the checks at awkward sizes have shown.
