@@ -123,6 +123,8 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   std::string options = given != nullptr ? given : "";
   const LoggedCall call("build", options, source);
   cl_int status = misbehave(striking(Moment::kBuild, source), CL_BUILD_PROGRAM_FAILURE);
+  // A driver may lack OpenCL C 2.0, but PoCL 3 takes the option.
+  if (options.find("-cl-std=CL2.0") != std::string::npos) status = CL_BUILD_PROGRAM_FAILURE;
   const Lock lock(state.mutex);
   if (status != CL_SUCCESS) {
     state.refused.insert(program);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/stopwatch.hpp"
+#include "runtime/compile.hpp"
 #include "runtime/driver.hpp"
 
 namespace hone {
@@ -69,7 +70,9 @@ bool clocks_agree(const std::function<TimedBurst(std::size_t)>& time) {
 }
 
 bool timer_is_sound(const OpenDevice& device) {
-  const cl::Program program(device.context, kSpinSource, true);
+  // cl::Program would ask for OpenCL C 2.0, which many drivers lack.
+  const cl::Program program(
+      runtime::build_source(device.context(), device.device(), kSpinSource, "").release());
   cl::Kernel kernel(program, "check_timer");
   const cl::Buffer out(device.context, CL_MEM_WRITE_ONLY, sizeof(cl_uint));
   kernel.setArg(0, cl_uint{0});
