@@ -28,7 +28,8 @@ int main(int argc, char** argv) {
   platforms.back().getDevices(CL_DEVICE_TYPE_ALL, &devices);
   const cl::Context context(devices[0]);
   const cl::CommandQueue queue(context, devices[0]);
-  const cl::Program program(context, "kernel void count(global int* x) { ++*x; }", true);
+  const cl::Program program(context, "kernel void count(global int* x) { ++*x; }");
+  program.build();
   const cl::Buffer counter(context, CL_MEM_READ_WRITE, sizeof(int));
   cl::Kernel kernel(program, "count");
   const auto launch = [&](long count) {

@@ -15,7 +15,8 @@ foreach(name install example bindings many_devices)
   add_test(NAME packaging.${name}
            COMMAND with_test_driver ${CMAKE_CURRENT_SOURCE_DIR}/${name}_test.sh
                    ${PROJECT_BINARY_DIR})
-  set_tests_properties(packaging.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}")
+  set_tests_properties(packaging.${name} PROPERTIES TIMEOUT 600 ENVIRONMENT "${environment}"
+                                                    SKIP_RETURN_CODE 77)
 endforeach()
 # They write the build folder's list of installed files.
 set_tests_properties(packaging.install packaging.example packaging.bindings

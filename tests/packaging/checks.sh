@@ -99,6 +99,10 @@ check_bindings() (
   expect_part "C tunes" "tuned to" "$output"
   expect_part "its product is right" "product is right" "$output"
 
+  if ! /usr/bin/python3 -c 'import pyopencl' 2>/dev/null; then
+    echo "Skipped: the Python module's tests need PyOpenCL"
+    exit 77
+  fi
   expect "Python uses what C has found" "$(tail -n 2 <<<"$output")" \
     "$(/usr/bin/python3 "$examples/python/multiply.py")"
   output=$(HONE_CACHE_DIR='' /usr/bin/python3 "$examples/python/multiply.py" 0.1)

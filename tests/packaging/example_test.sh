@@ -32,7 +32,8 @@ expect_part "an edited kernel is built in again" "the source was edited" "$(buil
 sed -i '$d' convolution.cl
 
 POCL_DEVICES=basic tune --evaluations 1
+added=$(find results -name convolution_32.json ! -samefile "$result")
 expect "tune starts from the database beside the description" vendor \
-  "$(jq -r .baseline.level results/example/basic*/convolution_32.json)"
+  "$(jq -r .baseline.level "$added")"
 quietly cmake --build build
 expect_part "one build takes in a new result" "device row" "$(POCL_DEVICES=basic build/blur)"

@@ -162,7 +162,7 @@ TEST_F(ClblastSet, OnACpuFamiliesFollowEachOtherAndAreVerifiedLast) {
   if (!has_library()) GTEST_SKIP() << "CLBlast's library is not installed";
   write_checkout("transpose");
   write_checkout("xaxpy");
-  driver_.make_cheap();
+  // Not made cheap: without optimisation, PoCL 5 hangs in the library's SCAL.
   const Outcome outcome = tune_checkout(
       {"transpose", "xaxpy", "-m", "1024", "-n", "1024", "--evaluations", "6", "--jobs", "1"});
   ASSERT_EQ(outcome.status, 0) << outcome.err;

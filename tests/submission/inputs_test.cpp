@@ -148,6 +148,7 @@ TEST_F(SentFiles, AnArchiveNeedsLibarchive) {
 #endif
 
 TEST(Verify, ChecksTheRowThatGenerateWrites) {
+  if (!has_clblast_library()) GTEST_SKIP() << "CLBlast's library is not installed";
   const TempFolder folder;
   const NamedValues sizes = {{"n", 2097152}};
   replace_file(folder / "results/1.json",

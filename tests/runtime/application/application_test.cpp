@@ -58,7 +58,8 @@ TEST(RuntimeApplication, GetsItsRowBackAfterALackOfMemory) {
 
 TEST(RuntimeApplication, LetsGoOfOldPrograms) {
   const cl::Context context(CL_DEVICE_TYPE_ALL);
-  const cl::Program program(context, "kernel void k(global float* y) {}", true);
+  const cl::Program program(context, "kernel void k(global float* y) {}");
+  program.build();
   const cl::Buffer y(context, CL_MEM_READ_WRITE, sizeof(float));
   const char* description = R"({"name": "own", "sources": ["k.cl"], "precisions": [32],
     "parameters": {"P": [0]}, "sizes": {"n": 2}, "defines": {"N": "n"},
