@@ -94,14 +94,42 @@ Original resolve(const char* name, void* caller, void* offered = nullptr) {
           function != nullptr && (is_opencl || first_copy == copy.dli_fbase)};
 }
 
-// Our entry point in place of the library's, if calling it leads there.
+// Resolving takes tens of microseconds. What `find` says of a function holds for a page of calling
+// code until a library is unloaded.
+template <typename Find>
+Original remembered(void* function, void* caller, Find find) {
+  using Key = std::array<std::uint64_t, 3>;
+  struct Answer {
+    Key key{};
+    Original original;
+  };
+  static thread_local std::array<Answer, 61> answers;
+  Key key = {reinterpret_cast<std::uintptr_t>(function),
+             reinterpret_cast<std::uintptr_t>(caller) / 4096};
+  const auto count_unloads = [](dl_phdr_info* library, size_t, void* count) {
+    *static_cast<std::uint64_t*>(count) = library->dlpi_subs;
+    return 1;
+  };
+  dl_iterate_phdr(count_unloads, &key[2]);
+  Answer& answer = answers[(key[0] + key[1]) % answers.size()];
+  if (answer.key != key || answer.original.function == nullptr) answer = {key, find()};
+  return answer.original;
+}
+
+// Our entry point in place of the library's, if calling it leads there. Some programs ask for each
+// call anew.
 [[maybe_unused, gnu::noinline]] void* entry_point_for(void* library, const char* name,
                                                       void* caller) {
-  void* const own = symbol_near(&first_clblast, name);
   void* const function = next_dlsym()(library, name);
-  if (own == nullptr || function == nullptr || function == own) return function;
-  const Original original = resolve(name, caller, function);
-  return original.function == function && original.is_of_first_copy ? own : function;
+  if (function == nullptr) return nullptr;
+  const auto choose = [&] {
+    void* const own = symbol_near(&first_clblast, name);
+    dlerror();
+    if (own == nullptr || function == own) return Original{function};
+    const Original original = resolve(name, caller, function);
+    return Original{original.function == function && original.is_of_first_copy ? own : function};
+  };
+  return remembered(function, caller, choose).function;
 }
 
 }  // namespace
@@ -116,25 +144,8 @@ void* symbol_near(void* address, const char* name) {
   return symbol_in(owner_of(address).dli_fname, name);
 }
 
-// Resolving takes microseconds. An answer holds for a page of code until a library is unloaded.
 Original find_original(void* own, void* caller) {
-  using Key = std::array<std::uint64_t, 3>;
-  struct Answer {
-    Key key{};
-    Original original;
-  };
-  static thread_local std::array<Answer, 61> answers;
-  Key key = {reinterpret_cast<std::uintptr_t>(own),
-             reinterpret_cast<std::uintptr_t>(caller) / 4096};
-  const auto count_unloads = [](dl_phdr_info* library, size_t, void* count) {
-    *static_cast<std::uint64_t*>(count) = library->dlpi_subs;
-    return 1;
-  };
-  dl_iterate_phdr(count_unloads, &key[2]);
-  Answer& answer = answers[(key[0] + key[1]) % answers.size()];
-  if (answer.key != key || answer.original.function == nullptr)
-    answer = {key, resolve(owner_of(own).dli_sname, caller)};
-  return answer.original;
+  return remembered(own, caller, [&] { return resolve(owner_of(own).dli_sname, caller); });
 }
 
 }  // namespace hone::preload
