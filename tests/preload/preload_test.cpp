@@ -299,6 +299,28 @@ TEST_F(Preload, TuningARecordTimesBothWaysAndRunFollowsThat) {
               AllOf(HasSubstr("2 of 2 problems were not timed"), HasSubstr("work-group")));
 }
 
+TEST_F(Preload, AFailureAtOneNearbySizeKeepsTheTimesOfTheOthers) {
+  // From 64 x 64 x 64 on, the library pads with a kernel that cannot be launched.
+  Result threshold = result_of("gemm_routine", kClblastSet);
+  threshold.winner = threshold.measurements[0].values = {64};
+  store(threshold);
+  Result pad = result_of("pad", kClblastSet);
+  pad.winner = pad.measurements[0].values = {128, 128, 1, 1};
+  store(pad);
+  replace_file(calls_, "m,n,k\n32,32,32\n");
+  const Outcome tuned = start({program("hone"), "tune", "gemm", "--precision", "32", "--problems",
+                               calls_.string(), "--evaluations", "1", "--out", results_.string()});
+  ASSERT_EQ(tuned.status, 0) << tuned.err;
+  EXPECT_THAT(tuned.out, HasSubstr("a call failed or hung at"));
+  const Result result = read_result(results_ / result_path(gemm_result()));
+  ASSERT_EQ(result.surroundings.size(), 1U);
+  EXPECT_GT(result.surroundings[0].points.size(), 1U);
+  for (const auto& point : result.surroundings[0].points) {
+    EXPECT_THAT(tuned.out, Not(HasSubstr("hung at " + to_text(point.sizes))));
+    EXPECT_GT(point.library_ms, 0);
+  }
+}
+
 TEST_F(Preload, ABadResultCostsOneWarning) {
   const Words twice = {"sh", "-c", R"("$0" plain && "$0" plain)", program("preload_application")};
   const std::string right = start(twice).out;

@@ -95,6 +95,18 @@ TEST_F(Grids, EncloseWhatLiesNearAnyProblemAndNoOtherKind) {
   }
 }
 
+TEST_F(Grids, LeaveOutThinProductsOfHugeMatrices) {
+  const auto largest_a = [&](const std::string& csv) {
+    const std::vector<Grid> grids = grids_of(csv);
+    std::int64_t largest = 0;
+    for (const NamedValues& sizes : grids.at(0).points)
+      largest = std::max(largest, sizes.at("m") * sizes.at("k"));
+    return largest;
+  };
+  EXPECT_LE(largest_a("m,n,k\n4096,1,4096\n"), 1 << 28);
+  EXPECT_GT(largest_a("m,n,k\n16384,1,16384\n"), 1 << 28);
+}
+
 TEST_F(Grids, AreNotNeededForACompleteResult) {
   provider_ = FakeProvider("mine", KnownRows::of_tree(folder_ / "database"), {"library", ""});
   options_.problems = folder_ / "problems.csv";

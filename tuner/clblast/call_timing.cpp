@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "base/stopwatch.hpp"
+#include "base/text.hpp"
 #include "preload/servings.hpp"
 #include "tuner/clblast/sample_product.hpp"
 
@@ -148,6 +150,14 @@ std::vector<double> time_products(Library& library, const OpenDevice& device,
   }
   double seconds = 0;
   for (const NamedValues& sizes : request.nearby) {
+    // Handed over as they come, so that a hang or a crash loses only the sizes that follow.
+    if (!times.empty()) {
+      supervisor.report(0, {.values = row,
+                            .time_ms = seconds * 1e3,
+                            .samples = 1,
+                            .launch_ms = std::exchange(times, {}),
+                            .detail = "a call failed or hung at " + to_text(sizes)});
+    }
     seconds += timer.add_times(sizes, true, times);
     if (seconds > request.allowance_s) break;
   }

@@ -108,7 +108,8 @@ void Dispatcher::verify(const Configuration& values, const VerifyRequest& reques
                           ? first_line
                           : record->routine + ": " + first_line;
     if (outcome.status == Status::kCompileTimeout) record->timed_out_s = outcome.cost_s;
-    record->call_ms = outcome.launch_ms;
+    record->call_ms.insert(record->call_ms.end(), outcome.launch_ms.begin(),
+                           outcome.launch_ms.end());
   };
   submit(std::move(order), {work_name(values, routine)},
          [this, record](const std::string& error, const std::string& /*warning*/) {

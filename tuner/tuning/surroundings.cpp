@@ -93,7 +93,10 @@ std::vector<NamedValues> points_around(const TaskPlan& plan, const NamedValues& 
       centres[i].point.push_back(round_size(plan.problems[problems[i]].sizes.at(name)));
   }
   double longest_s = kLongestUsualSeconds;
+  // A thin product is little work, but its matrices can take gigabytes.
+  std::int64_t most_bytes = 2048 * kMebibyte;
   for (Prospect& centre : centres) {
+    most_bytes = std::max(most_bytes, 8 * worker_bytes(*plan.workload, sizes_at(centre.point)));
     centre.seconds = likely_seconds(*plan.workload, sizes_at(centre.point), plan.device);
     longest_s = std::max(longest_s, 8 * centre.seconds);
   }
@@ -104,7 +107,7 @@ std::vector<NamedValues> points_around(const TaskPlan& plan, const NamedValues& 
     if (seen.size() > kMostPoints) break;
     const NamedValues sizes = sizes_at(prospect.point);
     if (!why_impossible(*plan.workload, sizes, plan.device) &&
-        worker_bytes(*plan.workload, sizes) <= plan.memory_bytes() / 4)
+        worker_bytes(*plan.workload, sizes) <= std::min(most_bytes, plan.memory_bytes() / 4))
       points.push_back(sizes);
   }
   return points;

@@ -63,6 +63,7 @@ class RowLibrary {
                                           const std::function<void()>& before_each_call) = 0;
 
   // The time of a whole call as an application makes it: with the row, then the library's own.
+  // The first of many times may be reported to the supervisor, and then the rest are returned.
   virtual std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
                                          const Configuration& row, const VerifyRequest& request,
                                          Supervisor& supervisor) = 0;

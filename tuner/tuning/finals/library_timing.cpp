@@ -89,11 +89,16 @@ void fill_in_call_times(const TaskContext& context, const Scoreboard& board, Res
   for (const auto& [row, request] : library_timings(context, board)) {
     if (request.nearby.empty()) continue;
     const Verification* made = find_timing(context, row, request.routine);
-    if (made == nullptr || !made->failure.empty()) {
+    if (made == nullptr || made->call_ms.empty()) {
       result.notes.push_back(fmt::format(
           "no sizes around {} were timed against the library: {}", to_text(request.timed_at),
           made == nullptr ? "the run ended; repeat it with more time" : made->failure));
       continue;
+    }
+    if (!made->failure.empty()) {
+      result.notes.push_back(
+          fmt::format("not all sizes around {} were timed against the library: {}",
+                      to_text(request.timed_at), made->failure));
     }
     Surroundings& around = result.surroundings.emplace_back(Surroundings{request.rows, {}});
     const auto rows = std::ssize(request.rows);
