@@ -39,6 +39,15 @@ std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns&
     for (const auto& [values, time] : problem.timings)
       times.time_ms[overlay(filler, places, values)] = time;
     times.time_ms[overlay(filler, places, problem.timings[0].first)] *= kWinnersLead;
+    // Finalists may all need what other devices lack, so the search's times count too.
+    const std::vector<TunedProblem>& list = problem.run->problems;
+    const auto place = static_cast<std::size_t>(
+        std::ranges::find(list, sizes, &TunedProblem::sizes) - list.begin());
+    for (const Measurement& tried : problem.run->measurements) {
+      if (list.empty() || tried.time_at(place) == 0) continue;
+      times.time_ms.try_emplace(overlay(filler, places, tried.values),
+                                std::max(tried.time_at(place), problem.timings[0].second));
+    }
     for (const Configuration& values : problem.run->failed)
       times.failed.insert(overlay(filler, places, values));
   }

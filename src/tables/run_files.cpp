@@ -105,7 +105,8 @@ std::optional<Run> RunReader::parse(std::string_view text, const std::string& or
     throw Error("{}: {}", origin, error.what());
   }
   if (family != nullptr) drop_impossible_configurations(*run, *family, remarks);
-  if (!keeps_files) run->measurements = std::vector<Measurement>();
+  // Defaults need the times at each problem of a list.
+  if (!keeps_files && run->problems.empty()) run->measurements = std::vector<Measurement>();
   return run;
 }
 

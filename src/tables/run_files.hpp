@@ -41,8 +41,8 @@ struct RunReader {
   // The files of an archive; a link has no bytes. Without it, archives are not looked at.
   std::vector<Document> (*unpack)(const std::filesystem::path& archive) = nullptr;
   std::string prefix = {};  // of the names to look for in a folder
-  bool keeps_files =
-      true;  // else a run has no text and no measurements, which saves most of the memory
+  // Else a run has no text, and only a list has measurements, which saves most of the memory.
+  bool keeps_files = true;
 
   // The files named, and the .json and .json.txt files in the folders and archives named or found;
   // sorted. Whatever else looks like a result gets a warning.

@@ -93,6 +93,20 @@ TEST_F(Described, DefaultsHaveRowsByProblemThatFitTheirDevices) {
             512);
 }
 
+TEST_F(Described, ADefaultByProblemComesFromTheSearchIfNoFinalistFits) {
+  const NamedValues small = {{"n", 4096}};
+  Result result = list_result(card, {{small, {{{64, 1}, 1}, {{512, 2}, 2}, {{256, 3}, 3}}},
+                                     {{{"n", 1 << 20}}, {{{512, 2}, 10}}}});
+  result.measurements[0].problem_ms = {1, 40};
+  result.measurements[1].problem_ms = {2, 10};
+  result.measurements[2].problem_ms = {3, 11};
+  add(result);
+  generate();
+  EXPECT_EQ(ask(card, {{{"n", 1 << 20}}}), "device A=512 B=2");
+  EXPECT_EQ(ask(stranger, {{{"n", 1 << 20}}}), "global A=256 B=3");
+  EXPECT_EQ(ask(stranger, {small}), "global A=64 B=1");
+}
+
 TEST_F(Described, ResultsAtOtherSizesAllCountEvenWhenTheyComeLater) {
   add(three);
   generate();
