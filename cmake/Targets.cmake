@@ -15,14 +15,8 @@ endfunction()
 # A layer needs only the headers of those beneath it, so all can be compiled at once.
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 
-# For code that waits on people, files or workers. It compiles in 0.6 of the time.
-function(hone_optimise_little target)
-  if(NOT MSVC)
-    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
-  endif()
-endfunction()
-
 # Spares g++ a quarter of its time. Other compilers go without, and so notice a missing include.
+# A target that uses it is optimised as the header was, whatever its own options say.
 function(hone_precompile target)
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR WIN32)
     return()
@@ -44,7 +38,10 @@ function(hone_program target library)
   add_library(${target}_main OBJECT main.cpp)
   target_link_libraries(${target}_main PUBLIC ${library} CLI11::CLI11)
   hone_warnings(${target}_main)
-  hone_optimise_little(${target}_main)
+  if(NOT MSVC)
+    # It only reads the command line, so its own speed does not matter.
+    target_compile_options(${target}_main PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   add_executable(${target})
   target_link_libraries(${target} PRIVATE ${target}_main)
 endfunction()
@@ -60,9 +57,8 @@ endfunction()
 
 # Makes the library `target` from `folder`. Its files may include their own folder, the layers that
 # it USES, and whatever those may include. Any other project header fails the build.
-# With COLD, its own speed does not matter.
 function(hone_layer target folder)
-  cmake_parse_arguments(layer COLD EXCLUDE USES ${ARGN})
+  cmake_parse_arguments(layer "" EXCLUDE USES ${ARGN})
   hone_sources(sources ${folder} ${layer_EXCLUDE})
   add_library(${target} STATIC ${sources})
   target_link_libraries(${target} PUBLIC ${layer_USES})
@@ -70,9 +66,6 @@ function(hone_layer target folder)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   hone_warnings(${target})
   hone_precompile(${target})
-  if(layer_COLD)
-    hone_optimise_little(${target})
-  endif()
 
   cmake_path(ABSOLUTE_PATH folder)
   cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE allowed)

@@ -1,8 +1,8 @@
 hone_layer(hone_search search USES hone_space)
-hone_layer(hone_measure measure COLD USES hone_runtime)
-hone_layer(hone_pool pool COLD USES hone_measure)
-hone_layer(hone_tuning tuning COLD USES hone_pool hone_search hone_tables)
-hone_layer(hone_in_process in_process COLD USES hone_tuning)
+hone_layer(hone_measure measure USES hone_runtime)
+hone_layer(hone_pool pool USES hone_measure)
+hone_layer(hone_tuning tuning USES hone_pool hone_search hone_tables)
+hone_layer(hone_in_process in_process USES hone_tuning)
 target_link_libraries(hone_runtime_api INTERFACE $<LINK_ONLY:hone_in_process>)
 
 # An application may compile the C++ bindings with other settings, so ours get another namespace.
@@ -13,7 +13,7 @@ if(NOT HONE_BUILD_PROGRAMS)
 endif()
 
 hone_layer(hone_tuner_clblast clblast USES hone_tuning hone_preload)
-hone_layer(hone_tuner commands COLD USES hone_inputs hone_tuner_clblast)
+hone_layer(hone_tuner commands USES hone_inputs hone_tuner_clblast)
 target_link_libraries(hone_tuner PUBLIC Hone::database)
 
 hone_program(hone hone_tuner)
