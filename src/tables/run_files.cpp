@@ -21,9 +21,13 @@ void drop_impossible_configurations(Run& run, const Family& family, Remarks& rem
       if (!is_possible_value(*parameter, run.values[i * width + column])) is_impossible[i] = true;
     }
   }
+  std::set<Configuration> dropped;
   std::size_t kept = 0;
   for (std::size_t i = 0; i < run.times.size(); ++i) {
-    if (is_impossible[i]) continue;
+    if (is_impossible[i]) {
+      dropped.insert(run.configuration(i));
+      continue;
+    }
     if (kept < i) std::copy_n(&run.values[i * width], width, &run.values[kept * width]);
     run.times[kept++] = run.times[i];
   }
@@ -32,6 +36,8 @@ void drop_impossible_configurations(Run& run, const Family& family, Remarks& rem
                run.times.size() - kept, run.times.size());
   run.times.resize(kept);
   run.values.resize(kept * width);
+  std::erase_if(run.measurements,
+                [&](const Measurement& one) { return dropped.contains(one.values); });
 }
 
 std::string text_of(const Document& document, const std::string& origin) {

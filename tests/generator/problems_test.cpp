@@ -100,6 +100,10 @@ TEST_F(Described, ADefaultByProblemComesFromTheSearchIfNoFinalistFits) {
   result.measurements[0].problem_ms = {1, 40};
   result.measurements[1].problem_ms = {2, 10};
   result.measurements[2].problem_ms = {3, 11};
+  Measurement impossible = result.measurements[2];
+  impossible.values = {256, -7};
+  impossible.problem_ms = {3, 10.5};
+  result.measurements.push_back(impossible);
   add(result);
   generate();
   EXPECT_EQ(ask(card, {{{"n", 1 << 20}}}), "device A=512 B=2");
