@@ -51,6 +51,8 @@ class DocumentSearch {
   void add_named(const fs::path& path) {
     if (!fs::exists(path)) throw Error("{}: no such file or folder", path.string());
     if (fs::is_directory(path)) return add_folder(path);
+    // A shell's * names the journals beside the results too.
+    if (has_ending(path, {".journal", ".journal.old"})) return pass_over(path, "it is a journal");
     if (reader_.unpack == nullptr || !fs::is_regular_file(path) ||
         !is_archive(path, start_of(path)))
       return found_.push_back({path, std::nullopt, true});

@@ -65,6 +65,14 @@ TEST_F(SentFiles, AreNeverPassedOverInSilence) {
   EXPECT_THAT(said, testing::Not(HasSubstr("README")));
 }
 
+TEST_F(SentFiles, MayBeNamedWithTheirJournals) {
+  replace_file(folder_ / "card/xaxpy_32.journal", "{}\n{}\n");
+  const Outcome outcome = hone_db(folder_.path(), {"export", "card/clblast_xaxpy_32.json",
+                                                   "card/xaxpy_32.journal", "--out", "out"});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, HasSubstr("xaxpy_32.journal: it is a journal"));
+}
+
 #ifdef HONE_HAS_LIBARCHIVE
 
 TEST_F(SentFiles, MayBeInArchivesNamedOrFound) {
