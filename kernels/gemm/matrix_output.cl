@@ -51,6 +51,23 @@ INLINE void share_sums(__local number* columns, tile_sums sums, const uint item)
   }
 }
 
+// WIDEST elements as they lie in memory. NVIDIA's vloada_half4 and vstorea_half4 move halves one by
+// one, so here they only convert.
+#if PRECISION == 16
+typedef union {
+  ushort4 whole;
+  ushort at[4];
+} raw_vector;
+typedef ushort raw_element;
+#define unpack(to, raw) (to).whole = vloada_half4(0, (const half*)&(raw))
+#define pack(raw, from) vstorea_half4((from).whole, 0, (half*)&(raw))
+#else
+typedef vector(WIDEST) raw_vector;
+typedef number raw_element;
+#define unpack(to, raw) (to).whole = (raw).whole
+#define pack(raw, from) (raw).whole = (from).whole
+#endif
+
 // An item loads this many old values before it stores any. A load could not overtake a store that
 // might overlap it, and would wait out the memory's latency each time.
 #define BATCH LEAST(8, MOST(1, WORK_M * WORK_N / SLICES / WIDEST))
@@ -60,7 +77,7 @@ INLINE void write_columns(const target* to, const __local number* columns, const
                           const int width, const uint item) {
   NO_UNROLL for (uint done = 0; done < TILE_M * end.y; done += BATCH * ITEMS * width) {
     const uint first = done + item * width;
-    vector(WIDEST) old[BATCH];
+    raw_vector old[BATCH];
     uint2 places[BATCH];
     bool is_inside[BATCH];
     UNROLL for (int i = 0; i < BATCH; ++i) {
@@ -70,8 +87,8 @@ INLINE void write_columns(const target* to, const __local number* columns, const
       const __global stored* from = advance(to->start, (long)places[i].y * to->ld + places[i].x);
       old[i].whole = 0;
       if (!is_inside[i] || is_zero(to->beta)) continue;
-      if (width == 1) old[i].at[0] = load(from, 0);
-      if (width > 1) load_vector(WIDEST, old[i], from, 0);
+      if (width == 1) old[i].at[0] = *(const __global raw_element*)from;
+      if (width > 1) old[i].whole = ((const __global raw_vector*)from)->whole;
     }
     UNROLL for (int i = 0; i < BATCH; ++i) {
       const __local number* terms = columns + min(places[i].y, TILE_N - 1u) * COLUMN + places[i].x;
@@ -81,8 +98,10 @@ INLINE void write_columns(const target* to, const __local number* columns, const
         if (width == 1) total.at[0] += *terms;
         if (width > 1) total.whole += ((const __local vector(WIDEST)*)terms)->whole;
       }
+      vector(WIDEST) before;
+      unpack(before, old[i]);
       UNROLL for (int e = 0; e < WIDEST; ++e) {
-        total.at[e] = multiply_add(to->beta, old[i].at[e], multiply(to->alpha, total.at[e]));
+        total.at[e] = multiply_add(to->beta, before.at[e], multiply(to->alpha, total.at[e]));
       }
       const long offset = (long)places[i].y * to->ld + places[i].x;
       if (!is_inside[i]) continue;
@@ -91,7 +110,9 @@ INLINE void write_columns(const target* to, const __local number* columns, const
       } else if (to->holds_floats) {
         ((__global vector(WIDEST)*)((__global number*)to->start + offset))->whole = total.whole;
       } else {
-        store_vector(WIDEST, advance(to->start, offset), 0, total);
+        raw_vector raw;
+        pack(raw, total);
+        ((__global raw_vector*)advance(to->start, offset))->whole = raw.whole;
       }
     }
   }
