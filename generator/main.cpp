@@ -95,6 +95,9 @@ void define_lookup(CLI::App& app, int& status) {
   command->add_option("--local-memory", arguments->local_memory, "The device's local memory")
       ->type_name("BYTES")
       ->check(CLI::Range(std::int64_t{0}, kFirstCode, ""));
+  command->add_option("--compute-units", arguments->compute_units, "The device's compute units")
+      ->type_name("N")
+      ->check(CLI::Range(std::int64_t{1}, kFirstCode, ""));
   command
       ->add_option("--extensions", arguments->extensions,
                    "The device's OpenCL extensions, with blanks between")

@@ -126,10 +126,13 @@ int lookup_command(const LookupArguments& arguments) {
 
   const KnownRows lenders(
       [&](const std::string& family, Precision its) { return tree.read(family, its); });
-  const Request request =
-      lenders.with_borrowed(table, device,
-                            {parse_sizes(arguments.sizes, table), arguments.max_work_group,
-                             arguments.local_memory, arguments.extensions});
+  const Request request = lenders.with_borrowed(table, device,
+                                                {parse_sizes(arguments.sizes, table),
+                                                 arguments.max_work_group,
+                                                 arguments.local_memory,
+                                                 arguments.extensions,
+                                                 {},
+                                                 arguments.compute_units});
   const std::vector<FoundRow> rows =
       header.find_rows(device, request, arguments.choices.value_or(1));
   if (rows.empty() && std::ranges::count(table.rows, RowKey{{}, Level::kGlobal}, &Row::key) == 0 &&

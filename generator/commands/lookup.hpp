@@ -18,6 +18,7 @@ struct LookupArguments {
   Device device;
   std::vector<std::string> sizes;  // "m=4096,n=16"
   std::optional<std::int64_t> max_work_group;
+  std::optional<std::int64_t> compute_units;
   std::optional<std::int64_t> local_memory;
   std::optional<std::string> extensions;
   std::optional<std::size_t> choices;

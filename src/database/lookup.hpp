@@ -8,6 +8,7 @@
 #define HONE_DATABASE_FORMAT_3
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <map>
 #include <optional>
@@ -148,6 +149,29 @@ struct RowsAbove {
   }
 };
 
+// The row's problems, the most similar first. Tiles that just fill the device at one size can leave
+// half of it idle at a like size, so the first few are ordered by their cost at these sizes too.
+inline auto ranked_problems(const Row& row, RowTest& test) {
+  constexpr std::size_t kCosted = 6;
+  constexpr double kDistancePerDoubling = 48;
+  std::vector<std::pair<double, const std::pair<const Sizes, Values>*>> ranked;
+  ranked.reserve(row.problems.size());
+  for (const auto& problem : row.problems)
+    ranked.emplace_back(distance(problem.first, test.sizes()), &problem);
+  const auto is_ahead = [](const auto& a, const auto& b) { return a.first < b.first; };
+  std::stable_sort(ranked.begin(), ranked.end(), is_ahead);
+  // What was measured at the very sizes beats any guess.
+  const auto first = ranked.begin() + (!ranked.empty() && ranked[0].first == 0 ? 1 : 0);
+  const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(kCosted, ranked.size()));
+  for (auto next = first; next != end; ++next) {
+    const std::int64_t cost = test.cost_of(next->second->second);
+    if (cost == 0) return ranked;
+    next->first += kDistancePerDoubling * std::log2(static_cast<double>(cost));
+  }
+  std::stable_sort(first, end, is_ahead);
+  return ranked;
+}
+
 // Collects the distinct rows that suit a request.
 class Choices {
  public:
@@ -190,19 +214,13 @@ class Choices {
     return true;
   }
 
-  // The most similar first. With `passes_over`, one that does not suit makes room for another.
+  // With `passes_over`, one that does not suit makes room for another.
   void add_problems(const Row& row, Level level, RowTest& test, bool passes_over) {
-    std::vector<std::pair<double, const std::pair<const Sizes, Values>*>> left;
-    left.reserve(row.problems.size());
-    for (const auto& problem : row.problems)
-      left.emplace_back(distance(problem.first, test.sizes()), &problem);
     const std::size_t before = found.size();
-    for (std::size_t tried = 0; !left.empty() && found.size() < most_; ++tried) {
-      if ((passes_over ? found.size() - before : tried) >= kLeadingProblems) return;
-      const auto next = std::min_element(
-          left.begin(), left.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
-      add(row, level, test, next->second->second, next->second->first);
-      left.erase(next);
+    std::size_t tried = 0;
+    for (const auto& [rank, problem] : ranked_problems(row, test)) {
+      if ((passes_over ? found.size() - before : tried++) >= kLeadingProblems) return;
+      add(row, level, test, problem->second, problem->first);
     }
   }
 

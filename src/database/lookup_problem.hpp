@@ -21,9 +21,10 @@ inline namespace v3 {
 struct Request {
   Sizes sizes = {};  // if there are any, the missing ones have their defaults
   std::optional<std::int64_t> max_work_group = {};
-  std::optional<std::int64_t> local_memory = {};  // bytes
-  std::optional<std::string> extensions = {};     // CL_DEVICE_EXTENSIONS
-  Sizes borrowed = {};                            // other families' parameters
+  std::optional<std::int64_t> local_memory = {};   // bytes
+  std::optional<std::string> extensions = {};      // CL_DEVICE_EXTENSIONS
+  Sizes borrowed = {};                             // other families' parameters
+  std::optional<std::int64_t> compute_units = {};  // for the description's cost
 };
 
 // The parts of a description that decide whether a row suits a request.
@@ -31,14 +32,14 @@ class Requirements {
  public:
   // Each is one of kWords and a text. A size or a definition is "NAME = FORMULA".
   using Lines = std::vector<std::pair<std::string, std::string>>;
-  static constexpr const char* kWords[] = {"borrows from",      "size",       "definition",
-                                           "constraint",        "work-group", "local memory",
-                                           "local memory limit"};
+  static constexpr const char* kWords[] = {"borrows from",       "size",       "definition",
+                                           "constraint",         "work-group", "local memory",
+                                           "local memory limit", "cost"};
 
   struct Formulas {
     detail::Scope scope;
     std::vector<detail::Formula> sizes;  // the first variables, each after those that it uses
-    std::vector<detail::Formula> constraints, work_group, local_memory, local_memory_limit;
+    std::vector<detail::Formula> constraints, work_group, local_memory, local_memory_limit, cost;
   };
 
   Requirements() = default;
@@ -76,6 +77,7 @@ class Requirements {
       if (word == "work-group") all.work_group.push_back(parsed(text));
       if (word == "local memory") all.local_memory.push_back(parsed(text));
       if (word == "local memory limit") all.local_memory_limit.push_back(parsed(text));
+      if (word == "cost") all.cost.push_back(parsed(text));
     }
   }
 

@@ -53,6 +53,8 @@ class RowTest {
         const auto fact =
             device_fact(name, key.device, request.extensions ? &*request.extensions : nullptr);
         if (!varies) variables_[i] = fact.value_or(is_own ? kOpenValue : kUnknownValue);
+      } else if (i >= formulas_->sizes.size() && name == "compute_units") {
+        variables_[i] = request.compute_units.value_or(kUnknownValue);
       } else if (request.sizes.empty()) {
         unasked_.push_back(i);
       }
@@ -97,6 +99,12 @@ class RowTest {
     bind(values);
     return {greatest(formulas_->work_group).value_or(0),
             greatest(formulas_->local_memory).value_or(0)};
+  }
+
+  // In proportion to the row's likely time, or 0 if that is not known.
+  std::int64_t cost_of(const Values& values) {
+    bind(values);
+    return greatest(formulas_->cost).value_or(0);
   }
 
  private:

@@ -173,6 +173,7 @@ struct Family {
   bool states_work = true;  // else `work` only tells how the problem grows with its sizes
   Expression work;
   bool work_is_flops = false;  // else bytes
+  std::string cost;            // a formula for the lookup, which alone knows `compute_units`
 
   // The one parameter is the size from which a second method takes over from a first.
   bool is_threshold = false;

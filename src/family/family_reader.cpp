@@ -27,8 +27,8 @@ Family DescriptionReader::read(const JsonValue& json, const std::filesystem::pat
   // clang-format off
   json.allow_keys({"$schema", "version", "name", "summary", "precisions", "parameters",
                    "constraints", "definitions", "sizes", "race_sizes", "problems", "scalars",
-                   "buffers", "launches", "repeat", "local_memory", "work", "setup", "reference",
-                   "kernel_sets", "prelude", "sources", "defines", "build_options",
+                   "buffers", "launches", "repeat", "local_memory", "work", "cost", "setup",
+                   "reference", "kernel_sets", "prelude", "sources", "defines", "build_options",
                    "local_memory_limit", "variants_per_program", "borrows", "threshold", kForeignTunerKey});
   // clang-format on
   family_.file = file;

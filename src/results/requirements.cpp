@@ -85,6 +85,7 @@ Requirements requirements_of(const Family& family, const std::string& kernel_set
   }
   add("local memory", set.local_memory.text());
   add("local memory limit", set.procedure.local_memory_limit.text());
+  add("cost", family.cost);
 
   // Only the definitions that these use, directly or not.
   std::map<std::string, std::string> unused = family.scope.definitions;

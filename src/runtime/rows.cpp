@@ -23,6 +23,7 @@ Rows::Rows(cl_device_id device, const Family& family, const std::string& kernel_
   };
   limits_.max_work_group = limit(query_number<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE));
   limits_.local_memory = limit(query_number<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE));
+  limits_.compute_units = limit(query_number<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS));
   limits_.extensions = query_text(device, CL_DEVICE_EXTENSIONS);
   if (options.row) {
     const std::vector<std::string> names = family.parameter_names();

@@ -76,17 +76,17 @@ Request KnownRows::with_borrowed(const Table& table, const Device& device,
 }
 
 std::optional<KnownRow> KnownRows::find(const std::string& family, Precision precision,
-                                        const Device& device, const NamedValues& sizes) const {
+                                        const Device& device, const Request& request) const {
   const Header* header = header_of(family, precision);
   if (header == nullptr) return std::nullopt;
-  const auto match = header->find_row(device, with_borrowed(header->table, device, {sizes}));
+  const auto match = header->find_row(device, with_borrowed(header->table, device, request));
   if (!match) return std::nullopt;
   return KnownRow{match->parameters, name_of(match->level)};
 }
 
 std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
                                                     const Device& device,
-                                                    const NamedValues& sizes) const {
+                                                    const Request& request) const {
   const Header* header = header_of(family, precision);
   if (header == nullptr) return {};
   const Table& table = header->table;
@@ -95,16 +95,22 @@ std::vector<NamedValues> KnownRows::starting_points(const std::string& family, P
   const auto add = [&](const Configuration& values) {
     if (seen.insert(values).second) points.push_back(name_values(table.parameter_names, values));
   };
-  for (const auto& choice : choices(table, device, with_borrowed(table, device, {sizes})))
-    add(choice.values);
+  const Request asked = with_borrowed(table, device, request);
+  std::vector<database::Choice> first = choices(table, device, asked);
+  // A search may find only rows that other vendors cannot run. Unless their row for this problem
+  // is timed too, the defaults lose it when the result replaces an older one.
+  const auto portable = lookup(table, {"", device.type, "", ""}, asked);
+  if (portable && !portable->tuned_for.empty() && !first.empty())
+    first.insert(first.begin() + 1, *portable);
+  for (const auto& choice : first) add(choice.values);
   const Device loose = loose_identity(device);
   std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
   for (const Row& row : table.rows) ranked.emplace(likeness(row.key, loose), &row);
   for (const auto& [rank, row] : ranked) {
     const auto nearest = std::ranges::min_element(row->problems, {}, [&](const auto& problem) {
-      return database::detail::distance(problem.first, sizes);
+      return database::detail::distance(problem.first, request.sizes);
     });
-    if (!sizes.empty() && nearest != row->problems.end()) add(nearest->second);
+    if (!request.sizes.empty() && nearest != row->problems.end()) add(nearest->second);
     add(row->values);
   }
   return points;

@@ -37,15 +37,14 @@ class KnownRows {
   // The request with the parameters that the table borrows, as these rows give them to the device.
   Request with_borrowed(const Table& table, const Device& device, const Request& request) const;
 
-  // What the lookup of that database gives the device for these sizes, or without any.
+  // What the lookup of that database gives the device.
   std::optional<KnownRow> find(const std::string& family, Precision precision, const Device& device,
-                               const NamedValues& sizes = {}) const;
+                               const Request& request = {}) const;
 
   // Distinct rows worth trying on the device: the lookup's choices, and then the other rows, the
   // most similar device's first. With sizes, each one's row for the nearest problem leads.
   std::vector<NamedValues> starting_points(const std::string& family, Precision precision,
-                                           const Device& device,
-                                           const NamedValues& sizes = {}) const;
+                                           const Device& device, const Request& request = {}) const;
 
  private:
   const Header* header_of(const std::string& family, Precision precision) const;

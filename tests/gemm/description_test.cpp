@@ -90,6 +90,25 @@ TEST(GemmDescription, OtherGenerationsGetTheRowsForTheirSizesThatTheyCanRun) {
   }
 }
 
+TEST(GemmDescription, TheCostKnowsOfIdleUnitsAndOfMatrixUnits) {
+  const auto cost = [](const Device& device, std::int64_t n, const NamedValues& row) {
+    database::detail::RowTest test(
+        *find_table(database::builtin_tables(), "gemm", Precision::kHalf), {device},
+        {.sizes = {{"m", 2048}, {"n", n}, {"k", 2048}}, .compute_units = 132});
+    return test.cost_of(gemm_family().configuration_from(row));
+  };
+  const Device hopper = nvidia("SM9.0");
+  const NamedValues large = {{"METHOD", 3}, {"TILE_M", 128}, {"TILE_N", 256}};
+  const NamedValues small = {{"METHOD", 3}, {"TILE_M", 128}, {"TILE_N", 128}};
+  EXPECT_LT(cost(hopper, 2048, large), cost(hopper, 2048, small));
+  EXPECT_GT(cost(hopper, 1024, large), cost(hopper, 1024, small));
+  EXPECT_EQ(cost(hopper, 2049, large), 2 * cost(hopper, 2048, large));
+  EXPECT_GT(cost(hopper, 2048, {{"METHOD", 0}, {"TILE_M", 128}, {"TILE_N", 128}}),
+            4 * cost(hopper, 2048, small));
+  // Some vendors' compute units are far smaller than a work-group.
+  EXPECT_EQ(cost({"Intel", "GPU", "", "Arc"}, 2048, small), 0);
+}
+
 TEST(GemmDescription, TheDefaultRowFitsASmallDevice) {
   const Family& gemm = gemm_family();
   const KernelSet& set = gemm.kernel_sets.at(kBuiltinSet);

@@ -82,15 +82,46 @@ TEST_F(Described, ASizeGetsTheMostSimilarProblemWhoseConstraintsItMeets) {
   EXPECT_EQ(ask(card, {{{"n", 1001}}}), "global A=1 B=1");
 }
 
+TEST_F(Described, ACostOrdersTheSimilarProblemsButNotTheTunedOne) {
+  replace_file(
+      root / "demo.json",
+      R"({"definitions": {"groups": "n / A"}, "cost": "round_up(groups, compute_units) * A",)" +
+          std::string(kDemoDescription).substr(1));
+  options.descriptions = {read_family(root / "demo.json")};
+  add(list_result(card, {{{{"n", 4096}}, {{{512, 1}, 1}}}, {{{"n", 8192}}, {{{64, 2}, 1}}}}));
+  generate();
+  const auto ask_at = [&](std::int64_t n, std::optional<std::int64_t> units) {
+    return ask(card, {.sizes = {{"n", n}}, .compute_units = units});
+  };
+  // Nine groups of 512 leave seven of eight units idle in their second round.
+  EXPECT_EQ(ask_at(4608, 8), "device A=64 B=2");
+  EXPECT_EQ(ask_at(4608, 9), "device A=512 B=1");
+  EXPECT_EQ(ask_at(4096, 7), "device A=512 B=1");
+  EXPECT_EQ(ask_at(4608, std::nullopt), "device A=512 B=1");
+  EXPECT_EQ(ask_at(4608, 0), "device A=512 B=1");
+  EXPECT_THAT(run_lookup({"--size", "n=4608", "--compute-units", "8"}).out,
+              testing::HasSubstr("A=64 B=2"));
+}
+
 TEST_F(Described, DefaultsHaveRowsByProblemThatFitTheirDevices) {
   add(three);
   generate();
   EXPECT_EQ(ask(gpu("Sibling"), {{{"n", 1 << 20}}}), "architecture A=512 B=2");
   EXPECT_EQ(ask(stranger, {{{"n", 1 << 20}}}), "global A=256 B=2");
   const KnownRows rows = KnownRows::of_tree(options.folder);
-  EXPECT_EQ(rows.find("demo", Precision::kSingle, card, {{"n", 1 << 20}})->parameters.at("A"), 512);
-  EXPECT_EQ(rows.starting_points("demo", Precision::kSingle, card, {{"n", 1 << 20}})[0].at("A"),
+  EXPECT_EQ(rows.find("demo", Precision::kSingle, card, {{{"n", 1 << 20}}})->parameters.at("A"),
             512);
+  EXPECT_EQ(rows.starting_points("demo", Precision::kSingle, card, {{{"n", 1 << 20}}})[0].at("A"),
+            512);
+}
+
+TEST_F(Described, ASearchSoonTimesTheRowThatOtherVendorsGet) {
+  add(three);
+  generate();
+  const std::vector<NamedValues> points =
+      KnownRows::of_tree(options.folder)
+          .starting_points("demo", Precision::kSingle, card, {{{"n", 1 << 20}}});
+  EXPECT_EQ(to_text(points.at(1)), "A=256 B=2");
 }
 
 TEST_F(Described, ADefaultByProblemComesFromTheSearchIfNoFinalistFits) {
@@ -323,7 +354,7 @@ TEST(CompiledTree, GivesRowsByProblemAndSpelledValues) {
   tree.generate();
   EXPECT_THAT(tree.plan.files, testing::IsEmpty());
   EXPECT_EQ(KnownRows::of_tree(tree.options.folder)
-                .find("demo", Precision::kSingle, gpu("Card"), {{"n", 9}})
+                .find("demo", Precision::kSingle, gpu("Card"), {{{"n", 9}}})
                 ->parameters,
             (NamedValues{{"A", text}, {"B", number_value(0.5)}}));
   EXPECT_EQ(compile_and_run(tree, R"(#include <cstdio>

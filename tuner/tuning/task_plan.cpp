@@ -218,14 +218,15 @@ void TaskPlan::settle(const RowsByFamily& fresh) {
 KnownStart TaskPlan::known_start(const PlannedProblem& problem, const NamedValues& asked) const {
   const Family& family = workload->family;
   const KnownRows& rows = provider.rows();
+  const Request request{.sizes = asked, .compute_units = device.details.compute_units};
   KnownStart start;
-  const auto current = rows.find(family.name, workload->precision, device.identity, asked);
+  const auto current = rows.find(family.name, workload->precision, device.identity, request);
   const Configuration values =
       family.configuration_from(current ? current->parameters : NamedValues());
   if (problem.allows(values))
     start.baseline = {values, current ? current->level : "fallback", std::nullopt};
   for (const NamedValues& row :
-       rows.starting_points(family.name, workload->precision, device.identity, asked)) {
+       rows.starting_points(family.name, workload->precision, device.identity, request)) {
     if (problem.allows(family.configuration_from(row)))
       start.starting_points.push_back(family.configuration_from(row));
   }

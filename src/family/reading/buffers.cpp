@@ -174,6 +174,11 @@ Fill DescriptionReader::fill(const JsonValue& json) {
 }
 
 void DescriptionReader::read_work(const JsonValue& json) {
+  if (const auto cost = json.find("cost")) {
+    Scope scope = family_.scope;
+    if (!names_.contains("compute_units")) scope.variables.emplace_back("compute_units");
+    family_.cost = expression(text_of(*cost), scope, *cost).text();
+  }
   const auto work = json.find("work");
   family_.states_work = work.has_value();
   if (work) {
