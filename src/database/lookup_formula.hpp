@@ -115,13 +115,13 @@ inline Term apply_to_wholes(Operation operation, std::int64_t a, std::int64_t b)
   if (operation == Operation::kMax) return {std::max(a, b)};
   // Trying it in floating point first needs no compiler's own overflow checks.
   const auto x = static_cast<double>(a);
-  const double estimate = operation <= Operation::kPow
-                              ? apply_to_reals(operation, x, static_cast<double>(b)).real()
-                              : x;
-  if (std::abs(estimate) >= 0x1p62) return {0, Term::Kind::kOverflow};
-  if (operation == Operation::kAdd) return {a + b};
-  if (operation == Operation::kSubtract) return {a - b};
-  if (operation == Operation::kMultiply) return {a * b};
+  const auto y = static_cast<double>(b);
+  const auto fits = [](double estimate) { return std::abs(estimate) < 0x1p62; };
+  constexpr Term kOverflow{0, Term::Kind::kOverflow};
+  if (operation == Operation::kMultiply) return fits(x * y) ? Term{a * b} : kOverflow;
+  if (operation == Operation::kAdd) return fits(x + y) ? Term{a + b} : kOverflow;
+  if (operation == Operation::kSubtract) return fits(x - y) ? Term{a - b} : kOverflow;
+  if (!fits(operation == Operation::kPow ? std::pow(x, y) : x)) return kOverflow;
   if (operation == Operation::kPow) {
     const std::int64_t root = b == 0 ? 1 : apply_to_wholes(operation, a, b / 2).bits;
     return {root * root * (b % 2 == 1 ? a : 1)};
@@ -154,41 +154,67 @@ inline Term operate(Operation operation, Term a, Term b) {
 // C's arithmetic on whole and real numbers, and equality of texts. It has no loops, so it always
 // ends. A variable without a value leaves the outcome undecided only where it matters.
 struct Formula {
+  static constexpr std::uint8_t kSlots = 16;
+
   struct Node {
     Operation operation = Operation::kConstant;
     Term term = {};  // a constant, or a variable's index
     std::size_t operands[3] = {};
+    std::uint8_t slot = kSlots;  // a lower one keeps the outcome of a node with several users
   };
   std::vector<Node> nodes = std::vector<Node>(1);  // the root is last
 
-  Term evaluate(const std::int64_t* variables) const { return at(nodes.size() - 1, variables); }
-
-  // Short, so that a constant or a variable costs no call.
-  Term at(std::size_t index, const std::int64_t* variables) const {
-    const Node& node = nodes[index];
-    if (node.operation == Operation::kConstant) return node.term;
-    if (node.operation == Operation::kVariable) return Term::of_value(variables[node.term.bits]);
-    return outcome_of(node, variables);
+  Term evaluate(const std::int64_t* variables) const {
+    Known known;
+    known.variables = variables;
+    return at(nodes.size() - 1, known);
   }
 
-  Term outcome_of(const Node& node, const std::int64_t* variables) const {
+ private:
+  // Clearing the slots would take longer than most formulas do.
+  struct Known {
+    const std::int64_t* variables = nullptr;
+    unsigned filled = 0;  // a bit for each slot
+    std::int64_t bits[kSlots];
+    Term::Kind kinds[kSlots];
+  };
+
+  // Short, so that a constant or a variable costs no call.
+  Term at(std::size_t index, Known& known) const {
+    const Node& node = nodes[index];
+    if (node.operation == Operation::kConstant) return node.term;
+    if (node.operation == Operation::kVariable)
+      return Term::of_value(known.variables[node.term.bits]);
+    return node.slot == kSlots ? outcome_of(node, known) : kept_outcome_of(node, known);
+  }
+
+  Term kept_outcome_of(const Node& node, Known& known) const {
+    if ((known.filled >> node.slot & 1U) == 0) {
+      const Term outcome = outcome_of(node, known);
+      known.bits[node.slot] = outcome.bits;
+      known.kinds[node.slot] = outcome.kind;
+      known.filled |= 1U << node.slot;
+    }
+    return {known.bits[node.slot], known.kinds[node.slot]};
+  }
+
+  Term outcome_of(const Node& node, Known& known) const {
     const Operation operation = node.operation;
-    const Term a = at(node.operands[0], variables);
+    const Term a = at(node.operands[0], known);
     if (a.has_failed()) return a;
     if (operation > Operation::kAnd) {
-      return operate(operation, a,
-                     operation < Operation::kAbs ? at(node.operands[1], variables) : a);
+      return operate(operation, a, operation < Operation::kAbs ? at(node.operands[1], known) : a);
     }
     if (operation == Operation::kChoose) {
-      if (a.is_known()) return at(node.operands[a.is(true) ? 1 : 2], variables);
-      const Term yes = at(node.operands[1], variables);
-      const Term no = at(node.operands[2], variables);
+      if (a.is_known()) return at(node.operands[a.is(true) ? 1 : 2], known);
+      const Term yes = at(node.operands[1], known);
+      const Term no = at(node.operands[2], known);
       if (yes.kind == no.kind && yes.bits == no.bits && yes.is_known()) return yes;
       return {0, std::max({a.kind, yes.kind, no.kind})};
     }
     const bool decisive = operation == Operation::kOr;
     if (a.is(decisive)) return {decisive};
-    const Term b = at(node.operands[1], variables);
+    const Term b = at(node.operands[1], known);
     if (b.is(decisive)) return {decisive};
     return a.is_known() && b.is_known() ? Term{!decisive} : Term{0, std::max(a.kind, b.kind)};
   }

@@ -164,13 +164,25 @@ class FormulaParser {
     auto place = std::find(known.begin(), known.end(), word) - known.begin();
     if (known.begin() + place == known.end()) {
       const auto definition = scope_.definitions.find(word);
-      if (definition != scope_.definitions.end()) return whole_text(definition->second);
+      if (definition != scope_.definitions.end()) return defined(definition->second);
       if (word == "true" || word == "false") return add({Operation::kConstant, {word == "true"}});
       const auto met = std::find(new_names.begin(), new_names.end(), word);
       place += met - new_names.begin();
       if (met == new_names.end()) new_names.push_back(word);
     }
     return add({Operation::kVariable, {place}});
+  }
+
+  // While there are slots, all uses of a definition share its node, which is worked out once.
+  std::size_t defined(const std::string& text) {
+    const auto earlier = definitions_.find(text);
+    if (earlier != definitions_.end() && error.empty()) {
+      std::uint8_t& slot = formula.nodes[earlier->second].slot;
+      if (slot == Formula::kSlots && slots_ < Formula::kSlots) slot = slots_++;
+      if (slot < Formula::kSlots) return earlier->second;
+    }
+    const std::size_t root = whole_text(text);
+    return definitions_[text] = root;
   }
 
   std::size_t add(const Formula::Node& node) {
@@ -225,6 +237,8 @@ class FormulaParser {
   std::size_t most_nodes_;
   std::string_view rest_;
   std::size_t depth_ = 0;
+  std::map<std::string_view, std::size_t> definitions_;  // the node of each text that was read
+  std::uint8_t slots_ = 0;
 };
 
 }  // namespace detail

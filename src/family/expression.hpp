@@ -14,7 +14,7 @@ namespace hone {
 
 inline constexpr std::size_t kMaxExpressionLength = 4096;
 inline constexpr std::size_t kMaxExpressionDepth = 64;
-inline constexpr std::size_t kMaxExpressionNodes = 4096;  // with definitions written out
+inline constexpr std::size_t kMaxExpressionNodes = 4096;  // with those of its definitions
 
 using database::detail::Scope;
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "base/random.hpp"
 #include "tests/support/support.hpp"
 
@@ -70,6 +72,30 @@ TEST(Expression, AgreesWithTheCompilerOnRandomInput) {
   for (int round = 0; round < 500; ++round) {
     const auto [text, value] = random_expression(random, 4);
     EXPECT_EQ(value_of(text), value) << text;
+  }
+}
+
+// There are more of them than a formula has slots for, and a guard may skip the first use of one.
+TEST(Expression, DefinitionsThatAreUsedOftenKeepTheirValues) {
+  Random random(3);
+  for (int round = 0; round < 200; ++round) {
+    Scope scope{{"A"}, {{"d0", "A"}}};
+    std::vector<std::array<std::int64_t, 2>> values = {{5, 8}};  // for two values of A
+    std::string sum = "0";
+    for (std::size_t i = 1; i < 24; ++i) {
+      const std::size_t bound = std::min<std::size_t>(i, 4);
+      const std::size_t x = random.below(bound);
+      const std::size_t y = random.below(bound);
+      scope.definitions[fmt::format("d{}", i)] = fmt::format("A % 2 ? d{} * {} : d{} + 1", x, i, y);
+      values.push_back({values[x][0] * static_cast<std::int64_t>(i), values[y][1] + 1});
+      sum += fmt::format(" + (A % 2 ? d{0} : 0) + d{0}", i);
+    }
+    std::array<std::int64_t, 2> total{};
+    for (std::size_t i = 1; i < values.size(); ++i)
+      total = {total[0] + 2 * values[i][0], total[1] + values[i][1]};
+    const Expression expression(sum, scope, "here");
+    EXPECT_EQ(expression.evaluate(std::vector<std::int64_t>{5}), total[0]);
+    EXPECT_EQ(expression.evaluate(std::vector<std::int64_t>{8}), total[1]);
   }
 }
 
