@@ -221,6 +221,7 @@ class Choices {
     for (const auto& [rank, problem] : ranked_problems(row, test)) {
       if ((passes_over ? found.size() - before : tried++) >= kLeadingProblems) return;
       add(row, level, test, problem->second, problem->first);
+      if (found.size() == most_) return;
     }
   }
 

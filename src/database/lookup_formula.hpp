@@ -115,13 +115,13 @@ inline Term apply_to_wholes(Operation operation, std::int64_t a, std::int64_t b)
   if (operation == Operation::kMax) return {std::max(a, b)};
   // Trying it in floating point first needs no compiler's own overflow checks.
   const auto x = static_cast<double>(a);
-  const auto y = static_cast<double>(b);
-  const auto fits = [](double estimate) { return std::abs(estimate) < 0x1p62; };
-  constexpr Term kOverflow{0, Term::Kind::kOverflow};
-  if (operation == Operation::kMultiply) return fits(x * y) ? Term{a * b} : kOverflow;
-  if (operation == Operation::kAdd) return fits(x + y) ? Term{a + b} : kOverflow;
-  if (operation == Operation::kSubtract) return fits(x - y) ? Term{a - b} : kOverflow;
-  if (!fits(operation == Operation::kPow ? std::pow(x, y) : x)) return kOverflow;
+  const double estimate = operation <= Operation::kPow
+                              ? apply_to_reals(operation, x, static_cast<double>(b)).real()
+                              : x;
+  if (std::abs(estimate) >= 0x1p62) return {0, Term::Kind::kOverflow};
+  if (operation == Operation::kAdd) return {a + b};
+  if (operation == Operation::kSubtract) return {a - b};
+  if (operation == Operation::kMultiply) return {a * b};
   if (operation == Operation::kPow) {
     const std::int64_t root = b == 0 ? 1 : apply_to_wholes(operation, a, b / 2).bits;
     return {root * root * (b % 2 == 1 ? a : 1)};
