@@ -8,7 +8,7 @@ source "$(dirname "$0")/dependencies.sh"
 linux=$(realpath "${1:-$source_folder/build}")
 windows=$source_folder/build-windows-x86_64
 suites=(os_tests core_tests database_tests generator_tests)
-needs_unix_tools='FullDisk.*:CompiledTree.*:*Checkout.*:MergeConflict.*'
+needs_unix_tools='FullDisk.*:CompiledTree.*:OldTree.*Compiler*:*Checkout.*:MergeConflict.*'
 
 "$source_folder/scripts/install-packages.sh" wine
 archive=$("$source_folder/scripts/make-archive.sh" windows-x86_64)
