@@ -75,7 +75,7 @@ std::optional<double> CsvReader::number(std::string cell) const {
 std::string CsvReader::line_of(std::vector<std::string> cells) const {
   for (std::string& cell : cells) {
     if (cell.find_first_of(std::string{separator_, '"', '\r', '\n'}) == std::string::npos) continue;
-    cell = '"' + join(split(cell, '"'), "\"\"") + '"';
+    cell = '"' + with_escapes(cell, {{'"', "\"\""}}) + '"';
   }
   return join(cells, std::string(1, separator_)) + '\n';
 }

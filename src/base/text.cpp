@@ -1,6 +1,6 @@
 #include "base/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>
@@ -70,12 +70,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    if (i > 0) text += separator;
-    text += parts[i];
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -96,10 +91,13 @@ std::optional<double> parse_real(std::string_view text) {
   return value;
 }
 
+std::size_t word_length(std::string_view text) {
+  const auto is_in_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  return static_cast<std::size_t>(std::ranges::find_if_not(text, is_in_word) - text.begin());
+}
+
 bool is_identifier(std::string_view text) {
-  return !text.empty() && !is_digit(text[0]) && std::all_of(text.begin(), text.end(), [](char c) {
-    return is_letter(c) || is_digit(c) || c == '_';
-  });
+  return !text.empty() && !is_digit(text[0]) && word_length(text) == text.size();
 }
 
 std::string printable(std::string_view text) {
@@ -108,6 +106,13 @@ std::string printable(std::string_view text) {
     if (static_cast<unsigned char>(c) < ' ' || c == '\x7f') c = '?';
   }
   return shown;
+}
+
+std::string with_escapes(std::string_view text, const std::map<char, std::string_view>& escapes) {
+  std::string escaped;
+  for (const char& c : text)
+    escaped += escapes.contains(c) ? escapes.at(c) : std::string_view(&c, 1);
+  return escaped;
 }
 
 std::optional<std::string> nearest_name(std::string_view text,
@@ -168,7 +173,7 @@ std::string shell_word(const std::string& text) {
   constexpr std::string_view kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@+";
   if (!text.empty() && text.find_first_not_of(kPlain) == std::string::npos) return text;
-  return fmt::format("'{}'", join(split(text, '\''), R"('\'')"));
+  return fmt::format("'{}'", with_escapes(text, {{'\'', R"('\'')"}}));
 }
 
 std::string format_time(double milliseconds) {

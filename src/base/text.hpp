@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,11 +18,16 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::optional<std::int64_t> parse_integer(std::string_view text);
 std::optional<double> parse_real(std::string_view text);
 
-// Letters, digits and underscores, not starting with a digit.
+// How many letters, digits and underscores the text starts with.
+std::size_t word_length(std::string_view text);
+// Only those, and no digit first.
 bool is_identifier(std::string_view text);
 
 // With control characters replaced, so that foreign text cannot steer a terminal.
 std::string printable(std::string_view text);
+
+// With each of the map's characters replaced by its text.
+std::string with_escapes(std::string_view text, const std::map<char, std::string_view>& escapes);
 
 // The name that `text` is most likely a misspelling of.
 std::optional<std::string> nearest_name(std::string_view text,

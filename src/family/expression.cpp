@@ -76,11 +76,9 @@ void Expression::fail(std::string_view cause) const {
 }
 
 std::set<std::string> names_in(std::string_view text) {
-  constexpr std::string_view kInWord =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
   std::set<std::string> names;
   while (!text.empty()) {
-    const std::string word(text.substr(0, text.find_first_not_of(kInWord)));
+    const std::string word(text.substr(0, word_length(text)));
     text.remove_prefix(std::min(word.size() + 1, text.size()));
     names.insert(word);
     if (word != "has_extension") continue;

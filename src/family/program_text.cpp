@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <set>
-#include <utility>
 
 #include "base/text.hpp"
 
@@ -39,9 +38,7 @@ std::size_t literal_length(std::string_view text) {
 // Takes a word or one other character off the front.
 std::string take_token(std::string_view& code) {
   code.remove_prefix(std::min(code.find_first_not_of(" \t\r"), code.size()));
-  constexpr std::string_view kWord =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
-  std::string token(code.substr(0, std::max<std::size_t>(1, code.find_first_not_of(kWord))));
+  std::string token(code.substr(0, std::max<std::size_t>(1, word_length(code))));
   code.remove_prefix(token.size());
   return token;
 }

@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "base/cli/command_help.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -28,21 +26,9 @@ Offer offer_for(const OptionHelp& option) {
   return {is_path ? Offer::Paths::kAll : Offer::Paths::kNone, ""};
 }
 
-std::string with_backslashes(std::string_view text, std::string_view special) {
-  std::string escaped;
-  for (const char c : text) {
-    if (special.find(c) != std::string_view::npos) escaped += '\\';
-    escaped += c;
-  }
-  return escaped;
-}
-
 // In the one way that all three shells read alike.
 std::string completion_word(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text)
-    word += c == '\'' || c == '\\' ? fmt::format("'\\{}'", c) : std::string{c};
-  return word + "'";
+  return "'" + with_escapes(text, {{'\'', R"('\'')"}, {'\\', R"('\\')"}}) + "'";
 }
 
 std::string bash_action(const Offer& offer) {
@@ -99,10 +85,11 @@ std::string zsh_specification(const OptionHelp& option) {
                                                                      : "(" + offer.words + ")";
   const char* repeats = option.takes_many ? "*" : "";
   if (option.is_positional()) return fmt::format("{}:{}:{}", repeats, option.name, action);
-  std::string flag =
-      fmt::format("{}{}[{}]", repeats, option.name, with_backslashes(option.summary, "\\[]:"));
+  const std::string summary =
+      with_escapes(option.summary, {{'\\', "\\\\"}, {'[', "\\["}, {']', "\\]"}, {':', "\\:"}});
+  std::string flag = fmt::format("{}{}[{}]", repeats, option.name, summary);
   if (option.value.empty()) return flag;
-  return fmt::format("{}:{}:{}", flag, with_backslashes(option.value, ":"), action);
+  return fmt::format("{}:{}:{}", flag, with_escapes(option.value, {{':', "\\:"}}), action);
 }
 
 std::string zsh_script(const CommandHelp& program) {

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cctype>
 
 #include "base/cli/command_help.hpp"
+#include "base/text.hpp"
 
 namespace hone {
 namespace {
@@ -25,26 +25,8 @@ Interrupted, or asked to terminate.
 
 std::string roff(std::string_view text) {
   // At the start of a line, these would begin a request.
-  std::string escaped = text.starts_with('.') || text.starts_with('\'') ? "\\&" : "";
-  for (const char c : text) {
-    switch (c) {
-      case '\\':
-        escaped += "\\e";
-        break;
-      case '-':
-        escaped += "\\-";
-        break;
-      case '\'':
-        escaped += "\\(aq";
-        break;
-      case '\n':
-        escaped += ' ';
-        break;
-      default:
-        escaped += c;
-    }
-  }
-  return escaped;
+  const char* guard = text.starts_with('.') || text.starts_with('\'') ? "\\&" : "";
+  return guard + with_escapes(text, {{'\\', "\\e"}, {'-', "\\-"}, {'\'', "\\(aq"}, {'\n', " "}});
 }
 
 std::string in_capitals(std::string text) {

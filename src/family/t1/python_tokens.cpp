@@ -50,7 +50,7 @@ std::string PythonTokens::read_token(std::string_view& rest) const {
     const char c = rest[length];
     const bool is_sign = (c == '-' || c == '+') && length > 0 && (rest[length - 1] | ' ') == 'e';
     const bool is_in_number = is_number && (c == '.' || is_sign);
-    if (!is_identifier(std::string{'_', c}) && !is_in_number) break;
+    if (word_length(rest.substr(length, 1)) == 0 && !is_in_number) break;
   }
   if (is_number) {
     std::string number = cut(length);
