@@ -18,6 +18,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -203,13 +204,8 @@ int Process::wait() {
   return *handles_->status;
 }
 
-struct ParentChannel::State {
-  int input = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
-  int output = ::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3);
-  Mailbox<std::string> lines;
-};
-
-ParentChannel::ParentChannel() : state_(std::make_shared<State>()) {
+ParentChannel::ParentChannel() : output_(::fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 3)) {
+  const int input = ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3);
   // In a group of its own, Ctrl-C reaches only the parent, which decides what to do.
   ::setpgid(0, 0);
   // Slurm and systemd send SIGTERM to every process, and that must not pass for a driver's crash.
@@ -222,20 +218,16 @@ ParentChannel::ParentChannel() : state_(std::make_shared<State>()) {
   ::setrlimit(RLIMIT_CORE, &no_core_files);
   ::dup2(::open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
   ::dup2(STDERR_FILENO, STDOUT_FILENO);
-  std::thread([state = state_] {
-    for_each_line([&] { return read_some(state->input); },
-                  [&](std::string line) { state->lines.put(std::move(line)); });
+  std::thread([input, lines = lines_] {
+    for_each_line([&] { return read_some(input); },
+                  [&](std::string line) { lines->put(std::move(line)); });
     ::kill(-::getpid(), SIGKILL);
     ::_exit(0);
   }).detach();
 }
 
 void ParentChannel::send(std::string_view bytes) const {
-  write_all(state_->output, bytes);
-}
-
-std::string ParentChannel::receive_line() {
-  return state_->lines.take();
+  write_all(static_cast<int>(output_), bytes);
 }
 
 std::filesystem::path own_program() {

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "base/mailbox.hpp"
 
 namespace hone::os {
 
@@ -60,11 +62,12 @@ class ParentChannel {
 
   void send(std::string_view bytes) const;
   // Waits for the next line.
-  std::string receive_line();
+  std::string receive_line() { return lines_->take(); }
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  std::intptr_t output_;
+  // Shared with the thread that reads, which outlives this object.
+  std::shared_ptr<Mailbox<std::string>> lines_ = std::make_shared<Mailbox<std::string>>();
 };
 
 std::filesystem::path own_program();

@@ -317,13 +317,10 @@ int Process::wait() {
   return status_of(exit_code);
 }
 
-struct ParentChannel::State {
+ParentChannel::ParentChannel() {
   Handle input = duplicate(GetStdHandle(STD_INPUT_HANDLE), false);
   Handle output = duplicate(GetStdHandle(STD_OUTPUT_HANDLE), false);
-  Mailbox<std::string> lines;
-};
-
-ParentChannel::ParentChannel() : state_(std::make_shared<State>()) {
+  output_ = reinterpret_cast<std::intptr_t>(output.release());
   // Ctrl-C reaches every process of the console, but the parent decides what to do.
   catch_stop_signals();
   // A crash must end the process, not wait for somebody to close a dialogue.
@@ -331,20 +328,16 @@ ParentChannel::ParentChannel() : state_(std::make_shared<State>()) {
   // In a console program these also replace the standard handles.
   _dup2(_open("NUL", _O_RDONLY), _fileno(stdin));
   _dup2(_fileno(stderr), _fileno(stdout));
-  std::thread([state = state_] {
-    for_each_line([&] { return read_some(state->input.get()); },
-                  [&](std::string line) { state->lines.put(std::move(line)); });
+  std::thread([input = std::move(input), lines = lines_] {
+    for_each_line([&] { return read_some(input.get()); },
+                  [&](std::string line) { lines->put(std::move(line)); });
     // Not ExitProcess, which would wait for a hung driver to unload.
     TerminateProcess(GetCurrentProcess(), kKilledStatus);
   }).detach();
 }
 
 void ParentChannel::send(std::string_view bytes) const {
-  write_all(state_->output.get(), bytes);
-}
-
-std::string ParentChannel::receive_line() {
-  return state_->lines.take();
+  write_all(native(output_), bytes);
 }
 
 std::filesystem::path own_program() {
