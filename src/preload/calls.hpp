@@ -3,7 +3,6 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 
 #include "database/precision.hpp"
 #include "runtime/runtime.hpp"

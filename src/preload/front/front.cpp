@@ -75,11 +75,7 @@ void* load_module(const char* file, const char* function, const char* otherwise)
 }
 
 Entry::Entry(void* own, void* caller, std::atomic<void*>& known) {
-  Original found{known, true, true};
-  if (found.function == nullptr) {
-    found = find_original(own, caller);
-    if (found.is_global && found.is_of_first_copy) known = found.function;
-  }
+  const Original found = find_original(own, caller, known);
   original = found.function;
   if (entry_depth++ > 0) return;
   if (found.is_of_first_copy) {

@@ -36,7 +36,6 @@ struct Site {
 // again, and within such an inner call there is neither a log nor a server.
 class Entry {
  public:
-  // `known` keeps the library's function, if that is the same for all callers.
   Entry(void* own, void* caller, std::atomic<void*>& known);
   Entry(const Entry&) = delete;
   Entry& operator=(const Entry&) = delete;

@@ -144,8 +144,12 @@ void* symbol_near(void* address, const char* name) {
   return symbol_in(owner_of(address).dli_fname, name);
 }
 
-Original find_original(void* own, void* caller) {
-  return remembered(own, caller, [&] { return resolve(owner_of(own).dli_sname, caller); });
+Original find_original(void* own, void* caller, std::atomic<void*>& known) {
+  if (void* function = known) return {function, true, true};
+  const Original found =
+      remembered(own, caller, [&] { return resolve(owner_of(own).dli_sname, caller); });
+  if (found.is_global && found.is_of_first_copy) known = found.function;
+  return found;
 }
 
 }  // namespace hone::preload

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <atomic>
+
 // Finds the functions that the loader would have bound without this library. A process may hold
 // several copies of CLBlast, such as one for each plug-in. Calls are served for the first that is
 // used. Any copy of the OpenCL loader counts as the first, since all lead to the same drivers.
@@ -17,7 +19,8 @@ struct Original {
   bool is_of_first_copy = false;
 };
 
-// The function of the same name as `own`, for the code at `caller`.
-Original find_original(void* own, void* caller);
+// The function of the same name as `own`, for the code at `caller`. `known` keeps it, if it is
+// the same for all callers.
+Original find_original(void* own, void* caller, std::atomic<void*>& known);
 
 }  // namespace hone::preload

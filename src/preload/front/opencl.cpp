@@ -31,12 +31,8 @@ void start_recorder() {
 template <auto* Own>
 class OpenClCall {
  public:
-  explicit OpenClCall(void* caller) : original_(known) {
-    if (original_ == nullptr) {
-      const Original found = find_original(reinterpret_cast<void*>(Own), caller);
-      original_ = found.function;
-      if (found.is_global) known = original_;
-    }
+  explicit OpenClCall(void* caller)
+      : original_(find_original(reinterpret_cast<void*>(Own), caller, known).function) {
     if (opencl_depth++ > 0) return;
     pthread_once(&recorder_once, start_recorder);
     recorder = process_recorder;
