@@ -33,10 +33,8 @@ std::map<std::string, std::vector<std::string>> builtin_choices() {
 }
 
 const Family* find_builtin_family(std::string_view name) {
-  for (const Family& family : builtin_families()) {
-    if (family.name == name) return &family;
-  }
-  return nullptr;
+  const auto found = std::ranges::find(builtin_families(), name, &Family::name);
+  return found == builtin_families().end() ? nullptr : &*found;
 }
 
 }  // namespace hone

@@ -1,7 +1,6 @@
 #include "family/family.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -41,7 +40,6 @@ std::vector<std::string> Family::size_names() const {
 }
 
 NamedValues Family::sizes_with(const NamedValues& given) const {
-  constexpr std::int64_t kLargest = std::numeric_limits<std::int32_t>::max();
   NamedValues all = sizes;
   for (const auto& [size, value] : given) {
     const auto usual = sizes.find(size);
@@ -50,8 +48,8 @@ NamedValues Family::sizes_with(const NamedValues& given) const {
       throw Error("{}", unknown_name("size", size, size_names()));
     }
     const std::int64_t least = usual != sizes.end() && usual->second > 0 ? 1 : 0;
-    if (value < least || value > kLargest) {
-      throw Error("the size {} is {}, which is not in {} to {}", size, value, least, kLargest);
+    if (value < least || value > INT32_MAX) {
+      throw Error("the size {} is {}, which is not in {} to {}", size, value, least, INT32_MAX);
     }
     all[size] = value;
   }

@@ -1,7 +1,6 @@
 #include "family/run_plan.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -10,12 +9,10 @@
 namespace hone {
 namespace {
 
-using Variables = std::span<const std::int64_t>;
-
-constexpr std::int64_t kLargestInt = std::numeric_limits<std::int32_t>::max();
+using Variables = Expression::Variables;
 
 std::int64_t value_in(const Expression& expression, Variables variables, std::int64_t least,
-                      std::int64_t most = kLargestInt) {
+                      std::int64_t most = INT32_MAX) {
   const std::int64_t value = expression.evaluate(variables);
   if (value < least || value > most) {
     throw Error("\"{}\" comes to {}, which is not in {} to {}", printable(expression.text()), value,
@@ -81,8 +78,7 @@ PlannedArgument plan_argument(const Family& family, const Argument& argument, Va
   if (const auto* local = std::get_if<LocalArgument>(&argument)) {
     return LocalBytes{count_of(local->bytes, variables)};
   }
-  return static_cast<std::int32_t>(
-      value_in(std::get<Expression>(argument), variables, -kLargestInt));
+  return static_cast<std::int32_t>(value_in(std::get<Expression>(argument), variables, -INT32_MAX));
 }
 
 std::optional<ValueBytes> value_bytes(const PlannedArgument& argument, Precision precision) {

@@ -5,31 +5,18 @@
 #endif
 #include <CL/cl_half.h>
 
-#include <array>
 #include <cmath>
+#include <iterator>
 #include <type_traits>
 #include <utility>
 
 namespace hone {
 namespace {
 
-struct ComponentFacts {
-  std::string_view name;
-  std::size_t bytes;
-};
-
-// In the order of Component.
-constexpr std::array<ComponentFacts, 11> kComponentFacts = {{{"char", 1},
-                                                             {"uchar", 1},
-                                                             {"short", 2},
-                                                             {"ushort", 2},
-                                                             {"int", 4},
-                                                             {"uint", 4},
-                                                             {"long", 8},
-                                                             {"ulong", 8},
-                                                             {"half", 2},
-                                                             {"float", 4},
-                                                             {"double", 8}}};
+// Both in the order of Component.
+constexpr std::string_view kComponentNames[] = {"char", "uchar", "short", "ushort", "int",   "uint",
+                                                "long", "ulong", "half",  "float",  "double"};
+constexpr std::size_t kComponentBytes[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8};
 
 }  // namespace
 
@@ -41,8 +28,8 @@ Half::operator float() const {
 
 std::optional<ElementType> ElementType::find(std::string_view name) {
   if (name.starts_with("unsigned ")) return find('u' + std::string(name.substr(9)));
-  for (std::size_t i = 0; i < kComponentFacts.size(); ++i) {
-    if (!name.starts_with(kComponentFacts[i].name)) continue;
+  for (std::size_t i = 0; i < std::size(kComponentNames); ++i) {
+    if (!name.starts_with(kComponentNames[i])) continue;
     for (const std::size_t width : {1U, 2U, 3U, 4U, 8U, 16U}) {
       const ElementType type{static_cast<Component>(i), width};
       if (type.name() == name) return type;
@@ -58,12 +45,12 @@ ElementType ElementType::of(Precision precision) {
 }
 
 std::string ElementType::name() const {
-  return std::string(kComponentFacts[static_cast<std::size_t>(component)].name) +
+  return std::string(kComponentNames[static_cast<std::size_t>(component)]) +
          (width == 1 ? "" : std::to_string(width));
 }
 
 std::size_t ElementType::component_bytes() const {
-  return kComponentFacts[static_cast<std::size_t>(component)].bytes;
+  return kComponentBytes[static_cast<std::size_t>(component)];
 }
 
 bool set_component(std::span<char> bytes, ElementType type, std::size_t index,

@@ -59,7 +59,7 @@ void DescriptionReader::read_buffers(const JsonValue& json) {
       if (buffer.fill.kind == Fill::Kind::kRandom ||
           buffer.fill.kind == Fill::Kind::kDiagonallyDominant) {
         buffer.fill.kind = Fill::Kind::kRandomBetween;
-        buffer.fill.to = expression(fmt::format("min({}, {})", text_of(*limit), kLargestValue),
+        buffer.fill.to = expression(fmt::format("min({}, {})", text_of(*limit), INT32_MAX),
                                     family_.scope, *limit);
       }
     }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <map>
 #include <string>
 #include <vector>
@@ -10,7 +9,6 @@
 
 namespace hone {
 
-inline constexpr std::int64_t kLargestValue = std::numeric_limits<std::int32_t>::max();
 inline constexpr const char* kForeignTunerKey = "clblast_tuner";
 
 // Ascending, without repeats.

@@ -77,10 +77,6 @@ void DescriptionReader::read_define(const std::string& name, const JsonValue& js
                                     KernelSet& set) {
   if (!is_identifier(name)) json.fail("a name is letters, digits and underscores");
   VaryingDefine define{name, {}, {}};
-  const auto literal = [](const JsonValue& value) {
-    // A whole number may be too large for a value, and then passes as its text.
-    return value.is_number() && !value.is_real() ? parse_value(value.line()) : value.value();
-  };
   if (json.is_object()) {
     json.allow_keys({"value", "text", "when"});
     if (json.find("value") && json.find("text")) json.fail("give either 'value' or 'text'");
@@ -90,7 +86,8 @@ void DescriptionReader::read_define(const std::string& name, const JsonValue& js
   } else if (json.is_text() && mentions_a_name(json.text(), family_.scope)) {
     define.value = expression(json);
   } else {
-    define.value = literal(json);
+    // A whole number may be too large for a value, and then passes as its text.
+    define.value = json.is_number() && !json.is_real() ? parse_value(json.line()) : json.value();
   }
   if (!define.when && std::holds_alternative<std::int64_t>(define.value)) {
     set.defines[name] = std::get<std::int64_t>(define.value);

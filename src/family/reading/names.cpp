@@ -82,7 +82,7 @@ void DescriptionReader::read_variables(const JsonValue& json) {
   for (const auto& [name, size] : json.members_of("sizes")) {
     if (size.is_text()) continue;
     add(name, "a size", size);
-    family_.sizes[name] = size.integer(0, kLargestValue);
+    family_.sizes[name] = size.integer(0, INT32_MAX);
   }
   for (const auto& [name, size] : json.members_of("sizes")) {
     if (!size.is_text()) continue;
@@ -195,10 +195,9 @@ Expression DescriptionReader::expression(std::string text, const Scope& scope,
 
 Expression DescriptionReader::constant(const JsonValue& json) {
   Expression read = expression(json);
-  const std::vector<std::size_t> used = read.variables_used();
-  if (!used.empty() && used[0] < family_.parameters.size()) {
-    json.fail(
-        fmt::format("it cannot depend on the parameter {}", family_.parameters[used[0]].name));
+  if (family_.varies(read)) {
+    json.fail("it cannot depend on the parameter " +
+              family_.parameters[read.variables_used()[0]].name);
   }
   return read;
 }

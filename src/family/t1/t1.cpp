@@ -1,7 +1,6 @@
 #include "family/t1/t1.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/error.hpp"
@@ -78,8 +77,6 @@ class T1Translator {
     Json launch =
         Json::object({{"kernel", kernel["KernelName"].text()}, {"arguments", arguments(kernel)}});
     add_range(kernel, launch);
-    Json launches = Json::list();
-    launches.add(std::move(launch));
     result_.description =
         Json::object({{"name", lower_case(kernel["KernelName"].text().substr(0, 64))},
                       {"precisions", Configuration{precision_.value_or(has_doubles_ ? 64 : 32)}},
@@ -89,7 +86,7 @@ class T1Translator {
                       {"parameters", parameters},
                       {"constraints", constraints},
                       {"buffers", buffers_},
-                      {"launches", launches}})
+                      {"launches", std::vector{launch}}})
             .line();
     if (!unused_.empty()) {
       result_.notes.push_back(fmt::format("Hone does not use these of the T1 file: {}",
