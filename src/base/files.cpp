@@ -41,8 +41,7 @@ std::string read_text(const fs::path& path, std::size_t max_bytes) {
   return as_text(read_file(path, max_bytes), path.string());
 }
 
-std::string as_text(std::string bytes, const std::string& origin) {
-  std::string text = std::move(bytes);
+std::string as_text(std::string text, const std::string& origin) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
     throw Error("{}: the file is UTF-16; save it as UTF-8", origin);
   }

@@ -16,7 +16,7 @@ std::string read_file(const std::filesystem::path& path, std::size_t max_bytes);
 std::string read_text(const std::filesystem::path& path, std::size_t max_bytes);
 
 // What read_text makes of a file's bytes. `origin` names them in errors.
-std::string as_text(std::string bytes, const std::string& origin);
+std::string as_text(std::string text, const std::string& origin);
 
 // Makes the folder and its parents, or throws an Error that says why not.
 void make_folders(const std::filesystem::path& folder);

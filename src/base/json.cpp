@@ -17,7 +17,7 @@ using nlohmann::ordered_json;
 // Builds the document while enforcing what the library's own builder lets pass.
 class CheckedBuilder {
  public:
-  CheckedBuilder(json& root, const std::string& origin) : root_(root), origin_(origin) {}
+  CheckedBuilder(json& root, const std::string& origin) : origin_(origin), last_(&root) {}
 
   bool null() { return add(nullptr); }
   bool boolean(bool value) { return add(value); }
@@ -47,11 +47,7 @@ class CheckedBuilder {
 
  private:
   bool add(json value) {
-    if (open_.empty()) {
-      last_ = &root_;
-    } else if (open_.back()->is_array()) {
-      last_ = &open_.back()->emplace_back();
-    }
+    if (!open_.empty() && open_.back()->is_array()) last_ = &open_.back()->emplace_back();
     *last_ = std::move(value);
     return true;
   }
@@ -70,10 +66,9 @@ class CheckedBuilder {
     return true;
   }
 
-  json& root_;
   const std::string& origin_;
   std::vector<json*> open_;
-  json* last_ = nullptr;
+  json* last_;
 };
 
 // Searched for only when there is an error to report, so that reading costs nothing for it.
