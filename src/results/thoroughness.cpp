@@ -6,7 +6,6 @@
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "space/family_space.hpp"
-#include "space/search_length.hpp"
 
 namespace hone {
 namespace {

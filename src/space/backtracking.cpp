@@ -83,16 +83,8 @@ Walk& Walk::around(const Configuration& wish, Random& random) {
   return *this;
 }
 
-Walk& Walk::after(const Configuration& previous) {
-  previous_ = &previous;
-  return *this;
-}
-
-void Walk::visit(const Visitor& visitor) {
-  descend(0, previous_ != nullptr, visitor);
-}
-
-std::optional<Configuration> Walk::first() {
+std::optional<Configuration> Walk::first(const std::optional<Configuration>& previous) {
+  previous_ = previous;
   std::optional<Configuration> found;
   visit([&](const Configuration& member) {
     found = member;

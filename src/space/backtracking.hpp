@@ -38,11 +38,10 @@ class Walk {
 
   // Tries each dimension's values outwards from those of `wish`, instead of upwards.
   Walk& around(const Configuration& wish, Random& random);
-  // Leaves out everything up to and including `previous`.
-  Walk& after(const Configuration& previous);
 
-  void visit(const Visitor& visitor);
-  std::optional<Configuration> first();
+  void visit(const Visitor& visitor) { descend(0, previous_.has_value(), visitor); }
+  // The first member, or the one after `previous`.
+  std::optional<Configuration> first(const std::optional<Configuration>& previous = {});
 
   bool gave_up() const { return effort_ <= 0; }
 
@@ -59,7 +58,7 @@ class Walk {
   Configuration values_;
   std::vector<std::size_t> starts_;
   std::uint64_t downwards_first_ = 0;
-  const Configuration* previous_ = nullptr;
+  std::optional<Configuration> previous_;
   bool stopped_ = false;
 };
 

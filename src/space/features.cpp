@@ -39,12 +39,16 @@ float rank_in(const Dimension& dimension, std::int64_t value) {
 Features::Features(std::vector<Dimension> dimensions) : dimensions_(std::move(dimensions)) {
   for (std::size_t index = 0; index < dimensions_.size(); ++index) {
     const std::vector<std::int64_t>& values = dimensions_[index].values;
-    if (values.size() > 1) features_.push_back({index, Kind::kSize});
+    const auto add = [&](Kind kind, double weight) {
+      features_.push_back({index, kind});
+      usual_weights_.push_back(weight);
+    };
+    if (values.size() == 2) add(Kind::kSize, kSwitchWeight);
     if (values.size() <= 2) continue;
-    features_.push_back({index, Kind::kIdentity});
-    if (std::ranges::any_of(values, is_round) && !std::ranges::all_of(values, is_round)) {
-      features_.push_back({index, Kind::kPowerOfTwo});
-    }
+    add(Kind::kSize, kSizeWeight);
+    add(Kind::kIdentity, kIdentityWeight);
+    if (std::ranges::any_of(values, is_round) && !std::ranges::all_of(values, is_round))
+      add(Kind::kPowerOfTwo, kPowerOfTwoWeight);
   }
 }
 
@@ -70,17 +74,6 @@ float Features::bulk_of(const Point& point) const {
     if (features_[i].kind == Kind::kSize) sum += point[i];
   }
   return sum;
-}
-
-std::vector<double> Features::usual_weights() const {
-  std::vector<double> weights;
-  for (const auto& [index, kind] : features_) {
-    const bool is_switch = dimensions_[index].values.size() == 2;
-    if (kind == Kind::kSize) weights.push_back(is_switch ? kSwitchWeight : kSizeWeight);
-    if (kind == Kind::kIdentity) weights.push_back(kIdentityWeight);
-    if (kind == Kind::kPowerOfTwo) weights.push_back(kPowerOfTwoWeight);
-  }
-  return weights;
 }
 
 void PointSet::add(const Point& point) {

@@ -25,7 +25,7 @@ class Features {
   float bulk_of(const Point& point) const;
 
   // How much each feature is taken to matter before anything is measured.
-  std::vector<double> usual_weights() const;
+  const std::vector<double>& usual_weights() const { return usual_weights_; }
 
  private:
   enum class Kind : std::uint8_t { kSize, kIdentity, kPowerOfTwo };
@@ -36,6 +36,7 @@ class Features {
 
   std::vector<Dimension> dimensions_;
   std::vector<Feature> features_;
+  std::vector<double> usual_weights_;
 };
 
 // Points stored feature by feature, so that loops over them vectorise.

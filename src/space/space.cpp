@@ -1,6 +1,7 @@
 #include "space/space.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -156,8 +157,7 @@ std::optional<Configuration> Space::next(const std::optional<Configuration>& pre
     return *found;
   }
   Walk walk(state_->sorted_order, kNextEffort);
-  if (previous) walk.after(*previous);
-  std::optional<Configuration> member = walk.first();
+  std::optional<Configuration> member = walk.first(previous);
   if (!member && walk.gave_up()) {
     throw Error(
         "the constraints allow too few of the combinations to go through them in order; "
@@ -207,6 +207,11 @@ std::optional<std::string> Space::why_empty() const {
     (state_->has_member_under(middle) ? harmless : fatal) = middle;
   }
   return state_->rules[fatal - 1].description;
+}
+
+double evaluations_for_large_space(double members) {
+  const double bits = std::log2(std::max(members, 1.0));
+  return 30 + std::min(std::pow(bits, 4) / 300, 18 * bits);
 }
 
 }  // namespace hone

@@ -71,4 +71,8 @@ class Space {
   std::shared_ptr<const State> state_;
 };
 
+// How many evaluations a search needs in a space that is too large to try a good part of. The
+// search stops by this number, and a result is judged by it.
+double evaluations_for_large_space(double members);
+
 }  // namespace hone

@@ -73,8 +73,7 @@ class ModelSearch final : public Search {
  private:
   // Learning and gathering candidates are costly, so several proposals share them.
   void start_round() {
-    const std::size_t done = observed_;
-    next_round_ = done + std::clamp<std::size_t>(done / 8, 3, 32);
+    next_round_ = observed_ + std::clamp<std::size_t>(observed_ / 8, 3, 32);
     std::vector<Configuration> kept = most_promising(blocks_, kKeptCandidates);
     forecast_.rebuild(trials_, random_);
     blocks_.clear();
@@ -106,7 +105,7 @@ class ModelSearch final : public Search {
   }
 
   std::vector<Configuration> visit_niche() {
-    const Trial& best = trials_[trials_.fastest(1).front()];
+    const Trial& best = trials_.best();
     const std::optional<Niche> niche = niches_.visit(*best.time_ms());
     if (!niche) return {};
     const Trial& leader = trials_[niche->leader];
@@ -125,7 +124,6 @@ class ModelSearch final : public Search {
   // Candidates are moves from a region's leader, and from the overall best taken into the region.
   std::vector<Configuration> proposals_keeping(const std::vector<std::size_t>& kept,
                                                const Configuration& entry, const Trial* leader) {
-    const Trial& best = trials_[trials_.fastest(1).front()];
     std::set<Configuration> moves = {entry};
     for (const Configuration& centre :
          std::set{entry, leader != nullptr ? leader->values : entry}) {
@@ -138,8 +136,9 @@ class ModelSearch final : public Search {
                   [&](const Configuration& values) { return !agree_in(kept, values, entry); });
     std::vector<CandidateBlock> blocks;
     blocks.emplace_back(std::vector(moves.begin(), moves.end()), forecast_.features());
-    std::vector<Configuration> proposals = most_promising(
-        blocks, kProposalsPerVisit, leader != nullptr ? *leader->time_ms() / *best.time_ms() : 1);
+    std::vector<Configuration> proposals =
+        most_promising(blocks, kProposalsPerVisit,
+                       leader != nullptr ? *leader->time_ms() / *trials_.best().time_ms() : 1);
     // A value that has been tried only beside poor values of other parameters looks poor to the
     // model. So the entry is tried whatever the model says of it.
     proposals.insert(proposals.begin(), entry);

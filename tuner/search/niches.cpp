@@ -62,7 +62,7 @@ bool agree_in(const std::vector<std::size_t>& dimensions, const Configuration& a
 }
 
 std::optional<Mirror> choose_mirror(const Space& space, const Trials& trials, Random& random) {
-  const Trial& best = trials[trials.fastest(1).front()];
+  const Trial& best = trials.best();
   const std::vector<Dimension>& dimensions = space.dimensions();
   std::optional<Mirror> chosen;
   double least = 0;

@@ -1,3 +1,4 @@
+#include <functional>
 #include <set>
 #include <utility>
 
@@ -6,11 +7,17 @@
 namespace hone {
 namespace {
 
+using Tried = std::set<Configuration>;
+
 // Proposes whatever `draw` gives that has not been tried, whatever the times are.
-class PlainSearch : public Search {
+class PlainSearch final : public Search {
  public:
+  using Draw = std::function<std::optional<Configuration>(const Tried&)>;
+
+  explicit PlainSearch(Draw draw) : draw_(std::move(draw)) {}
+
   std::optional<Configuration> propose() override {
-    while (std::optional<Configuration> configuration = draw()) {
+    while (std::optional<Configuration> configuration = draw_(tried_)) {
       if (tried_.insert(*configuration).second) return configuration;
     }
     return std::nullopt;
@@ -22,75 +29,35 @@ class PlainSearch : public Search {
 
   void reserve(const Configuration& configuration) override { tried_.insert(configuration); }
 
- protected:
-  virtual std::optional<Configuration> draw() = 0;
-  bool was_tried(const Configuration& configuration) const {
-    return tried_.contains(configuration);
-  }
-  std::size_t tried_count() const { return tried_.size(); }
-
  private:
-  std::set<Configuration> tried_;
+  Draw draw_;
+  Tried tried_;
 };
 
-class ExhaustiveSearch final : public PlainSearch {
- public:
-  explicit ExhaustiveSearch(Space space) : space_(std::move(space)) {}
+// Once samples keep repeating, little is left, and only a list can find all of it.
+struct RandomDraw {
+  Space space;
+  Random random;
+  std::optional<std::vector<Configuration>> rest = {};
 
- private:
-  std::optional<Configuration> draw() override {
-    std::optional<Configuration> member = space_.next(last_);
-    if (member) last_ = member;
-    return member;
-  }
-
-  Space space_;
-  std::optional<Configuration> last_;
-};
-
-class ListSearch final : public PlainSearch {
- public:
-  explicit ListSearch(std::vector<Configuration> list) : list_(std::move(list)) {}
-
- private:
-  std::optional<Configuration> draw() override {
-    if (next_ == list_.size()) return std::nullopt;
-    return list_[next_++];
-  }
-
-  std::vector<Configuration> list_;
-  std::size_t next_ = 0;
-};
-
-class RandomSearch final : public PlainSearch {
- public:
-  RandomSearch(Space space, std::uint64_t seed) : space_(std::move(space)), random_(seed) {}
-
- private:
-  static constexpr std::size_t kMostRepeats = 100;
-  static constexpr std::size_t kMostListed = 1'000'000;
-
-  // Once samples keep repeating, little is left, and only a list can find all of it.
-  std::optional<Configuration> draw() override {
+  std::optional<Configuration> operator()(const Tried& tried) {
+    constexpr std::size_t kMostRepeats = 100;
+    constexpr std::size_t kMostListed = 1'000'000;
     // A resumed search first draws again all that it drew before.
-    const std::size_t most_repeats = kMostRepeats + 2 * tried_count();
-    for (std::size_t repeat = 0; !rest_ && repeat < most_repeats; ++repeat) {
-      std::optional<Configuration> member = space_.sample(random_);
-      if (!member || !was_tried(*member)) return member;
+    const std::size_t most_repeats = kMostRepeats + 2 * tried.size();
+    for (std::size_t repeat = 0; !rest && repeat < most_repeats; ++repeat) {
+      std::optional<Configuration> member = space.sample(random);
+      if (!member || !tried.contains(*member)) return member;
     }
-    if (!rest_) {
-      rest_ = space_.list(kMostListed).value_or(std::vector<Configuration>());
-      random_.shuffle(*rest_);
+    if (!rest) {
+      rest = space.list(kMostListed).value_or(std::vector<Configuration>());
+      random.shuffle(*rest);
     }
-    if (rest_->empty()) return std::nullopt;
-    Configuration member = std::move(rest_->back());
-    rest_->pop_back();
+    if (rest->empty()) return std::nullopt;
+    Configuration member = std::move(rest->back());
+    rest->pop_back();
     return member;
   }
-
-  Space space_;
-  Random random_;
-  std::optional<std::vector<Configuration>> rest_;
 };
 
 }  // namespace
@@ -102,15 +69,23 @@ std::unique_ptr<Search> make_search(SearchMode mode, Space space, std::uint64_t 
 }
 
 std::unique_ptr<Search> make_exhaustive_search(Space space) {
-  return std::make_unique<ExhaustiveSearch>(std::move(space));
+  return std::make_unique<PlainSearch>(
+      [space = std::move(space), last = std::optional<Configuration>()](const Tried&) mutable {
+        std::optional<Configuration> member = space.next(last);
+        if (member) last = member;
+        return member;
+      });
 }
 
 std::unique_ptr<Search> make_random_search(Space space, std::uint64_t seed) {
-  return std::make_unique<RandomSearch>(std::move(space), seed);
+  return std::make_unique<PlainSearch>(RandomDraw{std::move(space), Random(seed)});
 }
 
 std::unique_ptr<Search> make_list_search(std::vector<Configuration> configurations) {
-  return std::make_unique<ListSearch>(std::move(configurations));
+  return std::make_unique<PlainSearch>(
+      [list = std::move(configurations), next = std::size_t{0}](const Tried&) mutable {
+        return next < list.size() ? std::optional(list[next++]) : std::nullopt;
+      });
 }
 
 }  // namespace hone

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "space/search_length.hpp"
+#include "space/space.hpp"
 
 namespace hone {
 namespace {
@@ -44,15 +44,12 @@ std::size_t SearchProgress::evaluations_left() const {
 // Gains tend to halve as the work doubles, so those to come add up to about those of the later
 // half so far. A search that has only begun may have more in store than it has shown.
 double SearchProgress::expected_gain() const {
+  const std::size_t later_half = evaluations() / 2;
+  if (later_half == 0 || std::isinf(best_ms())) return 1;
   const double done = static_cast<double>(evaluations()) / static_cast<double>(least_);
   const double unseen = kLeastGain / (kLeastGain + done * done);
-  return std::max(gain_over(evaluations() / 2), unseen);
-}
-
-double SearchProgress::gain_over(std::size_t last_evaluations) const {
-  if (last_evaluations == 0 || std::isinf(best_ms())) return 1;
-  if (best_ms() <= 0) return 0;
-  return 1 - best_ms() / best_ms_[evaluations() - 1 - last_evaluations];
+  if (best_ms() <= 0) return unseen;
+  return std::max(1 - best_ms() / best_ms_[evaluations() - 1 - later_half], unseen);
 }
 
 }  // namespace hone

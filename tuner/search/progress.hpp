@@ -30,8 +30,6 @@ class SearchProgress {
   double expected_gain() const;
 
  private:
-  double gain_over(std::size_t last_evaluations) const;
-
   std::size_t least_;
   std::vector<double> best_ms_;  // after each evaluation
   double mean_error_ = 0;        // of the times that were near the best

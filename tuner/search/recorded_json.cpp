@@ -1,8 +1,8 @@
 // Recorded spaces in JSON: T4 results, Kernel Tuner's cache files, and KTT's results.
-#include <algorithm>
-#include <numeric>
+#include <fmt/core.h>
 
-#include "base/error.hpp"
+#include <algorithm>
+
 #include "base/json.hpp"
 #include "base/text.hpp"
 #include "tuner/search/recorded_space.hpp"
@@ -21,16 +21,16 @@ std::optional<double> milliseconds_in(std::string_view given) {
 }
 
 // Kernel Tuner marks a failure with a text, and its early versions with 1e20.
-std::optional<double> time_from(const JsonValue& json) {
-  std::vector<double> times;
-  for (const JsonValue& item : json.is_list() ? json.items() : std::vector{json}) {
+std::optional<double> time_ms_from(const JsonValue& json, double unit_ms) {
+  const std::vector<JsonValue> items = json.is_list() ? json.items() : std::vector{json};
+  double sum = 0;
+  for (const JsonValue& item : items) {
     const std::optional<double> time = parse_real(item.is_text() ? item.text() : item.line());
     if (!time || *time >= 1e20) return std::nullopt;
-    times.push_back(*time);
+    sum += *time;
   }
-  const double sum = std::accumulate(times.begin(), times.end(), 0.0);
   if (sum <= 0) return std::nullopt;
-  return sum / static_cast<double>(times.size());
+  return sum / static_cast<double>(items.size()) * unit_ms;
 }
 
 bool names_time(std::string_view measurement) {
@@ -51,18 +51,15 @@ std::optional<double> t4_time_ms(const JsonValue& result, double usual_unit) {
       (correctness && correctness->is_number() && correctness->real() == 0)) {
     return std::nullopt;
   }
-  const auto in_ms = [](std::optional<double> time, double unit) {
-    return time ? std::optional(*time * unit) : std::nullopt;
-  };
   for (const JsonValue& measurement : result.items_of("measurements")) {
     if (!names_time(measurement.text_or("name"))) continue;
-    return in_ms(time_from(measurement["value"]),
-                 milliseconds_in(measurement.text_or("unit")).value_or(usual_unit));
+    return time_ms_from(measurement["value"],
+                        milliseconds_in(measurement.text_or("unit")).value_or(usual_unit));
   }
   const auto runtimes = result["times"].find("runtimes");
   if (!runtimes)
     result.fail("it is correct, but has neither a measurement named 'time' nor runtimes");
-  return in_ms(time_from(*runtimes), usual_unit);
+  return time_ms_from(*runtimes, usual_unit);
 }
 
 using RecordedSettings = std::vector<std::pair<std::string, JsonValue>>;
@@ -108,9 +105,9 @@ void read_ktt(const JsonValue& json, RecordedSpace& recorded) {
     RecordedSettings settings;
     for (const JsonValue& pair : result["Configuration"].items())
       settings.emplace_back(pair["Name"].text(), pair["Value"]);
-    const auto time =
-        result["Status"].text() == "Ok" ? time_from(result["TotalDuration"]) : std::nullopt;
-    add_member(recorded, result, settings, time ? std::optional(*time * unit) : std::nullopt);
+    const bool is_ok = result["Status"].text() == "Ok";
+    add_member(recorded, result, settings,
+               is_ok ? time_ms_from(result["TotalDuration"], unit) : std::nullopt);
   }
 }
 
@@ -124,7 +121,7 @@ void read_cache(const JsonValue& json, RecordedSpace& recorded) {
     RecordedSettings settings;
     for (const std::string& name : names) settings.emplace_back(name, entry[name]);
     add_member(recorded, entry, settings,
-               time && !entry.find("__error__") ? time_from(*time) : std::nullopt);
+               time && !entry.find("__error__") ? time_ms_from(*time, 1) : std::nullopt);
   }
 }
 

@@ -1,6 +1,5 @@
 #include "tuner/search/recorded_space.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"

@@ -7,7 +7,6 @@ namespace {
 
 void note_outcome(Replayed& replayed, const Configuration& values, const Observation& outcome) {
   ++replayed.evaluations;
-  replayed.cost_s += outcome.cost_s;
   if (!outcome.time_ms) {
     ++replayed.failures;
   } else if (!replayed.best_time_ms || *outcome.time_ms < *replayed.best_time_ms) {

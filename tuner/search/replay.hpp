@@ -15,7 +15,6 @@ namespace hone {
 struct Replayed {
   std::size_t evaluations = 0;
   std::size_t failures = 0;
-  double cost_s = 0;
   std::optional<double> best_time_ms;
   Configuration best;
   std::vector<std::pair<std::size_t, double>> improvements;  // the evaluation, from 1, and its time

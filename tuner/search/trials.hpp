@@ -41,6 +41,8 @@ class Trials {
   const Trial& operator[](std::size_t index) const { return trials_[index]; }
   std::size_t size() const { return trials_.size(); }
   std::size_t successes() const { return by_time_.size(); }
+  // One at least must have worked.
+  const Trial& best() const { return trials_[by_time_.begin()->second]; }
 
   // The indices of up to `count` trials, fastest first.
   std::vector<std::size_t> fastest(std::size_t count) const {
