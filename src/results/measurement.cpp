@@ -108,4 +108,18 @@ Measurement measurement_from(const JsonValue& json, std::size_t parameter_count)
   return measurement;
 }
 
+Json to_json(const std::vector<Measurement>& measurements) {
+  Json list = Json::list();
+  for (const Measurement& measurement : measurements) list.add(to_json(measurement));
+  return list;
+}
+
+std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t parameter_count) {
+  std::vector<Measurement> measurements;
+  for (const JsonValue& item : list.items()) {
+    measurements.push_back(measurement_from(item, parameter_count));
+  }
+  return measurements;
+}
+
 }  // namespace hone

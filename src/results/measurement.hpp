@@ -36,10 +36,10 @@ struct Measurement {
   double time_ms = 0;  // the median; 0 unless the status is ok
   double spread = 0;   // 1.4826 times the median absolute deviation, over the median
   std::int64_t samples = 0;
-  std::vector<double> launch_ms;  // each launch's share, where a stage times one of several
-  std::string detail;             // the cause of a failure
-  double cost_s = 0;              // to compile, check and time it
-  double at_s = 0;                // how long its family had been tuned by then
+  std::vector<double> launch_ms = {};  // each launch's share, where a stage times one of several
+  std::string detail = {};             // the cause of a failure
+  double cost_s = 0;                   // to compile, check and time it
+  double at_s = 0;                     // how long its family had been tuned by then
   // The search's time at each problem of the run, or 0. Empty if it was timed at the first alone.
   std::vector<double> problem_ms = {};
 
@@ -57,5 +57,7 @@ double rounded(double value, int digits);
 
 Json to_json(const Measurement& measurement);
 Measurement measurement_from(const JsonValue& json, std::size_t parameter_count);
+Json to_json(const std::vector<Measurement>& measurements);
+std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t parameter_count);
 
 }  // namespace hone

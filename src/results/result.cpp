@@ -10,24 +10,10 @@
 namespace hone {
 namespace {
 
-Json list_of(const std::vector<Measurement>& measurements) {
-  Json list = Json::list();
-  for (const Measurement& measurement : measurements) list.add(to_json(measurement));
-  return list;
-}
-
-std::vector<Measurement> measurements_from(const JsonValue& list, std::size_t parameter_count) {
-  std::vector<Measurement> measurements;
-  for (const JsonValue& item : list.items()) {
-    measurements.push_back(measurement_from(item, parameter_count));
-  }
-  return measurements;
-}
-
 Json list_of(const std::vector<Race>& races) {
   Json list = Json::list();
   for (const Race& race : races)
-    list.add(Json::object({{"sizes", race.sizes}, {"measurements", list_of(race.measurements)}}));
+    list.add(Json::object({{"sizes", race.sizes}, {"measurements", to_json(race.measurements)}}));
   return list;
 }
 
@@ -245,7 +231,7 @@ std::string to_text(const Result& result) {
   if (!result.checks.empty()) json.set("checks", list_of(result.checks));
   if (!result.divisors.empty())
     json.set("divisors", std::vector(result.divisors.begin(), result.divisors.end()));
-  json.set("measurements", list_of(result.measurements));
+  json.set("measurements", to_json(result.measurements));
   Json surroundings = Json::list();
   for (const Surroundings& around : result.surroundings) surroundings.add(to_json(around));
   if (!result.surroundings.empty()) json.set("surroundings", std::move(surroundings));

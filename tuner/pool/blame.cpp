@@ -1,7 +1,5 @@
 #include "tuner/pool/blame.hpp"
 
-#include <algorithm>
-
 namespace hone {
 
 Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap) {
@@ -25,11 +23,10 @@ Verdict Blame::judge(std::vector<Configuration> unfinished, const Mishap& mishap
   std::erase(unfinished, *mishap.suspect);
   // A launch that was too long for the watchdog would be so again.
   if (timed_out || mishap.reset_device || ++mishaps_[*mishap.suspect] == 2) {
-    Measurement& blamed = verdict.blamed.emplace();
-    blamed.values = *mishap.suspect;
-    blamed.status = mishap.status;
-    blamed.detail = mishap.detail;
-    blamed.cost_s = mishap.seconds;
+    verdict.blamed = Measurement{.values = *mishap.suspect,
+                                 .status = mishap.status,
+                                 .detail = mishap.detail,
+                                 .cost_s = mishap.seconds};
   } else {
     verdict.retries.push_back({*mishap.suspect});
   }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <chrono>
 #include <fstream>
+#include <optional>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -23,65 +24,56 @@ std::int64_t boot_time() {
       .count();
 }
 
-class RecordReader {
- public:
-  explicit RecordReader(JournalContent& content) : content_(content) {}
-
-  void read_header(const JsonValue& json) {
-    if (json.text_or("format") != kJournalFormat) json.fail("not a journal of Hone");
-    if (json["version"].integer() > kJournalVersion) {
-      json["version"].fail("the journal is newer than this Hone reads; upgrade Hone");
-    }
-    json["version"].integer(1, kJournalVersion);
-    for (const auto& [name, value] : json["conditions"].members())
-      content_.conditions[name] = value.text();
-    parameter_count_ = split(json["conditions"]["parameters"].text(), ' ').size();
+// Returns the number of parameters.
+std::size_t read_header(const JsonValue& json, Conditions& conditions) {
+  if (json.text_or("format") != kJournalFormat) json.fail("not a journal of Hone");
+  if (json["version"].integer() > kJournalVersion) {
+    json["version"].fail("the journal is newer than this Hone reads; upgrade Hone");
   }
+  json["version"].integer(1, kJournalVersion);
+  for (const auto& [name, value] : json["conditions"].members()) conditions[name] = value.text();
+  return split(json["conditions"]["parameters"].text(), ' ').size();
+}
 
-  void read(const JsonValue& json) {
-    if (const auto begun = json.find("begin")) {
-      const std::int64_t boot = json["boot"].integer(-INT64_MAX / 4, INT64_MAX / 4);
-      for (const std::string& work : begun->texts()) content_.unfinished[work].push_back(boot);
-    } else if (const auto dropped = json.find("drop")) {
-      // Only this beginning is forgiven.
-      std::vector<std::int64_t>& boots = content_.unfinished[dropped->text()];
-      if (!boots.empty()) boots.pop_back();
-    } else if (const auto measured = json.find("measured")) {
-      content_.measurements.push_back(measurement_from(*measured, parameter_count_));
-      content_.unfinished.erase(work_name(content_.measurements.back().values));
-    } else if (const auto raced = json.find("raced")) {
-      read_race(*raced);
-    } else if (const auto verified = json.find("verified")) {
-      Verification& read = content_.verifications.emplace_back(
-          Verification{(*verified)["values"].values(), (*verified)["routine"].text(),
-                       (*verified)["library"].text(), verified->text_or("failure"),
-                       verified->find("timed_out_s") ? (*verified)["timed_out_s"].real() : 0});
-      for (const JsonValue& time : verified->items_of("call_ms"))
-        read.call_ms.push_back(time.real());
-      content_.unfinished.erase(work_name(read.values, read.routine));
-    } else {
-      content_.ended_searches.insert(json["ended_search"].text());
-    }
+RaceRecord race_record_from(const JsonValue& json, std::size_t parameter_count) {
+  std::vector<Configuration> entrants;
+  for (const JsonValue& entrant : json["entrants"].items()) entrants.push_back(entrant.values());
+  return {
+      std::move(entrants),
+      {json["sizes"].named_integers(), measurements_from(json["measurements"], parameter_count)},
+      json.text_or("warning"),
+      json.find("confirms") && json["confirms"].boolean()};
+}
+
+Verification verification_from(const JsonValue& json) {
+  Verification read{json["values"].values(), json["routine"].text(), json["library"].text(),
+                    json.text_or("failure")};
+  if (const auto limit = json.find("timed_out_s")) read.timed_out_s = limit->real();
+  for (const JsonValue& time : json.items_of("call_ms")) read.call_ms.push_back(time.real());
+  return read;
+}
+
+void read_record(const JsonValue& json, std::size_t parameter_count, JournalContent& content) {
+  if (const auto begun = json.find("begin")) {
+    const std::int64_t boot = json["boot"].integer(-INT64_MAX / 4, INT64_MAX / 4);
+    for (const std::string& work : begun->texts()) content.unfinished[work].push_back(boot);
+  } else if (const auto dropped = json.find("drop")) {
+    // Only this beginning is forgiven.
+    std::vector<std::int64_t>& boots = content.unfinished[dropped->text()];
+    if (!boots.empty()) boots.pop_back();
+  } else if (const auto measured = json.find("measured")) {
+    content.measurements.push_back(measurement_from(*measured, parameter_count));
+    content.unfinished.erase(work_name(content.measurements.back().values));
+  } else if (const auto raced = json.find("raced")) {
+    content.races.push_back(race_record_from(*raced, parameter_count));
+    content.unfinished.erase(work_name(content.races.back().race.sizes));
+  } else if (const auto verified = json.find("verified")) {
+    const Verification& read = content.verifications.emplace_back(verification_from(*verified));
+    content.unfinished.erase(work_name(read.values, read.routine));
+  } else {
+    content.ended_searches.insert(json["ended_search"].text());
   }
-
- private:
-  void read_race(const JsonValue& json) {
-    RaceRecord record;
-    for (const JsonValue& entrant : json["entrants"].items())
-      record.entrants.push_back(entrant.values());
-    record.race.sizes = json["sizes"].named_integers();
-    for (const JsonValue& item : json["measurements"].items()) {
-      record.race.measurements.push_back(measurement_from(item, parameter_count_));
-    }
-    record.warning = json.text_or("warning");
-    record.confirms = json.find("confirms") && json["confirms"].boolean();
-    content_.unfinished.erase(work_name(record.race.sizes));
-    content_.races.push_back(std::move(record));
-  }
-
-  JournalContent& content_;
-  std::size_t parameter_count_ = 0;
-};
+}
 
 std::string describe_changes(const Conditions& before, const Conditions& now) {
   std::vector<std::string> changes;
@@ -125,9 +117,8 @@ std::filesystem::path journal_for(const Result& question, const Conditions& cond
 
 JournalContent parse_journal(std::string_view text, const std::string& origin) {
   JournalContent content;
-  RecordReader reader(content);
   std::size_t number = 0;
-  bool has_header = false;
+  std::optional<std::size_t> parameter_count;  // none before the header
   for (std::size_t end = 0;
        (end = text.find('\n', content.whole_bytes)) != std::string_view::npos;) {
     const std::string_view line = text.substr(content.whole_bytes, end - content.whole_bytes);
@@ -136,10 +127,10 @@ JournalContent parse_journal(std::string_view text, const std::string& origin) {
     // A power cut leaves zeros where a block was never written.
     if (trim(line).empty() || line.find('\0') != std::string_view::npos) continue;
     const JsonValue json = JsonValue::parse(line, fmt::format("{}:{}", origin, number));
-    if (std::exchange(has_header, true)) {
-      reader.read(json);
+    if (parameter_count) {
+      read_record(json, *parameter_count, content);
     } else {
-      reader.read_header(json);
+      parameter_count = read_header(json, content.conditions);
     }
   }
   return content;
@@ -193,13 +184,9 @@ Journal::Journal(const std::filesystem::path& file, const Conditions& conditions
   file_.truncate(content_.whole_bytes);
 
   // Where nothing at all worked, the set-up was at fault, and may have been mended since.
-  std::vector<Measurement> read = std::move(content_.measurements);
-  content_.measurements.clear();
-  if (std::ranges::none_of(read, &Measurement::ok)) {
-    std::erase_if(read,
-                  [](const Measurement& failed) { return failed.status != Status::kMachineDown; });
-  }
-  for (Measurement& measurement : read) take_in(std::move(measurement));
+  const bool any_worked = std::ranges::any_of(content_.measurements, &Measurement::ok);
+  // This also builds the index.
+  ignore([&](const Measurement& one) { return !any_worked && one.status != Status::kMachineDown; });
 }
 
 void Journal::take_in(Measurement measurement) {
@@ -304,12 +291,9 @@ void Journal::add(const Measurement& measurement) {
 }
 
 void Journal::add(const RaceRecord& race) {
-  Json measurements = Json::list();
-  for (const Measurement& measurement : race.race.measurements)
-    measurements.add(to_json(measurement));
   append(Json::object({{"raced", Json::object({{"sizes", race.race.sizes},
                                                {"entrants", race.entrants},
-                                               {"measurements", measurements},
+                                               {"measurements", to_json(race.race.measurements)},
                                                {"warning", race.warning},
                                                {"confirms", race.confirms}})}}));
   content_.races.push_back(race);
