@@ -54,25 +54,25 @@ void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequ
   std::vector<std::string> works;
   for (const Configuration& candidate : candidates) {
     if (is_given_up(work_name(candidate))) {
-      order.on_outcome({candidate, Status::kMachineDown, 0, 0, 0, {}, kTookTheRunDown, 0, 0});
+      order.on_outcome(
+          {.values = candidate, .status = Status::kMachineDown, .detail = kTookTheRunDown});
     } else {
       order.job.candidates.push_back(candidate);
       works.push_back(work_name(candidate));
     }
   }
-  if (works.empty()) return;
-  submit(std::move(order), works, [this](const std::string& error, const std::string& /*warning*/) {
+  order.on_end = [this](const std::string& error, const std::string& /*warning*/) {
     if (error_.empty()) error_ = error;
-  });
+  };
+  if (!works.empty()) submit(std::move(order), works);
 }
 
 void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequest& request) {
   const NamedValues& sizes = request.sizes;
-  const auto record = std::make_shared<RaceRecord>();
-  record->entrants = entrants;
-  record->race.sizes = sizes;
-  record->confirms = request.confirms;
-  const auto end = [this, record](const std::string& error, const std::string& warning) {
+  const auto record =
+      std::make_shared<RaceRecord>(RaceRecord{entrants, {sizes, {}}, "", request.confirms});
+  WorkOrder order;
+  order.on_end = [this, record](const std::string& error, const std::string& warning) {
     // The search has shown that the workload can run, so only this size is lost.
     record->warning = error.empty()
                           ? warning
@@ -81,15 +81,14 @@ void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequ
     std::ranges::sort(record->race.measurements, {}, &Measurement::values);
     journal_.add(*record);
   };
-  if (is_given_up(work_name(sizes))) return end(kTookTheRunDown, "");
-  WorkOrder order;
+  if (is_given_up(work_name(sizes))) return order.on_end(kTookTheRunDown, "");
   order.job = {workload_, entrants, request};
   order.on_outcome = [this, record](Measurement measurement) {
     cost_s_ += measurement.cost_s;
     if (measurement.ok()) measurement.cost_s = 0;
     record->race.measurements.push_back(std::move(measurement));
   };
-  submit(std::move(order), {work_name(sizes)}, end);
+  submit(std::move(order), {work_name(sizes)});
 }
 
 void Dispatcher::verify(const Configuration& values, const VerifyRequest& request,
@@ -111,16 +110,15 @@ void Dispatcher::verify(const Configuration& values, const VerifyRequest& reques
     record->call_ms.insert(record->call_ms.end(), outcome.launch_ms.begin(),
                            outcome.launch_ms.end());
   };
-  submit(std::move(order), {work_name(values, routine)},
-         [this, record](const std::string& error, const std::string& /*warning*/) {
-           if (error.empty()) return journal_.add(*record);
-           journal_.drop(work_name(record->values, record->routine));
-           error_ = error;
-         });
+  order.on_end = [this, record](const std::string& error, const std::string& /*warning*/) {
+    if (error.empty()) return journal_.add(*record);
+    journal_.drop(work_name(record->values, record->routine));
+    error_ = error;
+  };
+  submit(std::move(order), {work_name(values, routine)});
 }
 
-void Dispatcher::submit(WorkOrder order, const std::vector<std::string>& works,
-                        const Ended& on_end) {
+void Dispatcher::submit(WorkOrder order, const std::vector<std::string>& works) {
   order.group = group_;
   order.alone =
       std::ranges::any_of(works, [&](const std::string& work) { return is_suspect(work); });
@@ -129,6 +127,7 @@ void Dispatcher::submit(WorkOrder order, const std::vector<std::string>& works,
   // The winners' second check is short, and counts as a part of the races.
   const std::size_t count = race != nullptr && race->confirms ? 0 : works.size();
   const std::size_t ticket = next_ticket_++;
+  const auto on_end = order.on_end;
   order.on_end = [=, this](const std::string& error, const std::string& warning) {
     orders_.erase(ticket);
     effort_.counts.at(kind) += static_cast<double>(count);

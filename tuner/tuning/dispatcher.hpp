@@ -1,13 +1,25 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 
 #include "tuner/pool/pool.hpp"
-#include "tuner/tuning/effort.hpp"
 #include "tuner/tuning/journal.hpp"
 
 namespace hone {
+
+// A number for each kind of job, in the order of `Job::request`.
+enum JobKind { kScreening, kRacing, kVerifying };
+using ByJobKind = std::array<double, 3>;
+
+// What a task's work has cost in this run, in seconds for which it held a worker.
+struct Effort {
+  ByJobKind counts = {};  // of candidates screened, races held and routines verified
+  ByJobKind seconds = {};
+  double candidates_s = 0;  // of screening, less setting up and waiting for the device
+  double running_s = 0;     // of work that has not ended
+};
 
 // Sends one task's work to the pool, and sees each outcome into its journal.
 class Dispatcher {
@@ -37,10 +49,8 @@ class Dispatcher {
   Effort effort() const;
 
  private:
-  using Ended = std::function<void(const std::string& error, const std::string& warning)>;
-
   bool is_given_up(const std::string& work) const;
-  void submit(WorkOrder order, const std::vector<std::string>& works, const Ended& on_end);
+  void submit(WorkOrder order, const std::vector<std::string>& works);
 
   Pool& pool_;
   std::size_t group_;

@@ -2,7 +2,6 @@
 
 #include <fmt/chrono.h>
 
-#include <algorithm>
 #include <ctime>
 #include <random>
 
@@ -98,16 +97,6 @@ fs::path store_result(Result& result, const Family& family, const fs::path& file
 void require_writable(const fs::path& folder) {
   const StagedFile never_committed(folder / fmt::format(".probe-{:x}", std::random_device()()),
                                    "probe");
-}
-
-ScratchFolder::ScratchFolder(fs::path path) : path_(std::move(path)) {
-  fs::remove_all(path_);
-  make_folders(path_);
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
 }
 
 }  // namespace hone

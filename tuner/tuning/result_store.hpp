@@ -26,16 +26,4 @@ std::filesystem::path store_result(Result& result, const Family& family,
 // Throws unless files can be made in the folder. Leaves the folder, and nothing in it.
 void require_writable(const std::filesystem::path& folder);
 
-// An empty folder for the life of this object.
-class ScratchFolder {
- public:
-  explicit ScratchFolder(std::filesystem::path path);
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
- private:
-  std::filesystem::path path_;
-};
-
 }  // namespace hone

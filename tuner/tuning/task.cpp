@@ -7,29 +7,44 @@
 #include "tuner/measure/device_rules.hpp"
 #include "tuner/tuning/finals/crossover.hpp"
 #include "tuner/tuning/finals/finals.hpp"
+#include "tuner/tuning/problem_choice.hpp"
 #include "tuner/tuning/result_store.hpp"
 #include "tuner/tuning/screening/forerunners.hpp"
-#include "tuner/tuning/screening/screening.hpp"
 
 namespace hone {
+namespace {
 
 using Ending = TaskReport::Ending;
 
-struct Task::State {
-  State(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers)
-      : journal(plan.journal_file, plan.conditions(), plan.options.fresh),
-        dispatcher(pool, group, plan.workload, journal),
-        context{plan, *plan.workload, journal, dispatcher, workers, {}},
-        scratch(plan.workload->scratch) {}
+void count_failures(const std::vector<Measurement>& measurements, TaskReport& report) {
+  report.failures.clear();
+  for (const Measurement& measurement : measurements) {
+    if (!measurement.ok()) ++report.failures[std::string(name_of(measurement.status))];
+  }
+}
 
-  Journal journal;
-  Dispatcher dispatcher;
-  TaskContext context;
-  ScratchFolder scratch;
-  RowsByFamily borrowed;
-  std::optional<Screening> screening;
-  std::unique_ptr<Decision> decision;
-};
+void add_rates(const Result& result, const Workload& workload, TaskReport& report) {
+  if (workload.family.is_threshold || !workload.family.states_work) return;
+  report.rate = work_at(workload, result.sizes) / result.winner_measurement().time_ms / 1e6;
+  for (const TunedProblem& problem : result.problems)
+    report.problem_work.push_back(work_at(workload, problem.sizes));
+  report.rate_unit = workload.family.work_is_flops ? "GFLOPS" : "GB/s";
+}
+
+}  // namespace
+
+Task::State::State(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers)
+    : journal(plan.journal_file, plan.conditions(), plan.options.fresh),
+      dispatcher(pool, group, plan.workload, journal),
+      context{plan, *plan.workload, journal, dispatcher, workers, {}} {
+  std::filesystem::remove_all(context.workload.scratch);
+  make_folders(context.workload.scratch);
+}
+
+Task::State::~State() {
+  std::error_code ignored;
+  std::filesystem::remove_all(context.workload.scratch, ignored);
+}
 
 Task::Task(const TaskSetting& setting, const Family& family, Precision precision,
            const DeviceInfo& device, std::size_t group)
@@ -78,7 +93,7 @@ std::vector<Configuration> Task::best_for(const TaskPlan& follower) const {
 void Task::start(Pool& pool) {
   plan_->settle(awaited_rows());
   make_folders(plan_->journal_file.parent_path());
-  run_ = std::make_shared<State>(*plan_, pool, group_, setting_.workers);
+  run_ = std::make_unique<State>(*plan_, pool, group_, setting_.workers);
   run_->borrowed = awaited_rows();
   run_->context.race_share = race_share_;
   Journal& journal = run_->journal;
@@ -167,7 +182,7 @@ void Task::finish(bool complete) {
   result.seconds = run_->dispatcher.seconds();
   result.search_finished = run_->screening && run_->screening->has_finished_search();
   const auto why_no_winner = run_->decision->conclude(result);
-  report_.count_failures(result.measurements);
+  count_failures(result.measurements, report_);
   if (why_no_winner) return end(Ending::kFailed, *why_no_winner);
   if (!result.verified.empty() || plan_->times_library || plan_->workload->set().calls_library)
     result.library = setting_.provider.library();
@@ -176,7 +191,9 @@ void Task::finish(bool complete) {
   // Another run may have taken the usual place since this one was planned.
   const std::filesystem::path place = place_for(plan_->blank_result(), setting_.options.out);
   report_.file = store_result(result, plan_->workload->family, place, setting_.tell);
-  report_.set_result(std::move(result), *plan_->workload);
+  report_.problems = problem_rows(result, &plan_->workload->family);
+  add_rates(result, *plan_->workload, report_);
+  report_.result = std::move(result);
   end(complete ? Ending::kComplete : Ending::kPartial, "");
 }
 
@@ -188,7 +205,7 @@ void Task::end(Ending ending, const std::string& reason) {
   if (run_) {
     run_->dispatcher.cancel_all();
     effort_ = effort();
-    if (report_.failures.empty()) report_.count_failures(run_->journal.measurements());
+    if (report_.failures.empty()) count_failures(run_->journal.measurements(), report_);
     const auto note_wrong = [&](const NamedValues& sizes, const std::vector<Measurement>& all) {
       for (const Measurement& one : all) {
         if (one.status == Status::kWrongResult || one.status == Status::kOutOfBounds)
@@ -210,22 +227,6 @@ bool Task::is_ready() const {
   });
 }
 
-bool Task::is_deciding() const {
-  return run_ && run_->decision;
-}
-
-bool Task::is_verifying() const {
-  return is_deciding() && run_->decision->is_verifying();
-}
-
-std::size_t Task::running_orders() const {
-  return run_ ? run_->dispatcher.running_orders() : 0;
-}
-
-double Task::cost_s() const {
-  return run_ ? run_->dispatcher.cost_s() : report_.worker_seconds;
-}
-
 double Task::expected_gain() const {
   return run_ && run_->screening && run_->screening->has_candidate()
              ? run_->screening->expected_gain()
@@ -244,14 +245,6 @@ double Task::best_ms() const {
     if (tried.ok() && (best == 0 || tried.time_ms < best)) best = tried.time_ms;
   }
   return best;
-}
-
-double Task::usual_evaluations() const {
-  return Screening::usual_evaluations(*plan_);
-}
-
-Effort Task::effort() const {
-  return run_ ? run_->dispatcher.effort() : effort_;
 }
 
 ByJobKind Task::work_left() const {

@@ -3,9 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "tuner/pool/pool.hpp"
-#include "tuner/tuning/effort.hpp"
-#include "tuner/tuning/task_plan.hpp"
+#include "tuner/tuning/phase.hpp"
+#include "tuner/tuning/screening/screening.hpp"
 #include "tuner/tuning/task_report.hpp"
 
 namespace hone {
@@ -52,21 +51,32 @@ class Task {
   bool is_threshold() const { return plan_ && plan_->workload->family.is_threshold; }
   // Neither done nor waiting for another.
   bool is_ready() const;
-  bool is_deciding() const;
-  bool is_verifying() const;
-  std::size_t running_orders() const;
-  double cost_s() const;
+  bool is_deciding() const { return run_ && run_->decision; }
+  bool is_verifying() const { return is_deciding() && run_->decision->is_verifying(); }
+  std::size_t running_orders() const { return run_ ? run_->dispatcher.running_orders() : 0; }
+  double cost_s() const { return run_ ? run_->dispatcher.cost_s() : report_.worker_seconds; }
   double expected_gain() const;
   std::size_t evaluations() const;
   double best_ms() const;  // 0 while nothing has worked
-  double usual_evaluations() const;
-  Effort effort() const;
+  double usual_evaluations() const { return Screening::usual_evaluations(*plan_); }
+  Effort effort() const { return run_ ? run_->dispatcher.effort() : effort_; }
   ByJobKind work_left() const;  // a guess
   std::int64_t worker_bytes() const;
   const TaskReport& report() const { return report_; }
 
  private:
-  struct State;
+  // From its start to its end. The workers' scratch folder lasts as long.
+  struct State {
+    State(const TaskPlan& plan, Pool& pool, std::size_t group, std::size_t workers);
+    ~State();
+
+    Journal journal;
+    Dispatcher dispatcher;
+    TaskContext context;
+    RowsByFamily borrowed;
+    std::optional<Screening> screening;
+    std::unique_ptr<Decision> decision;
+  };
 
   const Configuration* likely_winner() const;
   RowsByFamily awaited_rows() const;
@@ -85,7 +95,7 @@ class Task {
   double race_share_ = 1;
   bool hurried_ = false;
   bool done_ = false;
-  std::shared_ptr<State> run_;
+  std::unique_ptr<State> run_;
   Effort effort_;  // once it is done
   TaskReport report_;
 };

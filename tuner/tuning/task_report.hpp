@@ -4,7 +4,6 @@
 #include <set>
 
 #include "results/problem_rows.hpp"
-#include "tuner/measure/workload.hpp"
 
 namespace hone {
 
@@ -31,10 +30,7 @@ struct TaskReport {
   double worker_seconds = 0;
 
   // "xgemm 32"
-  std::string name() const;
-  void count_failures(const std::vector<Measurement>& measurements);
-  // Also works out the rate.
-  void set_result(Result stored, const Workload& workload);
+  std::string name() const { return family + ' ' + std::to_string(number_of(precision)); }
 };
 
 }  // namespace hone
