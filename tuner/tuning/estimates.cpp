@@ -27,7 +27,7 @@ double Estimates::distance(std::size_t a, std::size_t b) const {
 }
 
 void Estimates::learn(const Measurement& measurement) {
-  if (plan_->hazard_of(measurement.values) != nullptr) return;
+  if (!plan_->is_safe(measurement.values)) return;
   for (std::size_t problem = 0; problem < best_.size(); ++problem) {
     const double measured_ms = measurement.time_at(problem);
     if (measured_ms == 0 || (best_ms_[problem] > 0 && measured_ms >= best_ms_[problem])) continue;

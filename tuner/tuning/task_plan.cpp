@@ -35,16 +35,14 @@ void require_support(const KernelProvider& provider, const Family& family, Preci
 
 // Whether each value is one that the description names for its parameter, in any of its lists.
 bool is_listed(const Family& family, const Configuration& values) {
-  return std::ranges::equal(family.parameters, values,
-                            [&](const Parameter& parameter, std::int64_t value) {
-                              const auto in = [&](const std::vector<std::int64_t>& list) {
-                                return std::ranges::binary_search(list, value);
-                              };
-                              return value == parameter.fallback || in(parameter.values) ||
-                                     std::ranges::any_of(family.stages(), [&](const Stage& stage) {
-                                       return in(stage.values.at(parameter.name));
-                                     });
-                            });
+  const auto is_named = [&](const Parameter& parameter, std::int64_t value) {
+    const auto is_in_stage = [&](const Stage& stage) {
+      return std::ranges::binary_search(stage.values.at(parameter.name), value);
+    };
+    return value == parameter.fallback || std::ranges::binary_search(parameter.values, value) ||
+           std::ranges::any_of(family.stages(), is_in_stage);
+  };
+  return std::ranges::equal(family.parameters, values, is_named);
 }
 
 }  // namespace
@@ -208,8 +206,7 @@ void TaskPlan::settle(const RowsByFamily& fresh) {
   }
   known = is_list ? known_start(problems[0], {}) : problems[0].known;
   const bool is_inherited =
-      known.baseline && !device.identity.architecture.empty() &&
-      hazard_of(known.baseline->values) == nullptr &&
+      known.baseline && !device.identity.architecture.empty() && is_safe(known.baseline->values) &&
       (known.baseline->level == "device" || known.baseline->level == "architecture");
   if (trust != Trust::kNone) trust = is_inherited ? Trust::kInherited : Trust::kSome;
 }

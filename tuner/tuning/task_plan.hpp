@@ -62,6 +62,7 @@ struct TaskPlan {
 
   std::size_t row_of(std::size_t problem) const { return problem < row_count ? problem : 0; }
   const Hazard* hazard_of(const Configuration& values) const;
+  bool is_safe(const Configuration& values) const { return hazard_of(values) == nullptr; }
   // Whether it could have been proposed, unlike a line that somebody put into the journal.
   bool is_candidate(const Configuration& values) const;
   // The memory that the device and the host both have.

@@ -98,7 +98,7 @@ std::vector<Configuration> witnesses_at(const TaskContext& context, const Lineup
   const PlannedProblem there{sizes, 1, 1, device_rules(context.workload, sizes, plan.device)};
   std::vector<const Measurement*> able;
   for (const Measurement& tried : context.journal.measurements()) {
-    if (tried.ok() && plan.hazard_of(tried.values) == nullptr && there.allows(tried.values))
+    if (tried.ok() && plan.is_safe(tried.values) && there.allows(tried.values))
       able.push_back(&tried);
   }
   able = fastest_first(

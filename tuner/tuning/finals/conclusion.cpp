@@ -1,19 +1,18 @@
-#include "tuner/tuning/finals/conclusion.hpp"
-
+// The part of the finals that fills in the result.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "tuner/tuning/finals/awkward_sizes.hpp"
+#include "tuner/tuning/finals/finals.hpp"
+#include "tuner/tuning/finals/library_timing.hpp"
 
 namespace hone {
 namespace {
 
 void add_safety_notes(const TaskPlan& plan, const Scoreboard& board, Result& result) {
   for (const Measurement& tried : result.measurements) {
-    if (tried.ok() && plan.hazard_of(tried.values) != nullptr)
-      result.unsafe.push_back(tried.values);
+    if (tried.ok() && !plan.is_safe(tried.values)) result.unsafe.push_back(tried.values);
   }
   const Hazard* costliest = nullptr;
   double gain = 0;
@@ -91,8 +90,6 @@ std::optional<double> fill_in_problems(const TaskContext& context, const Lineup&
   return calls > 0 ? std::optional(std::exp(gain / calls)) : std::nullopt;
 }
 
-}  // namespace
-
 void fill_in_measurements(const TaskContext& context, const Lineup& lineup,
                           const Failures& failures, Result& result) {
   result.measurements = context.journal.measurements();
@@ -107,6 +104,8 @@ void fill_in_measurements(const TaskContext& context, const Lineup& lineup,
   }
 }
 
+// The board must have a leader. Also adds the races, the speed-up and the notes on them. Returns
+// why there is no result after all, if there is none.
 std::optional<std::string> fill_in_winners(const TaskContext& context, const Lineup& lineup,
                                            const Scoreboard& board, Result& result) {
   result.winner = board.leader->winner.values;
@@ -144,6 +143,33 @@ std::string why_none_worked(const std::vector<Measurement>& measurements) {
     return "only configurations that break other routines were measured";
   return fmt::format("none of the {} candidates can win; the first failure was {}: {}",
                      measurements.size(), name_of(failed->status), failed->detail);
+}
+
+}  // namespace
+
+std::optional<std::string> Finals::conclude(Result& result) {
+  read_journal();
+  Failures failures = disqualified_;
+  failures.insert(board_->failures.begin(), board_->failures.end());
+  fill_in_measurements(context_, lineup_, failures, result);
+  if (library_is_too_slow())
+    return "the library does not compile its routines in time; try a longer --compile-timeout, or "
+           "--no-verify";
+  if (!board_->leader) return why_none_worked(result.measurements);
+  if (auto why = fill_in_winners(context_, lineup_, *board_, result)) return why;
+
+  result.checks.insert(result.checks.end(), pending_.all_wrong.begin(), pending_.all_wrong.end());
+  result.divisors = pending_.divisors;
+  result.notes.insert(result.notes.end(), pending_.notes.begin(), pending_.notes.end());
+  if (!board_->has_raced || !pending_.checks.empty())
+    result.notes.emplace_back(
+        "the run ended before the winner had been checked again at every size");
+  if (library_calls_.empty()) {
+    result.verified = plan_.routines;
+  } else if (!plan_.routines.empty()) {
+    result.notes.emplace_back("the run ended before the library had verified the winner");
+  }
+  return std::nullopt;
 }
 
 }  // namespace hone

@@ -18,7 +18,7 @@ Crossover::Crossover(TaskContext& context) : context_(context) {
 
 std::vector<Crossover::Duel> Crossover::duels() const {
   std::vector<Duel> raced;
-  for (const PlannedProblem& problem : context_.plan.problems) {
+  for (const PlannedProblem& problem : plan_.problems) {
     const RaceRecord* record = context_.journal.find_race(problem.sizes, methods_);
     if (record == nullptr) break;
     raced.push_back({largest_of(problem.sizes), record,
@@ -33,13 +33,13 @@ bool Crossover::needs_more() const {
   constexpr double kClearLead = 1.15;
   constexpr double kLongestMs = 300;
   const std::vector<Duel> raced = duels();
-  if (raced.size() == context_.plan.problems.size()) return false;
+  if (raced.size() == plan_.problems.size()) return false;
   std::size_t lead = 0;
   for (const Duel& duel : raced) {
     if (duel.first == nullptr || duel.second == nullptr) return false;
     lead = duel.first->time_ms > kClearLead * duel.second->time_ms ? lead + 1 : 0;
   }
-  return is_sweep(context_.plan.options.search) || raced.empty() ||
+  return is_sweep(plan_.options.search) || raced.empty() ||
          (lead < kLeadsToBeSure && raced.back().first->time_ms <= kLongestMs);
 }
 
@@ -55,8 +55,8 @@ ByJobKind Crossover::usual_work(const TaskPlan& plan) {
 
 ByJobKind Crossover::work_left() const {
   const std::size_t raced = duels().size();
-  if (raced == 0) return usual_work(context_.plan);
-  return {static_cast<double>(context_.plan.problems.size() - raced) / 2, 0, 0};
+  if (raced == 0) return usual_work(plan_);
+  return {static_cast<double>(plan_.problems.size() - raced) / 2, 0, 0};
 }
 
 bool Crossover::dispatch() {
@@ -66,9 +66,9 @@ bool Crossover::dispatch() {
   // the first two sizes go together, and each begins with another method. On a CPU, workers could
   // only hold each other up.
   const std::size_t next = duels().size();
-  const std::size_t count = context_.plan.device.is_host ? 1 : next == 0 ? 2 : kSizesAtOnce;
-  for (std::size_t i = next; i < std::min(next + count, context_.plan.problems.size()); ++i) {
-    const NamedValues& sizes = context_.plan.problems[i].sizes;
+  const std::size_t count = plan_.device.is_host ? 1 : next == 0 ? 2 : kSizesAtOnce;
+  for (std::size_t i = next; i < std::min(next + count, plan_.problems.size()); ++i) {
+    const NamedValues& sizes = plan_.problems[i].sizes;
     if (context_.dispatcher.is_running(work_name(sizes)) ||
         context_.journal.find_race(sizes, methods_) != nullptr)
       continue;
@@ -96,7 +96,7 @@ std::optional<std::string> Crossover::conclude(Result& result) {
     thresholds.insert(value);
     if (value > raced.back().size) break;
   }
-  if (context_.plan.known.baseline) thresholds.insert(context_.plan.known.baseline->values[0]);
+  if (plan_.known.baseline) thresholds.insert(plan_.known.baseline->values[0]);
 
   std::vector<Standing> standings;
   for (const std::int64_t threshold : thresholds) {
@@ -109,16 +109,15 @@ std::optional<std::string> Crossover::conclude(Result& result) {
         {{threshold}, Status::kOk, standing.score_ms, standing.error, samples, {}, "", 0, 0});
   }
   // Neighbouring thresholds differ at one size only.
-  const Ranking ranking = choose_winner(standings, context_.plan.known.incumbent(),
-                                        0.01 / static_cast<double>(raced.size()));
-  const TuneOptions& options = context_.plan.options;
+  const Ranking ranking =
+      choose_winner(standings, plan_.known.incumbent(), 0.01 / static_cast<double>(raced.size()));
+  const TuneOptions& options = plan_.options;
   const bool may_be_cut = !options.single_size && (options.evaluations || !options.sizes.empty()) &&
                           raced.back().size < context_.workload.family.parameters[0].values.back();
-  result.search_finished =
-      result.complete && (!may_be_cut || raced.size() < context_.plan.problems.size());
+  result.search_finished = result.complete && (!may_be_cut || raced.size() < plan_.problems.size());
   result.winner = ranking.winner.values;
   result.ties = ranking.ties;
-  result.baseline = context_.plan.known.baseline;
+  result.baseline = plan_.known.baseline;
   if (result.baseline) {
     result.baseline->speedup =
         std::ranges::find(standings, result.baseline->values, &Standing::values)->score_ms /

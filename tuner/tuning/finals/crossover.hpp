@@ -33,6 +33,7 @@ class Crossover : public Decision {
   bool needs_more() const;
 
   TaskContext& context_;
+  const TaskPlan& plan_ = context_.plan;
   std::vector<Configuration> methods_;  // the thresholds that force the second and the first
 };
 

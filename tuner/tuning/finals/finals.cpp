@@ -6,7 +6,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
-#include "tuner/tuning/finals/conclusion.hpp"
+#include "tuner/tuning/finals/library_timing.hpp"
 
 namespace hone {
 namespace {
@@ -38,25 +38,24 @@ void Finals::read_journal() {
 
 // The winners were checked only before they were timed, and only at the sizes that they raced at.
 void Finals::plan_checks() {
-  const TaskPlan& plan = context_.plan;
   const Configuration& leader = board_->leader->winner.values;
   std::set<Configuration> checked;
   const auto check = [&](const Configuration& winner, std::size_t problem) {
     const RaceRecord* record =
-        pending_.require(context_.journal, plan.problems[problem].sizes, {winner});
+        pending_.require(context_.journal, plan_.problems[problem].sizes, {winner});
     for (const std::string& note : split(record != nullptr ? record->warning : "", '\n'))
       pending_.note(note);
     if (checked.insert(winner).second)
       check_at_awkward_sizes(context_, lineup_, winner, problem, pending_);
   };
-  for (std::size_t i = 0; i < plan.problems.size(); ++i) {
-    if (i < plan.row_count) {
+  for (std::size_t i = 0; i < plan_.problems.size(); ++i) {
+    if (i < plan_.row_count) {
       if (!board_->rows[i].empty()) check(board_->rows[i], i);
       // What repeating does to it shows at any size, and large buffers hold the device for long.
       if (!checked.contains(leader) && board_->raced(i, leader) != nullptr) check(leader, i);
     } else if (const auto why = why_unchecked(leader, i); why && lineup_.entrants[i].empty()) {
       pending_.note(fmt::format("the winner was not checked at {}, where {}",
-                                to_text(plan.problems[i].sizes), *why));
+                                to_text(plan_.problems[i].sizes), *why));
     } else if (lineup_.entrants[i].empty()) {
       check(leader, i);
     }
@@ -67,32 +66,30 @@ void Finals::plan_checks() {
 
 std::optional<std::string> Finals::why_unchecked(const Configuration& winner,
                                                  std::size_t problem) const {
-  const TaskPlan& plan = context_.plan;
   try {
-    for (const Rule& rule : plan.problems[problem].rules) {
+    for (const Rule& rule : plan_.problems[problem].rules) {
       if (!rule.holds(winner)) return "it does not meet " + rule.description;
     }
-    if (!plan.fits_in(problem, plan.memory_bytes() / 3)) return "the buffers are too large";
+    if (!plan_.fits_in(problem, plan_.memory_bytes() / 3)) return "the buffers are too large";
   } catch (const Error& error) {
     return error.what();
   }
   if (lineup_.estimates.time_ms(*context_.journal.find(winner), problem) >
-      plan.device.settings().longest_checked_run_ms)
+      plan_.device.settings().longest_checked_run_ms)
     return "one run would take too long";
   return std::nullopt;
 }
 
 void Finals::plan_library_calls() {
-  const TaskPlan& plan = context_.plan;
   const auto require = [&](const Configuration& values, VerifyRequest request) {
     const Verification* made =
-        context_.journal.find_verification(values, request.routine, plan.provider.library());
+        context_.journal.find_verification(values, request.routine, plan_.provider.library());
     if (made == nullptr) library_calls_.emplace_back(values, std::move(request));
     return made;
   };
-  for (const std::string& routine : plan.routines)
+  for (const std::string& routine : plan_.routines)
     require(board_->leader->winner.values, {routine});
-  if (!plan.times_library || plan.provider.library().empty()) return;
+  if (!plan_.times_library || plan_.provider.library().empty()) return;
   std::size_t failures = 0;
   for (auto& [row, request] : library_timings(context_, *board_)) {
     const Verification* made = require(row, std::move(request));
@@ -140,7 +137,7 @@ bool Finals::lacks_only_extras() const {
 }
 
 bool Finals::is_verifying() const {
-  return !context_.plan.routines.empty() && board_->has_raced && pending_.checks.empty();
+  return !plan_.routines.empty() && board_->has_raced && pending_.checks.empty();
 }
 
 const Configuration* Finals::likely_winner() const {
@@ -158,25 +155,24 @@ bool Finals::dispatch() {
   // Long enough for as many runs of a short kernel as a race makes.
   constexpr double kRepeatSeconds = 0.03;
   read_journal();
-  const TaskPlan& plan = context_.plan;
   Dispatcher& dispatcher = context_.dispatcher;
   // The largest first, as it takes longest to set up.
-  for (std::size_t i = plan.problems.size(); i-- > 0;) {
-    const NamedValues& sizes = plan.problems[i].sizes;
+  for (std::size_t i = plan_.problems.size(); i-- > 0;) {
+    const NamedValues& sizes = plan_.problems[i].sizes;
     if (board_->races[i] || lineup_.entrants[i].empty() || dispatcher.is_running(work_name(sizes)))
       continue;
     // Where rows are many, each race has few entrants.
     const double share =
-        context_.race_share * std::max(0.3, 1 / static_cast<double>(plan.row_count));
+        context_.race_share * std::max(0.3, 1 / static_cast<double>(plan_.row_count));
     // A long search deserves a longer race. Time spent waiting for other tasks does not count.
     const double search_s = dispatcher.cost_s() / static_cast<double>(context_.workers);
     dispatcher.race(
         lineup_.entrants[i],
-        {sizes, share * std::clamp(search_s / 100, plan.device.settings().least_race_s, 5.0)});
+        {sizes, share * std::clamp(search_s / 100, plan_.device.settings().least_race_s, 5.0)});
     return true;
   }
   if (!board_->has_raced || needs_another_round() || library_is_too_slow()) return false;
-  const auto own = std::span(plan.problems).first(plan.row_count);
+  const auto own = std::span(plan_.problems).first(plan_.row_count);
   for (const auto& [sizes, candidates] : pending_.checks) {
     if (dispatcher.is_running(work_name(sizes))) continue;
     const bool repeats = std::ranges::count(own, sizes, &PlannedProblem::sizes) > 0;
@@ -184,38 +180,13 @@ bool Finals::dispatch() {
     return true;
   }
   // On a CPU, verifying is saved up, so it must not begin beside the checks.
-  if (plan.device.is_host && !pending_.checks.empty()) return false;
+  if (plan_.device.is_host && !pending_.checks.empty()) return false;
   for (const auto& [values, request] : library_calls_) {
     if (dispatcher.is_running(work_name(values, request.routine))) continue;
-    dispatcher.verify(values, request, plan.provider.library());
+    dispatcher.verify(values, request, plan_.provider.library());
     return true;
   }
   return false;
-}
-
-std::optional<std::string> Finals::conclude(Result& result) {
-  read_journal();
-  Failures failures = disqualified_;
-  failures.insert(board_->failures.begin(), board_->failures.end());
-  fill_in_measurements(context_, lineup_, failures, result);
-  if (library_is_too_slow())
-    return "the library does not compile its routines in time; try a longer --compile-timeout, or "
-           "--no-verify";
-  if (!board_->leader) return why_none_worked(result.measurements);
-  if (auto why = fill_in_winners(context_, lineup_, *board_, result)) return why;
-
-  result.checks.insert(result.checks.end(), pending_.all_wrong.begin(), pending_.all_wrong.end());
-  result.divisors = pending_.divisors;
-  result.notes.insert(result.notes.end(), pending_.notes.begin(), pending_.notes.end());
-  if (!board_->has_raced || !pending_.checks.empty())
-    result.notes.emplace_back(
-        "the run ended before the winner had been checked again at every size");
-  if (library_calls_.empty()) {
-    result.verified = context_.plan.routines;
-  } else if (!context_.plan.routines.empty()) {
-    result.notes.emplace_back("the run ended before the library had verified the winner");
-  }
-  return std::nullopt;
 }
 
 }  // namespace hone

@@ -31,6 +31,7 @@ class Finals : public Decision {
   bool library_is_too_slow() const;
 
   TaskContext& context_;
+  const TaskPlan& plan_ = context_.plan;
   Lineup lineup_;
   Failures disqualified_;               // in earlier rounds
   std::vector<Configuration> invited_;  // as they were right where others were wrong

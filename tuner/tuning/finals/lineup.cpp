@@ -14,7 +14,7 @@ class LineupPicker {
     for (const Measurement& tried : context.journal.measurements()) {
       if (!tried.ok() || !is_sound(tried.values)) continue;
       lineup_.estimates.learn(tried);
-      (plan_.hazard_of(tried.values) == nullptr ? safe_ : unsafe_).push_back(&tried);
+      (plan_.is_safe(tried.values) ? safe_ : unsafe_).push_back(&tried);
     }
     lineup_.entrants.resize(plan_.problems.size());
   }

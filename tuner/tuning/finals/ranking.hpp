@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "results/result.hpp"
+#include "results/measurement.hpp"
 
 namespace hone {
 

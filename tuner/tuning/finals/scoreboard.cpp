@@ -12,12 +12,10 @@ namespace {
 void collect_failures(const TaskContext& context, const Lineup& lineup, Scoreboard& board) {
   const auto fail = [&](const Configuration& values, Status status, const std::string& detail) {
     const Measurement* screened = context.journal.find(values);
-    return screened != nullptr &&
-           board.failures
-               .emplace(values,
-                        Measurement{
-                            values, status, 0, 0, 0, {}, detail, screened->cost_s, screened->at_s})
-               .second;
+    if (screened == nullptr) return false;
+    const Measurement failure{values,           status,        0, 0, 0, {}, detail,
+                              screened->cost_s, screened->at_s};
+    return board.failures.emplace(values, failure).second;
   };
   const auto read = [&](const Race& race) {
     for (const Measurement& raced : race.measurements) {
@@ -75,8 +73,7 @@ void give_rows(const TaskContext& context, const Lineup& lineup, Scoreboard& boa
     problem.incumbent = context.plan.problems[i].known.incumbent();
     for (const Configuration& values : lineup.entrants[i]) {
       const Measurement* raced = board.raced(i, values);
-      if (raced != nullptr && !board.failures.contains(values) &&
-          context.plan.hazard_of(values) == nullptr)
+      if (raced != nullptr && !board.failures.contains(values) && context.plan.is_safe(values))
         problem.standings.push_back(standing_of(values, {*raced}));
     }
     if (problem.standings.empty() && board.races[i] && !board.races[i]->race.measurements.empty())
@@ -103,8 +100,7 @@ Scoreboard::Scoreboard(const TaskContext& context, const Lineup& lineup) {
     const std::optional<Standing> standing = overall_standing(context, lineup, *this, values);
     if (!standing) continue;
     standings.emplace(values, *standing);
-    if (context.plan.hazard_of(values) == nullptr && !failures.contains(values))
-      may_win.push_back(*standing);
+    if (context.plan.is_safe(values) && !failures.contains(values)) may_win.push_back(*standing);
   }
   if (!may_win.empty()) leader = choose_winner(may_win, context.plan.known.incumbent());
   give_rows(context, lineup, *this);

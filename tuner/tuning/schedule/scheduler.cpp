@@ -110,9 +110,7 @@ double race_share_within(double budget_s, const std::list<Task>& tasks) {
 void keep_budget(std::list<Task>& tasks, const TimeLeft& left, double budget_s, double elapsed_s) {
   const double spent = elapsed_s / budget_s;
   for (Task& task : tasks) {
-    // Searches that are nearly over end first. Their finals show what the others' will cost.
-    const double safety = 2 - 0.8 * left.share_of_longest_search(task);
-    const double needed = safety * left.seconds_after_search(task) / budget_s;
+    const double needed = left.reserve_s(task) / budget_s;
     const double search_share = task.awaited().empty() ? std::max(0.2, 0.92 - needed) : 0.9;
     if (spent > search_share) task.hurry();
   }

@@ -125,14 +125,13 @@ double TimeLeft::seconds() const {
   return std::max(chain_s, with_chain(search_s_ + finals_s_, kShareLeftIdle * chain_s));
 }
 
-double TimeLeft::seconds_after_search(const Task& task) const {
+double TimeLeft::reserve_s(const Task& task) const {
   if (!is_known_) return 0;
   const Share& share = shares_.at(&task);
-  return std::max(with_chain(finals_s_, share.chain_s), share.chain_s + share.followed_by_s);
-}
-
-double TimeLeft::share_of_longest_search(const Task& task) const {
-  return longest_search_s_ > 0 ? shares_.at(&task).search_s / longest_search_s_ : 1;
+  // Searches that are nearly over end first. Their finals show what the others' will cost.
+  const double safety = 2 - 0.8 * (longest_search_s_ > 0 ? share.search_s / longest_search_s_ : 1);
+  return safety *
+         std::max(with_chain(finals_s_, share.chain_s), share.chain_s + share.followed_by_s);
 }
 
 }  // namespace hone

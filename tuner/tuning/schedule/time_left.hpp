@@ -15,10 +15,8 @@ class TimeLeft {
   // Nothing is known until a candidate has been tried.
   bool is_known() const { return is_known_; }
   double seconds() const;
-  // Until this task and those that wait for it have ended, if all searches ended now.
-  double seconds_after_search(const Task& task) const;
-  // How much of its search is left, as a share of the most that any task has left.
-  double share_of_longest_search(const Task& task) const;
+  // To keep back for what follows this task's search: its finals and the tasks that wait for it.
+  double reserve_s(const Task& task) const;
 
  private:
   struct Share {

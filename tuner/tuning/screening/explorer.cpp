@@ -39,7 +39,7 @@ Explorer::Explorer(TaskContext& context, std::size_t limit)
   if (plan_.known.baseline) required_.push_back(plan_.known.baseline->values);
   // A single evaluation must go to something that may win.
   if (limit == 1)
-    std::erase_if(required_, [&](const Configuration& row) { return plan_.hazard_of(row); });
+    std::erase_if(required_, [&](const Configuration& row) { return !plan_.is_safe(row); });
   known_.insert(required_.begin(), required_.end());
   choose_timed_problems();
   choose_unsafe();
@@ -73,7 +73,7 @@ void Explorer::add_row_search(const PlannedProblem& problem) {
       std::min({std::max<std::size_t>(3, options.starting_points / plan_.row_count), limit_ / 2,
                 static_cast<std::size_t>(row.space_size / 8) + 2});
   for (const Configuration& start : problem.known.starting_points) {
-    if (row.first.size() < most && plan_.hazard_of(start) == nullptr) row.first.push_back(start);
+    if (row.first.size() < most && plan_.is_safe(start)) row.first.push_back(start);
   }
   known_.insert(row.first.begin(), row.first.end());
   // They come row by row, equally many for each.
@@ -107,8 +107,7 @@ void Explorer::choose_unsafe() {
   const PlannedProblem& problem = plan_.problems[0];
   if (is_sweep(plan_.options.search) || context_.workload.set().hazards.empty()) return;
   for (const Configuration& start : problem.known.starting_points) {
-    if (unsafe_.size() < kMostUnsafe / 2 && plan_.hazard_of(start) != nullptr)
-      unsafe_.push_back(start);
+    if (unsafe_.size() < kMostUnsafe / 2 && !plan_.is_safe(start)) unsafe_.push_back(start);
   }
   std::vector<Rule> rules = problem.rules;
   rules.push_back(hazard_rule(context_.workload, plan_.options.waives_hazards, true));
@@ -126,6 +125,7 @@ std::vector<Configuration> Explorer::next_batch(std::size_t most, bool searches)
     if (row.proposals > kProposalsPerTurn) batch = variants_of_best();
     while (batch.size() < most && tried_.size() < limit_ && !row.is_exhausted) {
       std::optional<Configuration> candidate = propose();
+      row.is_exhausted = !candidate;
       if (candidate && take(*candidate)) batch.push_back(std::move(*candidate));
     }
     row.proposals += std::min(batch.size(), most);
@@ -181,14 +181,9 @@ std::optional<Configuration> Explorer::propose() {
   const bool is_unsafe =
       row_ == 0 && !unsafe_.empty() && (tried_.size() + 1) % kProposalsPerUnsafe == 0;
   std::deque<Configuration>& queue = is_unsafe ? unsafe_ : row.first;
-  std::optional<Configuration> candidate;
-  if (queue.empty()) {
-    candidate = row.search->propose();
-    row.is_exhausted = !candidate;
-  } else {
-    candidate = std::move(queue.front());
-    queue.pop_front();
-  }
+  if (queue.empty()) return row.search->propose();
+  Configuration candidate = std::move(queue.front());
+  queue.pop_front();
   return candidate;
 }
 
@@ -205,7 +200,7 @@ std::vector<Configuration> Explorer::variants_of_best() {
       Configuration variant = best;
       variant[i] = value;
       if (variants.size() < kMostVariants && tried_.size() < limit_ &&
-          plan_.problems[row_].allows(variant) && plan_.hazard_of(variant) == nullptr &&
+          plan_.problems[row_].allows(variant) && plan_.is_safe(variant) &&
           shares_program(variant, row_, best, row_) && take(variant))
         variants.push_back(variant);
     }
@@ -221,7 +216,7 @@ bool Explorer::take(const Configuration& values) {
   if (is_pending || (earlier != nullptr && !earlier->ok()) ||
       !rows_[row_].seen.insert(values).second)
     return false;
-  if (plan_.hazard_of(values) == nullptr) rows_[row_].search->reserve(values);
+  if (plan_.is_safe(values)) rows_[row_].search->reserve(values);
   tried_.insert(values);
   return true;
 }
@@ -282,7 +277,7 @@ bool Explorer::tells_of(const Measurement& measurement, std::size_t row) const {
 
 void Explorer::observe(const Measurement& measurement) {
   const Configuration& values = measurement.values;
-  const bool may_win = plan_.hazard_of(values) == nullptr;
+  const bool may_win = plan_.is_safe(values);
   has_candidate_ = has_candidate_ || (measurement.ok() && may_win);
   estimates_.learn(measurement);
   Observation observation{std::nullopt, std::max(measurement.cost_s, 0.001)};

@@ -36,7 +36,7 @@ std::vector<Configuration> forerunners_for(const TaskPlan& later, const TaskPlan
   std::vector<const Measurement*> usable;
   for (const Measurement& tried : measurements) {
     estimates.learn(tried);
-    if (tried.ok() && later.hazard_of(tried.values) == nullptr && later.is_candidate(tried.values))
+    if (tried.ok() && later.is_safe(tried.values) && later.is_candidate(tried.values))
       usable.push_back(&tried);
   }
   // Wider numbers favour smaller tiles, so the best with each value of each parameter count too.

@@ -35,14 +35,13 @@ Screening::Screening(TaskContext& context)
        std::span(context.journal.measurements()).last(std::min(sent_, kCostsKept))) {
     recent_costs_s_.push_back(earlier.cost_s);
   }
-  if (stops_by_itself(context_.plan.options) && context.journal.has_ended(search_name()) &&
-      has_candidate())
+  if (stops_by_itself(plan_.options) && context.journal.has_ended(search_name()) && has_candidate())
     converged_s_ = context_.dispatcher.seconds();
 }
 
 std::string Screening::search_name() const {
-  return fmt::format("seed {}{}", context_.plan.options.seed,
-                     context_.plan.options.waives_hazards ? ", GEMM only" : "");
+  return fmt::format("seed {}{}", plan_.options.seed,
+                     plan_.options.waives_hazards ? ", GEMM only" : "");
 }
 
 bool Screening::dispatch() {
@@ -71,8 +70,8 @@ bool Screening::dispatch() {
 
 void Screening::send(const std::vector<Configuration>& candidates) {
   std::optional<double> patience_s;
-  if (stops_by_itself(context_.plan.options) && has_candidate() && recent_costs_s_.size() >= 8 &&
-      context_.retries.empty() && context_.plan.options.can_kill_workers) {
+  if (stops_by_itself(plan_.options) && has_candidate() && recent_costs_s_.size() >= 8 &&
+      context_.retries.empty() && plan_.options.can_kill_workers) {
     patience_s = std::max(10.0, 10 * typical_cost_s() * static_cast<double>(candidates.size()));
   }
   context_.dispatcher.screen(candidates, explorer_.request_for(candidates), patience_s,
@@ -90,7 +89,7 @@ void Screening::observe(const Measurement& measurement) {
 void Screening::watch_for_hopelessness(const Measurement& measurement) {
   if (measurement.ok() || has_candidate()) return;
   // A sweep's neighbours fail together, and wrong answers and limits are the candidate's own.
-  const bool in_order = is_sweep(context_.plan.options.search);
+  const bool in_order = is_sweep(plan_.options.search);
   const bool own_fault = measurement.status == Status::kWrongResult ||
                          measurement.status == Status::kOutOfBounds ||
                          measurement.status == Status::kDeviceLimit;
@@ -113,8 +112,8 @@ bool Screening::is_quick_to_sweep() const {
 }
 
 bool Screening::has_converged() const {
-  return stops_by_itself(context_.plan.options) && has_candidate() &&
-         explorer_.evaluations_left() <= 0 && !is_quick_to_sweep();
+  return stops_by_itself(plan_.options) && has_candidate() && explorer_.evaluations_left() <= 0 &&
+         !is_quick_to_sweep();
 }
 
 bool Screening::awaits_a_known_row() const {
@@ -124,8 +123,8 @@ bool Screening::awaits_a_known_row() const {
   const auto has_it_running = [&](const KnownStart& known) {
     return known.baseline && is_running(known.baseline->values);
   };
-  return has_it_running(context_.plan.known) ||
-         std::ranges::any_of(context_.plan.problems, has_it_running, &PlannedProblem::known) ||
+  return has_it_running(plan_.known) ||
+         std::ranges::any_of(plan_.problems, has_it_running, &PlannedProblem::known) ||
          std::ranges::any_of(context_.retries, is_running);
 }
 
@@ -137,7 +136,7 @@ void Screening::update() {
   // What is still compiling by then is unlikely to win, and holds up everything after it.
   const bool waited_enough = converged_s_ && exhausted_ && !awaits_a_known_row() &&
                              now_s - *converged_s_ > 0.5 + 2 * typical_cost_s();
-  if (context_.plan.options.can_kill_workers &&
+  if (plan_.options.can_kill_workers &&
       (waited_enough || now_s > hurried_s_.value_or(now_s) + kHurriedPatienceSeconds)) {
     context_.dispatcher.cancel_all();
   } else if (!(exhausted_ || hurried_s_) || context_.dispatcher.running_orders() > 0) {
@@ -160,11 +159,11 @@ double Screening::usual_evaluations(const TaskPlan& plan) {
 }
 
 double Screening::evaluations_left() const {
-  if (recent_costs_s_.empty()) return usual_evaluations(context_.plan);
+  if (recent_costs_s_.empty()) return usual_evaluations(plan_);
   if (done_ || converged_s_ || (hurried_ && has_candidate())) return 0;
   double left = std::min(explorer_.space_size(), static_cast<double>(limit_)) -
                 static_cast<double>(context_.journal.measurements().size());
-  if (stops_by_itself(context_.plan.options) && !is_quick_to_sweep())
+  if (stops_by_itself(plan_.options) && !is_quick_to_sweep())
     left = std::min(left, explorer_.evaluations_left());
   return std::max(left, 0.0);
 }

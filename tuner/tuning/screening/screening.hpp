@@ -44,6 +44,7 @@ class Screening {
   double typical_cost_s() const;
 
   TaskContext& context_;
+  const TaskPlan& plan_ = context_.plan;
   std::size_t limit_;
   Explorer explorer_;
   std::size_t sent_;  // with those of earlier runs
