@@ -69,8 +69,10 @@ void Dispatcher::screen(const std::vector<Configuration>& candidates, ScreenRequ
 
 void Dispatcher::race(const std::vector<Configuration>& entrants, const RaceRequest& request) {
   const NamedValues& sizes = request.sizes;
-  const auto record =
-      std::make_shared<RaceRecord>(RaceRecord{entrants, {sizes, {}}, "", request.confirms});
+  const auto record = std::make_shared<RaceRecord>();
+  record->entrants = entrants;
+  record->race.sizes = sizes;
+  record->confirms = request.confirms;
   WorkOrder order;
   order.on_end = [this, record](const std::string& error, const std::string& warning) {
     // The search has shown that the workload can run, so only this size is lost.

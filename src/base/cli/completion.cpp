@@ -28,7 +28,7 @@ Offer offer_for(const OptionHelp& option) {
 
 // In the one way that all three shells read alike.
 std::string completion_word(std::string_view text) {
-  return "'" + with_escapes(text, {{'\'', R"('\'')"}, {'\\', R"('\\')"}}) + "'";
+  return fmt::format("'{}'", with_escapes(text, {{'\'', R"('\'')"}, {'\\', R"('\\')"}}));
 }
 
 std::string bash_action(const Offer& offer) {
