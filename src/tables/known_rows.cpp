@@ -81,7 +81,7 @@ std::optional<KnownRow> KnownRows::find(const std::string& family, Precision pre
   if (header == nullptr) return std::nullopt;
   const auto match = header->find_row(device, with_borrowed(header->table, device, request));
   if (!match) return std::nullopt;
-  return KnownRow{match->parameters, name_of(match->level)};
+  return KnownRow{match->parameters, name_of(match->level), !match->tuned_for.empty()};
 }
 
 std::vector<NamedValues> KnownRows::starting_points(const std::string& family, Precision precision,
@@ -95,14 +95,8 @@ std::vector<NamedValues> KnownRows::starting_points(const std::string& family, P
   const auto add = [&](const Configuration& values) {
     if (seen.insert(values).second) points.push_back(name_values(table.parameter_names, values));
   };
-  const Request asked = with_borrowed(table, device, request);
-  std::vector<database::Choice> first = choices(table, device, asked);
-  // A search may find only rows that other vendors cannot run. Unless their row for this problem
-  // is timed too, the defaults lose it when the result replaces an older one.
-  const auto portable = lookup(table, {"", device.type, "", ""}, asked);
-  if (portable && !portable->tuned_for.empty() && !first.empty())
-    first.insert(first.begin() + 1, *portable);
-  for (const auto& choice : first) add(choice.values);
+  for (const auto& choice : choices(table, device, with_borrowed(table, device, request)))
+    add(choice.values);
   const Device loose = loose_identity(device);
   std::multimap<decltype(likeness({}, {})), const Row*, std::greater<>> ranked;
   for (const Row& row : table.rows) ranked.emplace(likeness(row.key, loose), &row);

@@ -17,6 +17,7 @@ namespace hone {
 struct KnownRow {
   NamedValues parameters;
   std::string level;  // "device", "architecture", "vendor" or "global"
+  bool is_by_problem = false;
 };
 
 // The rows of a database, read on first use. A family or precision may have none.

@@ -115,15 +115,6 @@ TEST_F(Described, DefaultsHaveRowsByProblemThatFitTheirDevices) {
             512);
 }
 
-TEST_F(Described, ASearchSoonTimesTheRowThatOtherVendorsGet) {
-  add(three);
-  generate();
-  const std::vector<NamedValues> points =
-      KnownRows::of_tree(options.folder)
-          .starting_points("demo", Precision::kSingle, card, {{{"n", 1 << 20}}});
-  EXPECT_EQ(to_text(points.at(1)), "A=256 B=2");
-}
-
 TEST_F(Described, ADefaultByProblemComesFromTheSearchIfNoFinalistFits) {
   const NamedValues small = {{"n", 4096}};
   Result result = list_result(card, {{small, {{{64, 1}, 1}, {{512, 2}, 2}, {{256, 3}, 3}}},

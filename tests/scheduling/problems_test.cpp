@@ -81,6 +81,20 @@ TEST_F(Problems, ARowThatIsWrongAtOneProblemServesNone) {
     EXPECT_EQ(by_size({{"n", n}}, row).time_ms, 1.05);
 }
 
+TEST_F(Problems, TheRowThatOtherVendorsGetIsTimedAtEachProblemHoweverSlow) {
+  const Configuration portable = {12, 12};
+  fate_ = [&](const Job& job, const Configuration& values) {
+    return values == portable ? Fate{.time_ms = 9} : by_size(sizes_of(job), values);
+  };
+  inherit({5, 5});
+  table_.rows[0].problems = {{{{"n", 1024}}, portable}};
+  provider_ = FakeProvider("mine", KnownRows::of_tables({&table_}));
+  const Result result = tune_list("n\n1024\n2048\n4096\n").result.value();
+  ASSERT_EQ(result.races.size(), 3U);
+  for (const Race& race : result.races)
+    EXPECT_THAT(race.measurements, Contains(testing::Field(&Measurement::values, portable)));
+}
+
 TEST_F(Problems, OfManyThoseWithMostWorkAreTuned) {
   std::string csv = "n\n";
   for (int n = 1; n <= 400; ++n) csv += std::to_string(n) + "\n";

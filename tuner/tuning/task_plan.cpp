@@ -227,6 +227,14 @@ KnownStart TaskPlan::known_start(const PlannedProblem& problem, const NamedValue
     if (problem.allows(family.configuration_from(row)))
       start.starting_points.push_back(family.configuration_from(row));
   }
+  const auto global =
+      rows.find(family.name, workload->precision, {"", device.identity.type, "", ""}, request);
+  if (!global || !global->is_by_problem) return start;
+  const Configuration portable = family.configuration_from(global->parameters);
+  if (!problem.allows(portable)) return start;
+  start.portable = portable;
+  std::erase(start.starting_points, portable);
+  start.starting_points.insert(start.starting_points.begin(), portable);
   return start;
 }
 

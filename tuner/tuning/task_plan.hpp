@@ -22,6 +22,9 @@ struct KnownStart {
   // The device's current row, else the description's defaults; none if that cannot run.
   std::optional<Baseline> baseline;
   std::vector<Configuration> starting_points;
+  // The row that other vendors get for this problem. A search may find only rows that they cannot
+  // run, so unless this one is timed, the defaults lose it when the result replaces an older one.
+  std::optional<Configuration> portable;
 
   // The row that stays unless it is beaten beyond noise.
   std::optional<Configuration> incumbent() const;

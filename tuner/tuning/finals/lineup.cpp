@@ -108,6 +108,8 @@ class LineupPicker {
     const std::vector<const Measurement*> unsafe = fastest_first(unsafe_, score_ms, 1);
     if (!unsafe.empty() && score_ms(*unsafe[0]) <= lag() * best_ms) admit(row, unsafe[0]->values);
     if (problem.known.baseline) admit(row, problem.known.baseline->values);
+    // The search passes it over here once it was slow at a similar problem.
+    if (problem.known.portable) admit(row, *problem.known.portable);
   }
 
   // Of a problem that shares the first one's row.
