@@ -151,8 +151,8 @@ bool has_clblast_headers(const fs::path& folder) {
   return false;
 }
 
-GenerateOptions options_for(const fs::path& folder, bool is_clblast, bool compat) {
-  GenerateOptions options;
+GenerateOptions options_for(const fs::path& folder, bool is_clblast, bool compat,
+                            GenerateOptions options) {
   options.folder = folder;
   if (is_clblast) options.format = clblast_format(compat, folder);
   if (compat) options.rule = script_rule();
@@ -166,12 +166,12 @@ std::shared_ptr<const TreeFormat> clblast_format(bool compat, const fs::path& fo
                                          folder.empty() || names_adreno_architectures(folder));
 }
 
-GenerateOptions checkout_options(const fs::path& checkout, bool compat) {
-  return options_for(clblast_database_folder(checkout), true, compat);
+GenerateOptions checkout_options(const fs::path& checkout, bool compat, GenerateOptions others) {
+  return options_for(clblast_database_folder(checkout), true, compat, std::move(others));
 }
 
-GenerateOptions tree_options(const fs::path& folder, bool compat) {
-  return options_for(folder, has_clblast_headers(folder), compat);
+GenerateOptions tree_options(const fs::path& folder, bool compat, GenerateOptions others) {
+  return options_for(folder, has_clblast_headers(folder), compat, std::move(others));
 }
 
 }  // namespace hone

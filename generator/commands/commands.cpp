@@ -26,15 +26,11 @@ void parse_added_parameter(const std::string& text, std::map<std::string, NamedV
 }
 
 GenerateOptions options_from(const GenerateArguments& arguments) {
-  GenerateOptions options = arguments.clblast.empty()
-                                ? tree_options(arguments.out, arguments.compat)
-                                : checkout_options(arguments.clblast, arguments.compat);
-  options.name_space = arguments.name_space;
-  options.accept_partial = arguments.accept_partial;
-  options.mix_kernel_sets = arguments.mix_kernel_sets;
+  GenerateOptions options =
+      arguments.clblast.empty()
+          ? tree_options(arguments.out, arguments.compat, arguments.options)
+          : checkout_options(arguments.clblast, arguments.compat, arguments.options);
   options.advice_on_kernel_sets = advice_on_kernel_sets(arguments.clblast);
-  if (arguments.gemm_only) options.barred = Barred::kUnwaivableHazards;
-  options.remove_devices = arguments.remove_devices;
   for (const std::string& text : arguments.added_parameters) {
     parse_added_parameter(text, options.added_parameters);
   }
@@ -47,8 +43,8 @@ GenerateOptions options_from(const GenerateArguments& arguments) {
 int generate_command(const GenerateArguments& arguments) {
   const GenerateOptions options = options_from(arguments);
   std::vector<fs::path> paths(arguments.results.begin(), arguments.results.end());
-  const bool has_other_work = !arguments.database.empty() || !arguments.remove_devices.empty() ||
-                              !arguments.added_parameters.empty() || arguments.name_space;
+  const bool has_other_work = !arguments.database.empty() || !options.remove_devices.empty() ||
+                              !arguments.added_parameters.empty() || options.name_space;
   if (paths.empty() && (fs::exists(kDefaultResults) || !has_other_work)) {
     paths.emplace_back(kDefaultResults);
   }

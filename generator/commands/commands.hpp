@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,18 +14,42 @@ struct GenerateArguments {
   std::string out = "src/database";
   std::string clblast;
   std::string database;
-  std::optional<std::string> name_space;
-  std::vector<std::string> remove_devices;
   std::vector<std::string> added_parameters;  // "family:NAME=VALUE"
   std::vector<std::string> specs;
   bool check = false;
   bool compat = false;
-  bool gemm_only = false;
-  bool accept_partial = false;
-  bool mix_kernel_sets = false;
+  GenerateOptions options;  // those that a flag gives directly
 };
-
 int generate_command(const GenerateArguments& arguments);
+
+struct LookupArguments {
+  std::string tree;
+  std::string clblast;
+  std::string results;
+  std::string family;
+  std::string precision;
+  Device device;
+  std::vector<std::string> sizes;  // "m=4096,n=16"
+  Request request;                 // without the sizes
+  std::optional<std::size_t> choices;
+  bool json = false;
+};
+int lookup_command(const LookupArguments& arguments);
+
+struct ExportArguments {
+  std::vector<std::string> results;
+  std::string format = "clblast";
+  std::string out;
+  bool mix_kernel_sets = false;
+  Barred barred = Barred::kEveryHazard;
+};
+int export_command(const ExportArguments& arguments);
+
+// Writes a header whose files() holds the descriptions and their sources, for Hone::runtime. A
+// header that would not change keeps its time stamp.
+int embed_command(const std::vector<std::string>& specs, const std::string& name_space,
+                  const std::string& out);
+
 int migrate_command(const std::vector<std::string>& headers, const std::string& out);
 int architecture_command(const std::string& model);
 

@@ -1,12 +1,10 @@
-#include "generator/commands/embed.hpp"
-
-#include <algorithm>
 #include <map>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
 #include "family/kernel_source.hpp"
+#include "generator/commands/commands.hpp"
 
 namespace hone {
 namespace {
@@ -37,14 +35,15 @@ void add_own_sources(const Family& family, std::map<std::string, std::string>& f
 
 }  // namespace
 
-int embed_command(const EmbedArguments& arguments) {
-  for (const std::string& part : split(arguments.name_space, ':')) {
+int embed_command(const std::vector<std::string>& specs, const std::string& name_space,
+                  const std::string& out) {
+  for (const std::string& part : split(name_space, ':')) {
     if (!part.empty() && !is_identifier(part)) {
-      throw UsageError("--namespace: '{}' is no C++ namespace", printable(arguments.name_space));
+      throw UsageError("--namespace: '{}' is no C++ namespace", printable(name_space));
     }
   }
   std::map<std::string, std::string> files;
-  for (const std::string& spec : arguments.specs) {
+  for (const std::string& spec : specs) {
     const Family family = read_family(spec);
     files[family.name + "/family.json"] = family.text;
     try {
@@ -74,10 +73,9 @@ int embed_command(const EmbedArguments& arguments) {
       "std::size_t size) {{\n"
       "    return std::string_view(reinterpret_cast<const char*>(bytes) + from, size);\n  }};\n"
       "  std::map<std::string, std::string_view> all;\n{}  return all;\n}}\n\n}}\n",
-      arguments.name_space, body);
-  if (!std::filesystem::exists(arguments.out) ||
-      read_file(arguments.out, 256 * kMebibyte) != header) {
-    replace_file(arguments.out, header);
+      name_space, body);
+  if (!std::filesystem::exists(out) || read_file(out, 256 * kMebibyte) != header) {
+    replace_file(out, header);
   }
   return 0;
 }

@@ -1,11 +1,10 @@
-#include "generator/commands/export.hpp"
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "clblast/naming.hpp"
 #include "generator/clblast/export.hpp"
+#include "generator/commands/commands.hpp"
 #include "generator/report/report.hpp"
 #include "inputs/inputs.hpp"
 
@@ -23,11 +22,10 @@ int export_command(const ExportArguments& arguments) {
     point_out_other_kernels(runs, kClblastSet, "tune those with hone tune --clblast", remarks);
     std::erase_if(runs, [](const Run& run) { return run.kernel_set != kClblastSet; });
   }
-  const Barred barred = arguments.gemm_only ? Barred::kUnwaivableHazards : Barred::kEveryHazard;
   const std::map<std::string, std::string> texts =
-      format == "t4"
-          ? t4_files(std::move(runs), remarks)
-          : (format == "clblast" ? clblast_files : overrides_files)(runs, barred, remarks);
+      format == "t4" ? t4_files(std::move(runs), remarks)
+                     : (format == "clblast" ? clblast_files : overrides_files)(
+                           runs, arguments.barred, remarks);
   std::vector<StagedFile> staged;
   for (const auto& [name, text] : texts) {
     const std::filesystem::path file = std::filesystem::path(arguments.out) / name;

@@ -1,13 +1,12 @@
-#include "generator/commands/lookup.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"
+#include "base/json.hpp"
 #include "base/text.hpp"
 #include "clblast/dialect.hpp"
 #include "family/family_reader.hpp"
-#include "generator/fold/summary.hpp"
+#include "generator/commands/commands.hpp"
 #include "tables/run_files.hpp"
 
 namespace hone {
@@ -126,13 +125,9 @@ int lookup_command(const LookupArguments& arguments) {
 
   const KnownRows lenders(
       [&](const std::string& family, Precision its) { return tree.read(family, its); });
-  const Request request = lenders.with_borrowed(table, device,
-                                                {parse_sizes(arguments.sizes, table),
-                                                 arguments.max_work_group,
-                                                 arguments.local_memory,
-                                                 arguments.extensions,
-                                                 {},
-                                                 arguments.compute_units});
+  Request request = arguments.request;
+  request.sizes = parse_sizes(arguments.sizes, table);
+  request = lenders.with_borrowed(table, device, request);
   const std::vector<FoundRow> rows =
       header.find_rows(device, request, arguments.choices.value_or(1));
   if (rows.empty() && std::ranges::count(table.rows, RowKey{{}, Level::kGlobal}, &Row::key) == 0 &&

@@ -110,13 +110,9 @@ class Submission {
     return runs;
   }
 
-  Barred barred() const {
-    return arguments_.gemm_only ? Barred::kUnwaivableHazards : Barred::kEveryHazard;
-  }
-
   UpdatePlan plan_for(const fs::path& root, const Contribution& contribution) const {
     GenerateOptions options = destination_.tree(root);
-    options.barred = barred();
+    options.barred = arguments_.barred;
     return plan_generation({contribution.all()}, options);
   }
 
@@ -193,7 +189,7 @@ class Submission {
   // Returns its name, which is empty if there is none.
   std::string stage_attachment(const Contribution& contribution, std::vector<StagedFile>& staged) {
     if (destination_.commits_results()) return "";
-    auto texts = destination_.attachment(contribution.all(), barred(), remarks_);
+    auto texts = destination_.attachment(contribution.all(), arguments_.barred, remarks_);
     std::erase_if(texts, [](const auto& file) { return file.second.empty(); });
     if (texts.empty()) return "";
     std::string name = arguments_.zip;

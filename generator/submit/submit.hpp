@@ -3,6 +3,8 @@
 #include <string>
 #include <vector>
 
+#include "tables/answer.hpp"
+
 namespace hone {
 
 struct SubmitArguments {
@@ -13,7 +15,7 @@ struct SubmitArguments {
   std::string zip;
   bool push = false;
   bool check = false;
-  bool gemm_only = false;
+  Barred barred = Barred::kEveryHazard;
 };
 
 int submit_command(const SubmitArguments& arguments);
