@@ -2,21 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <tuple>
-#include <unordered_map>
-#include <utility>
 
-#include "database/lookup.hpp"
 #include "space/timing_model.hpp"
 
 namespace hone {
 namespace {
 
-// The logarithm of a slowdown, in millionths. Whole numbers add up the same in any order.
-using Loss = std::int64_t;
 constexpr double kLossUnit = 1e-6;
 // Means this close are tied, so that the last digits of a maths library decide nothing.
 constexpr Loss kTiedLoss = 100;
@@ -50,51 +44,8 @@ Loss weight_of(const Vote& vote) {
 
 }  // namespace
 
-struct ConfigurationHash {
-  std::size_t operator()(const Configuration& values) const {
-    std::uint64_t hash = 0;
-    for (const std::int64_t value : values)
-      hash = hash * 1'000'003 + static_cast<std::uint64_t>(value);
-    return static_cast<std::size_t>(hash);
-  }
-};
-
-// A device's loss on what it did not time.
-class LossEstimate {
- public:
-  LossEstimate(const std::vector<Configuration>& configurations, const std::vector<double>& losses)
-      : features_(
-            dimensions_of(std::vector<std::string>(configurations[0].size()), configurations)),
-        model_(features_) {
-    for (const Configuration& values : configurations) model_.add(features_.of(values));
-    fit_ = model_.fit(losses);
-  }
-
-  Loss of(const Configuration& values) const {
-    return std::max<Loss>(0, std::llround(model_.predict(fit_, features_.of(values))));
-  }
-
- private:
-  Features features_;
-  TimingModel model_;
-  TimingModel::Fit fit_;
-};
-
-struct Voter {
-  std::vector<std::pair<std::size_t, Loss>> losses;  // by configuration id
-  std::vector<std::size_t> failed;
-  Loss mean_loss = 0;
-  std::unique_ptr<LossEstimate> estimate;
-
-  std::optional<Loss> measured(std::size_t id) const {
-    const auto found = std::ranges::lower_bound(losses, std::pair<std::size_t, Loss>(id, 0));
-    if (found == losses.end() || found->first != id) return std::nullopt;
-    return found->second;
-  }
-};
-
 // One configuration's standing in a group. The sums are weighted.
-struct Tally {
+struct DefaultChooser::Tally {
   std::size_t id = 0;
   std::size_t measured_on = 0;
   Loss measured_weight = 0;
@@ -103,37 +54,30 @@ struct Tally {
   bool failed = false;
 };
 
-struct DefaultChooser::State {
-  std::size_t most_modelled = 0;
-  std::unordered_map<Configuration, std::size_t, ConfigurationHash> ids;
-  std::vector<const Configuration*> configurations;
-  std::vector<Voter> voters;
+std::size_t DefaultChooser::Hash::operator()(const Configuration& values) const {
+  std::uint64_t hash = 0;
+  for (const std::int64_t value : values)
+    hash = hash * 1'000'003 + static_cast<std::uint64_t>(value);
+  return static_cast<std::size_t>(hash);
+}
 
-  std::size_t id_of(const Configuration& values);
-  Votes with_timings(Votes votes) const;
-  std::vector<Tally> tally(const Votes& votes) const;
-  std::vector<Tally> promising(const Votes& votes, const Excluded& excluded) const;
-  std::unique_ptr<LossEstimate> estimate_for(const Voter& voter) const;
-  Loss total_loss(const Votes& votes, const Configuration& values);
-};
-
-std::size_t DefaultChooser::State::id_of(const Configuration& values) {
-  const auto [place, is_new] = ids.try_emplace(values, configurations.size());
-  if (is_new) configurations.push_back(&place->first);
+std::size_t DefaultChooser::id_of(const Configuration& values) {
+  const auto [place, is_new] = ids_.try_emplace(values, configurations_.size());
+  if (is_new) configurations_.push_back(&place->first);
   return place->second;
 }
 
-Votes DefaultChooser::State::with_timings(Votes votes) const {
+Votes DefaultChooser::with_timings(Votes votes) const {
   std::erase_if(votes, [&](const Vote& vote) {
-    return voters.at(vote.device).losses.empty() || weight_of(vote) == 0;
+    return voters_.at(vote.device).losses.empty() || weight_of(vote) == 0;
   });
   return votes;
 }
 
-std::vector<Tally> DefaultChooser::State::tally(const Votes& votes) const {
-  std::vector<Tally> tallies(configurations.size());
+std::vector<DefaultChooser::Tally> DefaultChooser::tally(const Votes& votes) const {
+  std::vector<Tally> tallies(configurations_.size());
   for (const Vote& vote : votes) {
-    const Voter& voter = voters.at(vote.device);
+    const Voter& voter = voters_.at(vote.device);
     const Loss weight = weight_of(vote);
     for (const std::size_t id : voter.failed) tallies[id].failed = true;
     if (weight == 0) continue;
@@ -151,26 +95,26 @@ std::vector<Tally> DefaultChooser::State::tally(const Votes& votes) const {
 }
 
 // The best of those that every device timed, and the most promising of the others.
-std::vector<Tally> DefaultChooser::State::promising(const Votes& votes,
-                                                    const Excluded& excluded) const {
+std::vector<DefaultChooser::Tally> DefaultChooser::promising(const Votes& votes,
+                                                             const Excluded& excluded) const {
   std::vector<Tally> ranked = tally(votes);
   std::ranges::sort(ranked, [&](const Tally& a, const Tally& b) {
-    return std::tie(a.against_mean, *configurations[a.id]) <
-           std::tie(b.against_mean, *configurations[b.id]);
+    return std::tie(a.against_mean, *configurations_[a.id]) <
+           std::tie(b.against_mean, *configurations_[b.id]);
   });
   const std::size_t count = with_timings(votes).size();
   std::vector<Tally> kept;
   for (const Tally& one : ranked) {
     const bool has_room = kept.size() < std::max(kLeastCandidates, kEstimatesPerGroup / count);
     if (!has_room && one.measured_on < count) continue;
-    if (excluded && excluded(*configurations[one.id])) continue;
+    if (excluded(*configurations_[one.id])) continue;
     kept.push_back(one);
     if (!has_room) break;
   }
   return kept;
 }
 
-std::unique_ptr<LossEstimate> DefaultChooser::State::estimate_for(const Voter& voter) const {
+DefaultChooser::Estimate DefaultChooser::estimate_for(const Voter& voter) const {
   std::vector<std::pair<Loss, std::size_t>> ranked;
   ranked.reserve(voter.losses.size() + voter.failed.size());
   for (const auto& [id, loss] : voter.losses) ranked.emplace_back(loss, id);
@@ -181,46 +125,38 @@ std::unique_ptr<LossEstimate> DefaultChooser::State::estimate_for(const Voter& v
   // What lies near a failure may fail too.
   for (const std::size_t id : voter.failed) ranked.emplace_back(worst, id);
   std::ranges::sort(ranked, [&](const auto& a, const auto& b) {
-    return std::tie(a.first, *configurations[a.second]) <
-           std::tie(b.first, *configurations[b.second]);
+    return std::tie(a.first, *configurations_[a.second]) <
+           std::tie(b.first, *configurations_[b.second]);
   });
-  const std::size_t count = std::min(ranked.size(), most_modelled);
+  const std::size_t count = std::min(
+      ranked.size(), device_count_ > kManyDevices ? kMostModelledAmongMany : kMostModelledTimings);
   std::vector<Configuration> points;
   std::vector<double> losses;
   for (std::size_t i = 0; i < count; ++i) {
     const auto [loss, id] = ranked[i * ranked.size() / count];
-    points.push_back(*configurations[id]);
+    points.push_back(*configurations_[id]);
     losses.push_back(static_cast<double>(std::min(loss, worst)));
   }
-  return std::make_unique<LossEstimate>(points, losses);
+  const Features features(dimensions_of(std::vector<std::string>(points[0].size()), points));
+  TimingModel model(features);
+  for (const Configuration& values : points) model.add(features.of(values));
+  return [features, model, fit = model.fit(losses)](const Configuration& values) {
+    return std::max<Loss>(0, std::llround(model.predict(fit, features.of(values))));
+  };
 }
 
-Loss DefaultChooser::State::total_loss(const Votes& votes, const Configuration& values) {
-  const auto known = ids.find(values);
+Loss DefaultChooser::total_loss(const Votes& votes, const Configuration& values) {
+  const std::size_t id = id_of(values);
   Loss total = 0;
   for (const Vote& vote : votes) {
-    Voter& voter = voters[vote.device];
-    const std::optional<Loss> loss =
-        known == ids.end() ? std::nullopt : voter.measured(known->second);
-    if (!loss && !voter.estimate) voter.estimate = estimate_for(voter);
-    total += weight_of(vote) * (loss ? *loss : voter.estimate->of(values));
+    Voter& voter = voters_[vote.device];
+    const auto timed = std::ranges::lower_bound(voter.losses, std::pair(id, Loss{0}));
+    const bool is_timed = timed != voter.losses.end() && timed->first == id;
+    if (!is_timed && !voter.estimate) voter.estimate = estimate_for(voter);
+    total += weight_of(vote) * (is_timed ? timed->second : voter.estimate(values));
   }
   return total;
 }
-
-double neighbour_weight(const std::string& architecture, const std::string& near) {
-  constexpr double kUnknownDistance = 3;
-  return std::exp(
-      -database::detail::generations_apart(architecture, near).value_or(kUnknownDistance));
-}
-
-DefaultChooser::DefaultChooser(std::size_t device_count) : state_(std::make_unique<State>()) {
-  state_->most_modelled =
-      device_count > kManyDevices ? kMostModelledAmongMany : kMostModelledTimings;
-}
-DefaultChooser::DefaultChooser(DefaultChooser&& other) noexcept = default;
-DefaultChooser& DefaultChooser::operator=(DefaultChooser&& other) noexcept = default;
-DefaultChooser::~DefaultChooser() = default;
 
 std::size_t DefaultChooser::add(const DeviceTimings& timings) {
   const auto counts = [](double time_ms) { return time_ms > 0 && std::isfinite(time_ms); };
@@ -232,43 +168,40 @@ std::size_t DefaultChooser::add(const DeviceTimings& timings) {
   Loss total = 0;
   for (const auto& [values, time_ms] : timings.time_ms) {
     if (!counts(time_ms)) continue;
-    voter.losses.emplace_back(state_->id_of(values),
-                              to_loss(std::log(time_ms) - std::log(best_ms)));
+    voter.losses.emplace_back(id_of(values), to_loss(std::log(time_ms) - std::log(best_ms)));
     total += voter.losses.back().second;
   }
   if (!voter.losses.empty()) voter.mean_loss = total / std::ssize(voter.losses);
   std::ranges::sort(voter.losses);
-  for (const Configuration& values : timings.failed) voter.failed.push_back(state_->id_of(values));
-  state_->voters.push_back(std::move(voter));
-  return state_->voters.size() - 1;
+  for (const Configuration& values : timings.failed) voter.failed.push_back(id_of(values));
+  voters_.push_back(std::move(voter));
+  return voters_.size() - 1;
 }
 
 std::vector<const Configuration*> DefaultChooser::candidates(const Votes& votes) const {
   std::vector<const Configuration*> all;
-  for (const Tally& one : state_->tally(votes)) all.push_back(state_->configurations[one.id]);
+  for (const Tally& one : tally(votes)) all.push_back(configurations_[one.id]);
   return all;
 }
 
-std::optional<Configuration> DefaultChooser::choose(const Votes& votes,
-                                                    const Excluded& excluded) const {
-  const Votes timed = state_->with_timings(votes);
+std::optional<Configuration> DefaultChooser::choose(const Votes& votes, const Excluded& excluded) {
+  const Votes timed = with_timings(votes);
   Loss weight = 0;
   for (const Vote& vote : timed) weight += weight_of(vote);
   const Loss tie = kTiedLoss * weight;
-  std::vector<std::pair<Loss, Tally>> scored;
+  std::vector<std::pair<Loss, const Configuration*>> scored;
   Loss least = std::numeric_limits<Loss>::max();
-  for (const Tally& tally : state_->promising(votes, excluded)) {
-    const Loss doubt = kEstimateLoss * (weight - tally.measured_weight);
+  for (const Tally& one : promising(votes, excluded)) {
+    const Loss doubt = kEstimateLoss * (weight - one.measured_weight);
     // No estimate is negative, so most candidates lose without any being made.
-    if (tally.measured + doubt - tie > least) continue;
-    scored.emplace_back(state_->total_loss(timed, *state_->configurations[tally.id]) + doubt,
-                        tally);
+    if (one.measured + doubt - tie > least) continue;
+    const Configuration* values = configurations_[one.id];
+    scored.emplace_back(total_loss(timed, *values) + doubt, values);
     least = std::min(least, scored.back().first);
   }
   std::optional<Configuration> choice;
-  for (const auto& [score, tally] : scored) {
-    const Configuration& values = *state_->configurations[tally.id];
-    if (score - tie <= least && (!choice || values < *choice)) choice = values;
+  for (const auto& [score, values] : scored) {
+    if (score - tie <= least && (!choice || *values < *choice)) choice = *values;
   }
   return choice;
 }
@@ -280,17 +213,16 @@ std::vector<Configuration> DefaultChooser::shortlist(const Votes& votes, const C
     const Configuration* values = nullptr;
     std::vector<std::pair<std::size_t, Loss>> losses;  // by the place of the device in `timed`
     Loss least = 0;
-    Loss unlike =
-        std::numeric_limits<Loss>::max();  // parameters in which the likest chosen differs
+    Loss unlike = INT64_MAX;  // parameters in which the likest chosen differs
   };
-  const Votes timed = state_->with_timings(votes);
+  const Votes timed = with_timings(votes);
   std::map<std::size_t, Candidate> candidates;
-  for (const Tally& one : state_->tally(votes))
-    candidates[one.id] = {state_->configurations[one.id], {}, kHopelessLoss};
+  for (const Tally& one : tally(votes))
+    candidates[one.id] = {configurations_[one.id], {}, kHopelessLoss};
   std::vector<Loss> served(timed.size(), kHopelessLoss);  // each device's least loss so far
   for (std::size_t i = 0; i < timed.size(); ++i) {
-    for (const auto& [id, loss] : state_->voters[timed[i].device].losses) {
-      if (*state_->configurations[id] == first) served[i] = std::min(loss, kHopelessLoss);
+    for (const auto& [id, loss] : voters_[timed[i].device].losses) {
+      if (*configurations_[id] == first) served[i] = std::min(loss, kHopelessLoss);
       const auto one = loss < kHopelessLoss ? candidates.find(id) : candidates.end();
       if (one == candidates.end()) continue;
       one->second.losses.emplace_back(i, loss);
@@ -326,12 +258,12 @@ std::vector<Configuration> DefaultChooser::shortlist(const Votes& votes, const C
   return rows;
 }
 
-double DefaultChooser::slowdown(const Votes& votes, const Configuration& values) const {
-  const Votes timed = state_->with_timings(votes);
+double DefaultChooser::slowdown(const Votes& votes, const Configuration& values) {
+  const Votes timed = with_timings(votes);
   if (timed.empty()) return 1;
   double weight = 0;
   for (const Vote& vote : timed) weight += static_cast<double>(weight_of(vote));
-  return std::exp(static_cast<double>(state_->total_loss(timed, values)) * kLossUnit / weight);
+  return std::exp(static_cast<double>(total_loss(timed, values)) * kLossUnit / weight);
 }
 
 }  // namespace hone

@@ -1,6 +1,7 @@
 #include "generator/fold/default_finder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 #include <utility>
 
@@ -22,6 +23,13 @@ TunedDevices distinct(const TunedDevices& devices) {
   TunedDevices kept;
   for (const auto& entry : best) kept.push_back(entry.second);
   return kept;
+}
+
+// The weight of a device's vote on the default for the unknown architectures around `near`.
+double neighbour_weight(const std::string& architecture, const std::string& near) {
+  constexpr double kUnknownDistance = 3;
+  return std::exp(
+      -database::detail::generations_apart(architecture, near).value_or(kUnknownDistance));
 }
 
 }  // namespace
