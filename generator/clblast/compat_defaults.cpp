@@ -13,14 +13,10 @@ struct CompatTally {
   double sum = 0;
 };
 
-double least_time(const Timings& section) {
-  return std::ranges::min_element(section, {}, &Timings::value_type::second)->second;
-}
-
 Configuration smallest_of_winners(const std::vector<Timings>& sections) {
   Configuration smallest;
   for (const Timings& section : sections) {
-    const double least = least_time(section);
+    const double least = fastest(section).second;
     for (const auto& [values, time] : section) {
       if (time != least) continue;
       if (smallest.empty()) smallest = values;
@@ -76,7 +72,7 @@ class ScriptRule : public FoldRule {
 
   bool is_careful() const override { return false; }
 
-  std::optional<Configuration> choose_default(const DefaultGroup& group) const override {
+  std::optional<Configuration> own_default(const DefaultGroup& group) const override {
     std::vector<const TunedDevice*> timed = group.devices;
     Configuration row = timed[0]->row;
     // The script gives devices without an architecture a default of their own, which hides the
@@ -132,7 +128,7 @@ std::shared_ptr<const FoldRule> script_rule() {
 Configuration compat_default(const std::vector<Timings>& sections, bool are_scores) {
   std::map<Configuration, CompatTally> tallies;
   for (const Timings& section : sections) {
-    const double base = are_scores ? 1 : least_time(section);
+    const double base = are_scores ? 1 : fastest(section).second;
     for (const auto& [values, time] : section) {
       CompatTally& tally = tallies[values];
       ++tally.sections;

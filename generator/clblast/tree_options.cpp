@@ -128,8 +128,7 @@ class ClblastFormat : public TreeFormat {
     return header;
   }
 
-  void plan_files(const Tree& tree, std::map<std::string, FamilyFold>& families,
-                  const GenerateOptions& /*options*/, UpdatePlan& plan) const override {
+  void plan_files(const Tree& tree, FamilyFolds& families, UpdatePlan& plan) const override {
     for (auto& [family, fold] : families) plan_family(tree, family, fold, plan);
   }
 

@@ -5,6 +5,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "results/check.hpp"
 
 namespace hone {
 namespace {
@@ -77,26 +78,23 @@ Columns::Columns(std::string family, const Known& known)
   names_.assign(names.begin(), names.end());
 }
 
-Configuration Columns::filler(const std::vector<std::string>& present, const std::string& what,
-                              Remarks& remarks) const {
-  Configuration row(names_.size());
-  NamedValues filled;
-  for (std::size_t i = 0; i < names_.size(); ++i) {
-    const std::string& name = names_[i];
-    if (std::ranges::binary_search(present, name)) continue;
-    if (const auto stated = stated_.find(name); stated != stated_.end()) {
-      row[i] = filled[name] = stated->second;
+Configuration Columns::filled(NamedValues values, const std::string& what, Remarks& remarks) const {
+  NamedValues added;
+  for (const std::string& name : names_) {
+    if (values.contains(name)) continue;
+    if (stated_.contains(name)) {
+      values[name] = added[name] = stated_.at(name);
       continue;
     }
-    row[i] = least_.contains(name) ? least_.at(name) : 0;
+    values[name] = least_.contains(name) ? least_.at(name) : 0;
     remarks.warn(
         "{0}: nothing states {1} for {2}, so it is {3}, the least value seen; --add-parameter "
         "{0}:{1}=VALUE states another",
-        family_, name, what, row[i]);
+        family_, name, what, values[name]);
   }
-  if (!filled.empty())
-    remarks.note("{}: filled in {} for the rows that lack it", family_, to_text(filled));
-  return row;
+  if (!added.empty())
+    remarks.note("{}: filled in {} for the rows that lack it", family_, to_text(added));
+  return values_in(values, names_);
 }
 
 std::vector<std::size_t> Columns::places(const std::vector<std::string>& present) const {

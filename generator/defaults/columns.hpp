@@ -18,7 +18,7 @@ class Columns {
     bool description_leads = false;  // its parameters are columns even if nothing else has them
     NamedValues stated;              // on the command line
     std::vector<const Table*> tables;
-    std::vector<const Run*> runs;
+    RunList runs;
   };
 
   Columns(std::string family, const Known& known);
@@ -27,9 +27,8 @@ class Columns {
   // Null if there is none, or it is of another family with the same name.
   const Family* description() const { return description_; }
 
-  // A row for `what`, which has only the parameters `present`: the stated value of each other one.
-  Configuration filler(const std::vector<std::string>& present, const std::string& what,
-                       Remarks& remarks) const;
+  // The row of `what`, with the stated value for each parameter that `values` lack.
+  Configuration filled(NamedValues values, const std::string& what, Remarks& remarks) const;
 
   // Where each of `present` stands among the names.
   std::vector<std::size_t> places(const std::vector<std::string>& present) const;

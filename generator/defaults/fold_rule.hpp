@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -14,8 +13,6 @@ struct DefaultGroup {
   RowKey key;
   std::vector<const TunedDevice*> devices;
   const Columns& columns;
-  // The safe, measured configuration that serves them best, if there is one.
-  std::function<std::optional<Configuration>()> best;
 };
 
 // Which runs make a device's row, and which configuration a group's default. This class is Hone's
@@ -33,8 +30,9 @@ class FoldRule {
   // than the headers, and whether defaults are chosen by problem and by type, with shortlists.
   virtual bool is_careful() const { return true; }
 
-  virtual std::optional<Configuration> choose_default(const DefaultGroup& group) const {
-    return group.best();
+  // Nothing asks for the safe, measured configuration that serves the group best.
+  virtual std::optional<Configuration> own_default(const DefaultGroup& /*group*/) const {
+    return std::nullopt;
   }
 };
 

@@ -32,24 +32,24 @@ std::map<NamedValues, DeviceTimings> TunedDevice::problem_timings(const Columns&
   std::map<NamedValues, DeviceTimings> all;
   for (const auto& [sizes, problem] : problems()) {
     Remarks ignored;
-    const std::vector<std::string>& names = problem.run->parameter_names;
-    const Configuration filler = columns.filler(names, "", ignored);
-    const std::vector<std::size_t> places = columns.places(names);
+    const Configuration winner =
+        columns.filled(problem.run->named(problem.timings[0].first), "", ignored);
+    const std::vector<std::size_t> places = columns.places(problem.run->parameter_names);
     DeviceTimings& times = all[sizes];
     for (const auto& [values, time] : problem.timings)
-      times.time_ms[overlay(filler, places, values)] = time;
-    times.time_ms[overlay(filler, places, problem.timings[0].first)] *= kWinnersLead;
+      times.time_ms[overlay(winner, places, values)] = time;
+    times.time_ms[winner] *= kWinnersLead;
     // Finalists may all need what other devices lack, so the search's times count too.
     const std::vector<TunedProblem>& list = problem.run->problems;
     const auto place = static_cast<std::size_t>(
         std::ranges::find(list, sizes, &TunedProblem::sizes) - list.begin());
     for (const Measurement& tried : problem.run->measurements) {
       if (list.empty() || tried.time_at(place) == 0) continue;
-      times.time_ms.try_emplace(overlay(filler, places, tried.values),
+      times.time_ms.try_emplace(overlay(winner, places, tried.values),
                                 std::max(tried.time_at(place), problem.timings[0].second));
     }
     for (const Configuration& values : problem.run->failed)
-      times.failed.insert(overlay(filler, places, values));
+      times.failed.insert(overlay(winner, places, values));
   }
   return all;
 }

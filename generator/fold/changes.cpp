@@ -21,10 +21,6 @@ std::optional<std::string> current_bytes(const fs::path& path) {
   return read_file(path, kMaxHeaderBytes);
 }
 
-std::string with_crlf(const std::string& text) {
-  return join(split(text, '\n'), "\r\n");
-}
-
 void set_file(const fs::path& path, const std::optional<std::string>& content) {
   if (content) return replace_file(path, *content);
   std::error_code error;
@@ -80,7 +76,7 @@ void plan_file(std::vector<FileChange>& changes, const fs::path& path,
   std::optional<std::string> before = current_bytes(path);
   if (before && content) {
     if (before == content || read_text(path, kMaxHeaderBytes) == *content) return;
-    if (before->find("\r\n") != std::string::npos) content = with_crlf(*content);
+    if (before->find("\r\n") != std::string::npos) content = join(split(*content, '\n'), "\r\n");
   }
   if (before != content) changes.push_back({path, std::move(before), std::move(content)});
 }

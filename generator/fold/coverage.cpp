@@ -6,7 +6,8 @@
 
 #include "base/text.hpp"
 #include "family/family_reader.hpp"
-#include "generator/fold/selection.hpp"
+#include "generator/fold/table_fold.hpp"
+#include "results/check.hpp"
 
 namespace hone {
 namespace {
@@ -34,7 +35,7 @@ Coverage expected_tables(const Selection& selection, const Tree& tree,
   return expected;
 }
 
-Covered covered_by(const std::vector<const Run*>& runs) {
+Covered covered_by(const RunList& runs) {
   Covered covered = Covered::kPartial;
   for (const Run* run : runs) {
     if (!run->complete) continue;

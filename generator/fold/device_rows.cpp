@@ -23,13 +23,7 @@ Row fresh_row(TableFold& table, const TunedDevice& device, const Row* old) {
       device.run().origin + (device.run().is_part ? ", which is only one stage" : "");
   const auto to_columns = [&](NamedValues named, Remarks& remarks) {
     named.insert(in_force.begin(), in_force.end());
-    std::vector<std::string> names;
-    Configuration values;
-    for (const auto& [name, value] : named) {
-      names.push_back(name);
-      values.push_back(value);
-    }
-    return overlay(table.columns.filler(names, what, remarks), table.columns.places(names), values);
+    return table.columns.filled(std::move(named), what, remarks);
   };
   Remarks ignored;
   Row row = device.to_row(table.header.table, old,
@@ -97,7 +91,7 @@ void point_out_near_matches(TableFold& table) {
 
 }  // namespace
 
-std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
+std::vector<Device> update_device_rows(TableFold& table,
                                        const std::set<std::string>& removed_names) {
   std::vector<Device> changed;
   std::erase_if(table.header.table.rows, [&](const Row& row) {
@@ -110,7 +104,7 @@ std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& run
     if (row.key.level != Level::kDevice || !removed_names.contains(row.key.device.name))
       table.rows.emplace(row.key, row);
   }
-  for (const auto& [device, its_runs] : runs) add_device(table, device, its_runs);
+  for (const auto& [device, runs] : table.runs) add_device(table, device, runs);
   if (!table.merged_rows.empty())
     table.remarks.note("{}: resolved a merge conflict", table.title());
   for (const Row& row : table.merged_rows) {

@@ -19,22 +19,19 @@ class DefaultUpdate {
 
   void update(const RowKey& key, const std::vector<Device>& devices) {
     if (devices.empty() && key != global_) table_.rows.erase(key);
-    DefaultGroup group{key, {}, table_.columns, [&] {
-                         return finder_.best(group.devices, finder_.test_for(key));
-                       }};
-    std::size_t untimed = 0;
-    for (const Device& device : voters_among(devices)) {
-      if (table_.tuned.contains(device)) {
-        group.devices.push_back(&table_.tuned.at(device));
-      } else {
-        ++untimed;
-      }
+    DefaultGroup group{key, {}, table_.columns};
+    const std::vector<Device> voters = voters_among(devices);
+    for (const Device& device : voters) {
+      if (table_.tuned.contains(device)) group.devices.push_back(&table_.tuned.at(device));
     }
+    const std::size_t untimed = voters.size() - group.devices.size();
     forget_wrong_rows(group);
     if (untimed > 0 && can_stay(group)) return keep(group, untimed);
     if (group.devices.empty()) return;
 
-    if (const std::optional<Configuration> values = table_.options.rule->choose_default(group)) {
+    std::optional<Configuration> values = table_.options.rule->own_default(group);
+    if (!values) values = finder_.best(group.devices, finder_.test_for(key));
+    if (values) {
       set(group, *values);
     } else if (key == global_) {
       set(group, last_resort(group.devices));
@@ -119,10 +116,9 @@ class DefaultUpdate {
   }
 
   void keep(const DefaultGroup& group, std::size_t untimed) {
-    const Table& table = table_.header.table;
     Row& row = table_.rows.at(group.key);
     if (row.shortlist.empty() && !group.devices.empty()) set_shortlist(row, group.devices);
-    table_.kept.push_back({table.family, table.precision, group.key, untimed});
+    table_.kept.push_back({group.key, untimed});
     // What one device cannot build or launch is no reason to change the row of many.
     for (const TunedDevice* device : group.devices) {
       if (!device->failures(table_.columns).contains(row.values)) continue;

@@ -11,7 +11,7 @@
 #include "generator/fold/changes.hpp"
 #include "generator/fold/coverage.hpp"
 #include "generator/fold/table_changes.hpp"
-#include "generator/fold/tree_format.hpp"
+#include "generator/fold/tree.hpp"
 #include "tables/run_files.hpp"
 
 // The way to use the generator: load_inputs, then plan_generation, then apply.
@@ -33,7 +33,6 @@ struct GenerateOptions {
 
 struct UpdatePlan {
   std::filesystem::path folder;
-  std::string kernel_set;
   std::size_t results = 0;        // how many were folded
   std::vector<FileChange> files;  // none if the tree is up to date
   std::vector<RowChange> rows;    // of devices and defaults

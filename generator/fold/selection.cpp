@@ -1,10 +1,9 @@
-#include "generator/fold/selection.hpp"
-
 #include <algorithm>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
 #include "generator/fold/naming/device_namer.hpp"
+#include "generator/fold/table_fold.hpp"
 
 namespace hone {
 namespace {

@@ -18,13 +18,9 @@ void add_row_changes(const Table& before, const Table& after, std::vector<RowCha
   };
   for (auto& [key, sides] : all) {
     auto& [old, now] = sides;
-    RowChange change{after.family,
-                     after.precision,
-                     key,
-                     named(before, old.values),
-                     named(after, now.values),
-                     {}};
-    change.kernel_set = after.kernel_set;
+    RowChange change{after.family, after.precision, after.kernel_set, key};
+    change.before = named(before, old.values);
+    change.after = named(after, now.values);
     for (const RowKey& wider :
          {key_at(Level::kVendor, key.device), RowKey{{"", key.device.type, "", ""}, Level::kGlobal},
           RowKey{{}, Level::kGlobal}}) {

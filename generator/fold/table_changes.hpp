@@ -18,13 +18,13 @@ struct DefaultEffect {
 struct RowChange {
   std::string family;
   Precision precision = Precision::kSingle;
+  std::string kernel_set;
   RowKey key;
-  std::optional<NamedValues> before;      // nothing for an added row
-  std::optional<NamedValues> after;       // nothing for a removed one
-  std::optional<DefaultEffect> effect;    // of a default that timings chose
-  NamedValues sizes = {};                 // of a row by problem
-  std::optional<NamedValues> above = {};  // of an added default: the one that its devices had
-  std::string kernel_set = {};
+  std::optional<NamedValues> before = {};    // nothing for an added row
+  std::optional<NamedValues> after = {};     // nothing for a removed one
+  std::optional<DefaultEffect> effect = {};  // of a default that timings chose
+  NamedValues sizes = {};                    // of a row by problem
+  std::optional<NamedValues> above = {};     // of an added default: the one that its devices had
 };
 
 // Appends how the overall rows and the rows by problem of one table differ from before.
@@ -33,8 +33,6 @@ void add_row_changes(const Table& before, const Table& after, std::vector<RowCha
 
 // A default that new timings could not move, since some of its devices have none.
 struct KeptDefault {
-  std::string family;
-  Precision precision = Precision::kSingle;
   RowKey key;
   std::size_t untimed = 0;
 };

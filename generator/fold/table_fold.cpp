@@ -6,13 +6,13 @@
 
 namespace hone {
 
-TableFold::TableFold(Header found, const Table* theirs, const Columns& all_columns,
-                     const GenerateOptions& given)
-    : header(std::move(found)), columns(all_columns), options(given) {
+TableFold::TableFold(Header found, const Table* theirs, const RunsByDevice& its_runs,
+                     const Columns& all_columns, const GenerateOptions& given)
+    : header(std::move(found)), runs(its_runs), columns(all_columns), options(given) {
   const auto widen = [&](Table& table) {
     if (table.parameter_names != columns.names() && !table.rows.empty()) {
-      const Configuration filler =
-          columns.filler(table.parameter_names, "the existing rows", remarks);
+      const Configuration filler = columns.filled(
+          name_values(table.parameter_names, table.rows[0].values), "the existing rows", remarks);
       const std::vector<std::size_t> places = columns.places(table.parameter_names);
       change_values(table,
                     [&](const Configuration& values) { return overlay(filler, places, values); });

@@ -9,15 +9,31 @@
 #include "generator/fold/plan.hpp"
 #include "tables/header.hpp"
 
+// The steps of plan_generation, in their order.
 namespace hone {
 
-using RunsByDevice = std::map<Device, std::vector<const Run*>>;
+using RunsByDevice = std::map<Device, RunList>;
+
+// The runs that belong in a tree, sorted into its tables.
+struct Selection {
+  std::string kernel_set;
+  std::size_t count = 0;
+  std::map<std::string, std::map<Precision, RunsByDevice>> runs;
+  std::set<std::string> removed_names;  // as filed
+};
+
+Selection select_runs(const std::vector<Run>& runs, const Tree& tree,
+                      const GenerateOptions& options, Remarks& remarks);
+
+// Of each device that has results, against all the tables that a full contribution would have.
+std::map<Device, Coverage> find_coverage(const Selection& selection, const Tree& tree,
+                                         const std::vector<Family>& descriptions);
 
 // One table while results are folded into it.
 struct TableFold {
   // `theirs` is the other side of a merge conflict in the header, or null.
-  TableFold(Header found, const Table* theirs, const Columns& all_columns,
-            const GenerateOptions& given);
+  TableFold(Header found, const Table* theirs, const RunsByDevice& its_runs,
+            const Columns& all_columns, const GenerateOptions& given);
 
   std::string title() const;
   const Hazard* hazard_of(const Configuration& values) const;
@@ -30,6 +46,7 @@ struct TableFold {
   bool report_to(UpdatePlan& plan) const;
 
   Header header;  // as read, but with all the columns
+  const RunsByDevice& runs;
   const Columns& columns;
   const GenerateOptions& options;
   std::map<RowKey, Row> old_rows;
@@ -52,7 +69,7 @@ struct FamilyFold {
 
 // Removes the devices of these names and files the runs' winners. Returns the devices of both
 // kinds.
-std::vector<Device> update_device_rows(TableFold& table, const RunsByDevice& runs,
+std::vector<Device> update_device_rows(TableFold& table,
                                        const std::set<std::string>& removed_names);
 
 // Chooses the defaults above these devices anew.

@@ -24,28 +24,35 @@ std::string side_of(const std::string& text, char side) {
   return join(lines, "\n");
 }
 
-struct TreeFile {
-  std::optional<Header> header;
-  std::optional<Table> theirs;
+struct FamilyFiles {
+  std::map<Precision, Header> headers;
+  std::map<Precision, Table> theirs;
   std::string error;
 };
 
-TreeFile read_tree_file(const Tree& tree, const std::string& family, Precision precision) {
-  const fs::path file = header_path(tree.folder, family, precision);
-  if (!fs::exists(file)) return {};
-  const auto parse = [&](const std::string& text) {
-    return parse_header(text, tree.folder, family, precision, *tree.dialect);
-  };
-  try {
-    const std::string text = read_text(file, kMaxHeaderBytes);
-    if (text.find("\n>>>>>>>") == std::string::npos) return {parse(text), std::nullopt, ""};
-    return {parse(side_of(text, '<')), parse(side_of(text, '=')).table, ""};
-  } catch (const Error& error) {
-    return {std::nullopt, std::nullopt, error.what()};
+FamilyFiles read_family_files(const fs::path& folder, const std::string& family,
+                              const Dialect& dialect) {
+  FamilyFiles files;
+  for (const Precision precision : kPrecisions) {
+    const fs::path file = header_path(folder, family, precision);
+    if (!fs::exists(file)) continue;
+    const auto parse = [&](const std::string& text) {
+      return parse_header(text, folder, family, precision, dialect);
+    };
+    try {
+      const std::string text = read_text(file, kMaxHeaderBytes);
+      const bool has_conflict = text.find("\n>>>>>>>") != std::string::npos;
+      files.headers[precision] = parse(has_conflict ? side_of(text, '<') : text);
+      if (has_conflict) files.theirs[precision] = parse(side_of(text, '=')).table;
+    } catch (const Error& error) {
+      return {{}, {}, error.what()};
+    }
   }
+  return files;
 }
 
-void join_tree(Tree& tree, Header header) {
+// The first header gives the tree its kernel set and namespace.
+void join_tree(Tree& tree, const Header& header) {
   const Table& table = header.table;
   const fs::path file = header_path(tree.folder, table.family, table.precision);
   if (header.needs_migration) ask_for_migration(file);
@@ -55,9 +62,6 @@ void join_tree(Tree& tree, Header header) {
                 tree.folder.string());
   }
   if (tree.name_space.empty()) tree.name_space = header.name_space;
-  auto& headers = tree.families[table.family];
-  const Precision precision = table.precision;
-  headers.emplace(precision, std::move(header));
 }
 
 }  // namespace
@@ -72,19 +76,18 @@ Tree read_tree(const fs::path& folder, const Dialect& dialect, const std::string
   }
   Tree tree{folder, &dialect, kernel_set, "", {}};
   const std::vector<std::string> families = families_in(folder);
-  std::vector<TreeFile> files(families.size() * kPrecisions.size());
-  const auto family_of = [&](std::size_t i) { return families[i / kPrecisions.size()]; };
+  std::vector<FamilyFiles> files(families.size());
   for_each_index(files.size(), [&](std::size_t i) {
-    files[i] = read_tree_file(tree, family_of(i), kPrecisions[i % kPrecisions.size()]);
+    files[i] = read_family_files(folder, families[i], dialect);
   });
   for (std::size_t i = 0; i < files.size(); ++i) {
-    if (!files[i].error.empty()) tree.unreadable.emplace(family_of(i), files[i].error);
-  }
-  for (TreeFile& file : files) {
-    if (!file.header || tree.unreadable.contains(file.header->table.family)) continue;
-    if (file.theirs)
-      tree.conflicts[file.theirs->family].emplace(file.theirs->precision, *file.theirs);
-    join_tree(tree, std::move(*file.header));
+    if (!files[i].error.empty()) {
+      tree.unreadable[families[i]] = files[i].error;
+      continue;
+    }
+    for (const auto& entry : files[i].headers) join_tree(tree, entry.second);
+    tree.families[families[i]] = std::move(files[i].headers);
+    tree.conflicts[families[i]] = std::move(files[i].theirs);
   }
   return tree;
 }

@@ -64,6 +64,8 @@ class HoneFormat : public TreeFormat {
     Tree tree = read_tree(options.folder, kHoneDialect);
     // One index includes all tables, so none can be left aside.
     if (!tree.unreadable.empty()) throw Error("{}", tree.unreadable.begin()->second);
+    tree.name_space =
+        options.name_space.value_or(tree.name_space.empty() ? kDefaultNamespace : tree.name_space);
     return tree;
   }
 
@@ -76,10 +78,7 @@ class HoneFormat : public TreeFormat {
   }
 
   // In an order that leaves the tree compiling after each step.
-  void plan_files(const Tree& tree, std::map<std::string, FamilyFold>& families,
-                  const GenerateOptions& options, UpdatePlan& plan) const override {
-    const std::string name_space =
-        options.name_space.value_or(tree.name_space.empty() ? kDefaultNamespace : tree.name_space);
+  void plan_files(const Tree& tree, FamilyFolds& families, UpdatePlan& plan) const override {
     std::vector<Table> tables;
     std::vector<std::string> texts;
     std::vector<fs::path> emptied;
@@ -90,7 +89,8 @@ class HoneFormat : public TreeFormat {
         std::ranges::copy(table.added(), std::back_inserter(rows.rows));
         if (table.has_devices() || (!has_changed && !rows.rows.empty())) {
           drop_unreachable_wrong_rows(rows, fold.columns.description());
-          texts.push_back(with_comments(hone_header_text(rows, name_space), table.header.comments));
+          texts.push_back(
+              with_comments(hone_header_text(rows, tree.name_space), table.header.comments));
           tables.push_back(std::move(rows));
         } else if (has_changed) {
           emptied.push_back(header_path(tree.folder, family, precision));
@@ -104,7 +104,7 @@ class HoneFormat : public TreeFormat {
       plan_file(plan.files, header_path(tree.folder, tables[i].family, tables[i].precision),
                 texts[i]);
     }
-    plan_file(plan.files, index, hone_index_text(tables, name_space));
+    plan_file(plan.files, index, hone_index_text(tables, tree.name_space));
     for (const fs::path& file : emptied) plan_file(plan.files, file, std::nullopt);
   }
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/remarks.hpp"
-#include "generator/fold/tree_format.hpp"
+#include "generator/fold/tree.hpp"
 
 namespace hone {
 
