@@ -25,74 +25,56 @@ void warn_of_unusual_problem(const Run& run, Remarks& remarks) {
                  run.origin);
 }
 
-class Exporter {
- public:
-  explicit Exporter(Remarks& remarks) : remarks_(remarks) {}
-
-  void add(const RunGroup& group, const std::string& folder) {
-    const Run& first = group.first();
-    if (first.device.type == "default") {
-      return remarks_.warn("left out {}: CLBlast's script breaks on a device of the type 'default'",
-                           printable(first.device.name));
-    }
-    warn_of_unusual_problem(first, remarks_);
-    try {
-      first.is_ours() ? add_result(first, group.winner.first, folder) : add_copies(group, folder);
-    } catch (const Error& error) {
-      throw Error("{}: {}", first.origin, error.what());
-    }
+void add_copies(const RunGroup& group, const std::string& folder,
+                std::map<std::string, std::string>& texts) {
+  const auto& [winner, time] = group.winner;
+  const bool is_fastest = fastest(RunGroup{group.runs}.timings()).first == winner;
+  for (const Run* run : group.runs) {
+    const std::string text =
+        is_fastest ? run->text : without_rivals(run->text, run->named(winner), time);
+    // The stages of one run may come under one name, from different folders.
+    std::string name = folder + run->file_name();
+    if (texts.contains(name) && texts[name] != text)
+      name.insert(name.rfind('.'), fmt::format("_{}", fingerprint(text).substr(8)));
+    texts[name] = text;
   }
+}
 
-  std::map<std::string, std::string> finish() {
-    if (!left_out_.empty()) {
-      remarks_.note("left out rivals that CLBlast's script might pick over the winner: {}",
-                    join(left_out_, ", "));
-    }
-    if (!gaps_.empty()) {
-      remarks_.warn(
-          "CLBlast's script picks defaults from what all devices measured, and these results lack "
-          "part of its fixed lists: {}. To fill them, repeat the hone tune command with --search "
-          "clblast",
-          join(gaps_, ", "));
-    }
-    return std::move(texts_);
-  }
-
- private:
-  void add_copies(const RunGroup& group, const std::string& folder) {
-    const auto& [winner, time] = group.winner;
-    const bool is_fastest = fastest(RunGroup{group.runs}.timings()).first == winner;
-    for (const Run* run : group.runs) {
-      const std::string text =
-          is_fastest ? run->text : without_rivals(run->text, run->named(winner), time);
-      // The stages of one run may come under one name, from different folders.
-      std::string name = folder + run->file_name();
-      if (texts_.contains(name) && texts_[name] != text)
-        name.insert(name.rfind('.'), fmt::format("_{}", fingerprint(text).substr(8)));
-      texts_[name] = text;
-    }
-  }
-
-  void add_result(const Run& run, const Configuration& row, const std::string& folder) {
-    const Family& family = *run.description;
-    Result result = run;
-    result.winner = row;
-    if (result.parameter_names != family.parameter_names() ||
-        !have_same_names(result.sizes, family.sizes))
-      throw Error("its parameters or sizes are not those of {}", family.name);
-    ClblastExport exported = export_for_clblast(result, family);
-    for (ClblastFile& stage : exported.files) texts_[folder + stage.name] = std::move(stage.text);
-    if (exported.left_out > 0)
-      left_out_.push_back(fmt::format("{} ({})", run.table_name(), exported.left_out));
-    if (const std::size_t untried = untried_in_fixed_lists(result, family); untried > 0)
-      gaps_.push_back(fmt::format("{} ({} untried)", run.table_name(), untried));
-  }
-
-  Remarks& remarks_;
-  std::map<std::string, std::string> texts_;
-  std::vector<std::string> left_out_;
-  std::vector<std::string> gaps_;
+struct Exported {
+  std::map<std::string, std::string> texts;
+  std::vector<std::string> left_out;
+  std::vector<std::string> gaps;
 };
+
+void add_result(const RunGroup& group, const std::string& folder, Exported& all) {
+  const Run& run = group.first();
+  const Family& family = *run.description;
+  Result result = run;
+  result.winner = group.winner.first;
+  if (result.parameter_names != family.parameter_names() ||
+      !have_same_names(result.sizes, family.sizes))
+    throw Error("its parameters or sizes are not those of {}", family.name);
+  ClblastExport exported = export_for_clblast(result, family);
+  for (ClblastFile& stage : exported.files) all.texts[folder + stage.name] = std::move(stage.text);
+  if (exported.left_out > 0)
+    all.left_out.push_back(fmt::format("{} ({})", run.table_name(), exported.left_out));
+  if (const std::size_t untried = untried_in_fixed_lists(result, family); untried > 0)
+    all.gaps.push_back(fmt::format("{} ({} untried)", run.table_name(), untried));
+}
+
+void add_leader(const RunGroup& group, const std::string& folder, Exported& all, Remarks& remarks) {
+  const Run& first = group.first();
+  if (first.device.type == "default") {
+    return remarks.warn("left out {}: CLBlast's script breaks on a device of the type 'default'",
+                        printable(first.device.name));
+  }
+  warn_of_unusual_problem(first, remarks);
+  try {
+    first.is_ours() ? add_result(group, folder, all) : add_copies(group, folder, all.texts);
+  } catch (const Error& error) {
+    throw Error("{}: {}", first.origin, error.what());
+  }
+}
 
 }  // namespace
 
@@ -133,16 +115,27 @@ std::vector<Answer> rows_for_clblast(const std::vector<Run>& runs, Barred barred
 
 std::map<std::string, std::string> clblast_files(const std::vector<Run>& runs, Barred barred,
                                                  Remarks& remarks) {
-  Exporter exporter(remarks);
+  Exported all;
   const bool has_one_device =
       std::ranges::count(runs, runs.at(0).device, &Run::device) == std::ssize(runs);
   for (const Answer& row : rows_for_clblast(runs, barred, remarks)) {
     const Device& device = row.run().device;
     const std::string folder =
         has_one_device ? "" : file_name_for(device.name + " " + device.architecture) + "/";
-    for (const RunGroup& leader : row.leaders) exporter.add(leader, folder);
+    for (const RunGroup& leader : row.leaders) add_leader(leader, folder, all, remarks);
   }
-  return exporter.finish();
+  if (!all.left_out.empty()) {
+    remarks.note("left out rivals that CLBlast's script might pick over the winner: {}",
+                 join(all.left_out, ", "));
+  }
+  if (!all.gaps.empty()) {
+    remarks.warn(
+        "CLBlast's script picks defaults from what all devices measured, and these results lack "
+        "part of its fixed lists: {}. To fill them, repeat the hone tune command with --search "
+        "clblast",
+        join(all.gaps, ", "));
+  }
+  return std::move(all.texts);
 }
 
 std::size_t untried_in_fixed_lists(const Result& result, const Family& family) {

@@ -14,11 +14,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct OldTable {
+struct OldTable : Header {
   fs::path file;
-  Table table;
-  std::string name;  // as written
-  std::vector<CommentedLine> comments;
 };
 using OldFamilies = std::map<std::string, std::map<Precision, OldTable>>;
 
@@ -58,8 +55,8 @@ OldFamilies read_old_tables(const std::vector<fs::path>& sources, Remarks& remar
         remarks.warn("{} {}: {} lacked parameters, and gets {} from the defaults", table.family,
                      number_of(table.precision), describe(key), to_text(values));
       }
-      const auto [old, is_new] = families[table.family].emplace(
-          table.precision, OldTable{file, table, header.table_name, header.comments});
+      const auto [old, is_new] =
+          families[table.family].emplace(table.precision, OldTable{header, file});
       if (!is_new) {
         throw Error("{} and {} both hold {} in precision {}", old->second.file.string(),
                     file.string(), table.family, number_of(table.precision));
@@ -97,7 +94,7 @@ void add_architecture_defaults(std::map<RowKey, Configuration>& rows) {
 }
 
 std::string migrated_text(const OldTable& old, const DeviceNamer& namer, Migration& migration) {
-  Header header = new_clblast_header(old.table.family, old.table.precision, old.name);
+  Header header = new_clblast_header(old.table.family, old.table.precision, old.table_name);
   header.table.parameter_names = old.table.parameter_names;
   std::map<RowKey, Configuration> rows;
   std::vector<Row> in_place;
@@ -154,7 +151,7 @@ Migration plan_migration(const std::vector<fs::path>& sources, const fs::path& f
       }
       plan_file(migration.files, target, text);
     }
-    plan_clblast_family_files(migration.files, folder, family, tables.begin()->second.name);
+    plan_clblast_family_files(migration.files, folder, family, tables.begin()->second.table_name);
     if (!missing.empty()) {
       migration.remarks.note(
           "{0}.cpp also includes precision {1}, which the old headers of {0} lack", family,

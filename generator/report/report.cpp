@@ -28,10 +28,6 @@ std::string subject_title(const Subject& subject) {
   return html_text(fmt::format("{}, {} kernels", subject.first.name, subject.second));
 }
 
-bool is_threshold(const Run& entry) {
-  return entry.description != nullptr && entry.description->is_threshold;
-}
-
 // "950 GFLOPS" or "310 GB/s", or empty where the family's work is not known.
 std::string rate_text(const Run& entry) {
   const Family* family = entry.description;
@@ -78,7 +74,7 @@ std::string comparison_section(const std::map<Subject, RunList>& subjects) {
     head += fmt::format(R"(<th><a href="#device{}">{}</a>)", column, subject_title(subject));
     for (const Run* entry : entries) {
       // A threshold's time is a mean over as many sizes as that run raced.
-      if (entry->has_scores || is_threshold(*entry)) continue;
+      if (entry->has_scores || entry->is_threshold()) continue;
       RunList& cells = tables[entry->precision][label_of(*entry)][entry->sizes];
       cells.resize(subjects.size());
       cells[column] = entry;
@@ -227,7 +223,7 @@ std::string entry_card(const Run& entry) {
   if (entry.problems.empty()) {
     if (!entry.has_scores) facts.push_back(format_time(entry.winner_measurement().time_ms));
     if (const std::string rate = rate_text(entry); !rate.empty()) facts.push_back(rate);
-    if (!is_threshold(entry)) facts.push_back(problem_name(entry.sizes, entry.description));
+    if (!entry.is_threshold()) facts.push_back(problem_name(entry.sizes, entry.description));
   } else {
     facts.emplace_back("the overall row; the charts show means over the problems");
   }

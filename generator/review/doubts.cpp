@@ -91,8 +91,7 @@ std::optional<double> time_over(const Run& run, const Run& other) {
     return std::tie(one.family, one.precision, one.kernel_set, one.sizes);
   };
   // A threshold's time is a mean over as many sizes as that run raced.
-  const bool is_threshold = run.description != nullptr && run.description->is_threshold;
-  if (is_threshold || !run.is_ours() || !other.is_ours() || problem(run) != problem(other)) {
+  if (run.is_threshold() || !run.is_ours() || !other.is_ours() || problem(run) != problem(other)) {
     return std::nullopt;
   }
   return run.winner_measurement().time_ms / other.winner_measurement().time_ms;

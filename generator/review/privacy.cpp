@@ -142,9 +142,9 @@ void remove_private_text(Result& result, const std::vector<std::string>& names) 
   }
 }
 
-std::optional<std::string> find_private_text(const JsonValue& json,
+std::optional<std::string> find_private_text(const Run& run,
                                              const std::vector<std::string>& names) {
-  return find_below(json, names, false);
+  return find_below(JsonValue::parse(run.text, run.origin), names, false);
 }
 
 }  // namespace hone

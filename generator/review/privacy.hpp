@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "results/result.hpp"
+#include "tables/run.hpp"
 
 // Compilers' logs and build options name folders, users and hosts, which are nobody else's
 // business.
@@ -18,9 +18,8 @@ std::string without_private_text(const std::string& text, const std::vector<std:
 
 void remove_private_text(Result& result, const std::vector<std::string>& names);
 
-// The first place that holds such text. `names` are looked for only in free text, since a user may
-// be called like a vendor.
-std::optional<std::string> find_private_text(const JsonValue& json,
-                                             const std::vector<std::string>& names);
+// The first place in the run's file that holds such text. `names` are looked for only in free text,
+// since a user may be called like a vendor.
+std::optional<std::string> find_private_text(const Run& run, const std::vector<std::string>& names);
 
 }  // namespace hone

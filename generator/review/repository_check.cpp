@@ -57,6 +57,7 @@ std::vector<std::string> rows_without_results(const Inputs& results) {
 }  // namespace
 
 std::optional<std::string> why_foreign(const Run& run) {
+  if (!run.is_ours()) return std::nullopt;
   const Family* family = run.description;
   if (family == nullptr) {
     return fmt::format("Hone has no family {} with the kernel set '{}' and these parameters",
@@ -81,12 +82,10 @@ RepositoryState read_repository() {
   std::vector<std::string>& faults = state.results.faults;
   const std::vector<std::string> names = local_names();
   for (const Run& run : state.results.runs) {
-    for (const auto& why : {run.is_ours() ? why_foreign(run) : std::nullopt, why_misplaced(run)}) {
+    for (const auto& why : {why_foreign(run), why_misplaced(run)}) {
       if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
     }
-    if (const auto place = run.is_ours()
-                               ? find_private_text(JsonValue::parse(run.text, run.origin), names)
-                               : std::nullopt)
+    if (const auto place = run.is_ours() ? find_private_text(run, names) : std::nullopt)
       faults.push_back(printable(*place) +
                        ": it names a local path, user or host; hone-db submit removes those");
   }

@@ -30,11 +30,7 @@ class Review {
   Review(const Git& repository, const std::string& commit) {
     for (const std::string& name :
          repository.changed_names(commit, {kResultsFolder, kDatabaseFolder})) {
-      noting_faults([&] {
-        add_file(name, [&] {
-          return repository.ask({"cat-file", "blob", join({commit, name}, ":")});
-        });
-      });
+      noting_faults([&] { add_file(name, repository, commit); });
     }
     if (fs::exists(kResultsFolder)) noting_faults([&] { check_results(); });
     for (const Run& run : all_) {
@@ -84,8 +80,10 @@ class Review {
     }
   }
 
-  void add_file(const std::string& name,
-                const std::function<std::optional<std::string>()>& committed) {
+  void add_file(const std::string& name, const Git& repository, const std::string& commit) {
+    const auto committed = [&] {
+      return repository.ask({"cat-file", "blob", join({commit, name}, ":")});
+    };
     const fs::path path(name);
     const fs::path kernels = fs::path(kDatabaseFolder) / "kernels";
     if (name.starts_with(std::string(kResultsFolder) + '/')) {

@@ -125,8 +125,8 @@ struct DefaultChange {
   const RowChange* change = nullptr;
   bool is_new = false;
   std::string text;
-  std::vector<std::string> effects =
-      {};            // on the group's devices that timed the old one and the new
+  // On the group's devices that timed the old one and the new.
+  std::vector<std::string> effects = {};
   double worst = 1;  // of those effects
 };
 

@@ -35,8 +35,7 @@ void keep_first_baseline(Result& result, const Result& first) {
 bool is_same_run(Result result, const Run& held) {
   result.baseline = held.baseline;
   result.notes = held.notes;
-  return to_text(result) == to_text(held) &&
-         !find_private_text(JsonValue::parse(held.text, held.origin), {});
+  return to_text(result) == to_text(held) && !find_private_text(held, {});
 }
 
 }  // namespace
@@ -96,7 +95,7 @@ void Contribution::add_one(Run run, const std::vector<std::string>& local_names,
     name = tagged_result_path(result);
   }
   run.text = to_text(result);
-  if (const auto place = find_private_text(JsonValue::parse(run.text, run.origin), local_names))
+  if (const auto place = find_private_text(run, local_names))
     throw Error("{}: it seems to name a local path, user or host", printable(*place));
   run.order = fingerprint(run.text);
   put(std::move(run), name);

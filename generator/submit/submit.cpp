@@ -103,8 +103,8 @@ class Submission {
     if (arguments_.results.empty() && !destination_.commits_results()) prefer_uncommitted(runs);
     std::vector<std::string> faults;
     for (const Run& run : runs) {
-      const auto why = run.is_ours() ? why_foreign(run) : std::nullopt;
-      if (why) faults.push_back(fmt::format("{}: {}", run.origin, *why));
+      if (const auto why = why_foreign(run))
+        faults.push_back(fmt::format("{}: {}", run.origin, *why));
     }
     refuse_faults(faults);
     return runs;

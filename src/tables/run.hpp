@@ -53,6 +53,7 @@ struct Run : Result {
   std::map<NamedValues, std::set<Configuration>> wrong;
 
   bool is_ours() const { return source == Source::kHone; }
+  bool is_threshold() const { return description != nullptr && description->is_threshold; }
   Configuration configuration(std::size_t index) const;
   NamedValues named(const Configuration& row) const { return name_values(parameter_names, row); }
   // Whether it has the description's own sizes, as far as that is known.
