@@ -1,6 +1,5 @@
 #include "generator/clblast/tree_options.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "base/error.hpp"

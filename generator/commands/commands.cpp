@@ -9,14 +9,13 @@
 #include "generator/clblast/tree_options.hpp"
 #include "generator/fold/naming/architecture.hpp"
 #include "generator/fold/summary.hpp"
+#include "generator/review/repository_check.hpp"
 #include "inputs/inputs.hpp"
 
 namespace hone {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr const char* kDefaultResults = "results";
 
 void parse_added_parameter(const std::string& text, std::map<std::string, NamedValues>& added) {
   const std::vector<std::string> parts = split(text, ':');
@@ -45,8 +44,8 @@ int generate_command(const GenerateArguments& arguments) {
   std::vector<fs::path> paths(arguments.results.begin(), arguments.results.end());
   const bool has_other_work = !arguments.database.empty() || !options.remove_devices.empty() ||
                               !arguments.added_parameters.empty() || options.name_space;
-  if (paths.empty() && (fs::exists(kDefaultResults) || !has_other_work)) {
-    paths.emplace_back(kDefaultResults);
+  if (paths.empty() && (fs::exists(kResultsFolder) || !has_other_work)) {
+    paths.emplace_back(kResultsFolder);
   }
   std::optional<fs::path> database;
   if (!arguments.database.empty()) database = arguments.database;

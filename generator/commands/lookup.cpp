@@ -7,12 +7,11 @@
 #include "clblast/dialect.hpp"
 #include "family/family_reader.hpp"
 #include "generator/commands/commands.hpp"
+#include "generator/review/repository_check.hpp"
 #include "tables/run_files.hpp"
 
 namespace hone {
 namespace {
-
-constexpr const char* kCheckoutTree = "src/database";
 
 // A tree on disk, or without a folder the built-in one.
 struct SearchedTree {
@@ -109,7 +108,7 @@ int lookup_command(const LookupArguments& arguments) {
   device.type = *type;
   SearchedTree tree{arguments.tree};
   if (!arguments.clblast.empty()) tree.folder = clblast_database_folder(arguments.clblast);
-  if (tree.folder.empty() && !families_in(kCheckoutTree).empty()) tree.folder = kCheckoutTree;
+  if (tree.folder.empty() && !families_in(kDatabaseFolder).empty()) tree.folder = kDatabaseFolder;
 
   Remarks remarks;
   const auto found =

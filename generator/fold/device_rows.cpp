@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "generator/fold/table_fold.hpp"
 
 namespace hone {

@@ -1,8 +1,8 @@
 #include "generator/fold/table_fold.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "base/text.hpp"
+#include <algorithm>
 
 namespace hone {
 

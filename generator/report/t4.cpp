@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "base/text.hpp"
+#include "base/json.hpp"
 #include "generator/report/report.hpp"
 
 namespace hone {

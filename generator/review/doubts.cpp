@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <tuple>
 
-#include "base/text.hpp"
 #include "generator/review/markdown.hpp"
 #include "results/problem_rows.hpp"
 
