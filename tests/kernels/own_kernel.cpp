@@ -4,18 +4,6 @@
 #include "family/family_reader.hpp"
 
 namespace hone::test {
-namespace {
-
-class Unsupervised : public Supervisor {
- public:
-  void begin(Step /*step*/, std::optional<std::size_t> /*candidate*/) override {}
-  void await(Turn /*turn*/) override {}
-  void only_copy() override {}
-  void release() override {}
-  void report(std::size_t /*candidate*/, const Measurement& /*measurement*/) override {}
-};
-
-}  // namespace
 
 const OpenDevice& first_device() {
   // Never released, since the driver may be gone by the time that statics are.
@@ -48,7 +36,7 @@ std::string OwnKernel::outcome(const NamedValues& values) {
     Buffers& buffers = checker_->buffers();
     const auto runner = make_kernel_runner(device_, workload_, buffers, program, std::move(plan));
     Program reference;
-    Unsupervised supervisor;
+    Supervisor supervisor({[](const std::string& /*line*/) {}, [] { return std::string(); }});
     checker_->compute(candidate, reference, supervisor);
     buffers.restore_all(candidate);
     runner->run_first([](Step) {});

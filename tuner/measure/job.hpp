@@ -1,8 +1,10 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -86,26 +88,45 @@ struct Report {
   Kind kind = Kind::kDone;
   Step step = Step::kSetup;
   Turn turn = Turn::kCheck;
-  std::optional<std::size_t> candidate;
-  std::optional<Measurement> measurement;
-  std::string text;
+  std::optional<std::size_t> candidate = {};
+  std::optional<Measurement> measurement = {};
+  std::string text = {};
 };
 
 Json to_json(const Report& report);
 Report report_from(const JsonValue& json);
 
+// A worker's lines to and from its coordinator, without their ends.
+struct WorkerChannel {
+  std::function<void(const std::string&)> send;
+  std::function<std::string()> receive;
+};
+
 // A worker's view of its coordinator.
 class Supervisor {
  public:
-  virtual ~Supervisor() = default;
+  explicit Supervisor(WorkerChannel channel) : channel_(std::move(channel)) {}
 
-  virtual void begin(Step step, std::optional<std::size_t> candidate = std::nullopt) = 0;
+  void begin(Step step, std::optional<std::size_t> candidate = std::nullopt) {
+    send({.kind = Report::Kind::kStep, .step = step, .candidate = candidate});
+  }
   // The turn lasts until it is released or the job ends.
-  virtual void await(Turn turn) = 0;
+  void await(Turn turn) {
+    send({.kind = Report::Kind::kWant, .turn = turn});
+    channel_.receive();
+  }
   // No launch follows in this turn, so others may check their candidates meanwhile.
-  virtual void only_copy() = 0;
-  virtual void release() = 0;
-  virtual void report(std::size_t candidate, const Measurement& measurement) = 0;
+  void only_copy() { send({Report::Kind::kCopying}); }
+  void release() { send({Report::Kind::kRelease}); }
+  void report(std::size_t candidate, const Measurement& measurement) {
+    send({.kind = Report::Kind::kOutcome, .candidate = candidate, .measurement = measurement});
+  }
+
+  void send(const Report& message) { channel_.send(to_json(message).line()); }
+  JsonValue receive() { return JsonValue::parse(channel_.receive(), "the coordinator"); }
+
+ private:
+  WorkerChannel channel_;
 };
 
 }  // namespace hone

@@ -31,11 +31,12 @@ Evaluator::Evaluator(const DeviceInfo& device, cl_device_id handle, Supervisor& 
       device_(device, handle),
       compiler_(device_, supervisor) {}
 
-Evaluator::Ending Evaluator::run(const Job& job) {
+Report Evaluator::run(const Job& job) {
   try {
-    return {false, std::visit([&](const auto& request) { return run(job, request); }, job.request)};
+    const auto run_request = [&](const auto& request) { return run(job, request); };
+    return {.kind = Report::Kind::kDone, .text = std::visit(run_request, job.request)};
   } catch (const Spoilt&) {
-    return {true, ""};
+    return {Report::Kind::kSpoilt};
   }
 }
 

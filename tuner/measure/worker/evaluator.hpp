@@ -17,19 +17,14 @@ class Evaluator {
 
   const DeviceInfo& device() const { return device_.info; }
 
-  struct Ending {
-    // A kernel went wrong and may have damaged anything, so some candidates have no outcome.
-    bool spoilt = false;
-    std::string warning;  // a line for each
-  };
-
-  // Throws a cl::Error if the driver fails, and an Error if no candidate can work.
-  Ending run(const Job& job);
+  // Returns the job's last report. Throws a cl::Error if the driver fails, and an Error if no
+  // candidate can work.
+  Report run(const Job& job);
 
  private:
   using Entrants = std::vector<Entrant>;
 
-  // Each returns its warnings.
+  // Each returns its warnings, a line for each.
   std::string run(const Job& job, const ScreenRequest& request);
   std::string run(const Job& job, const RaceRequest& request);
   std::string run(const Job& job, const VerifyRequest& request);

@@ -10,58 +10,27 @@
 namespace hone {
 namespace {
 
-class Coordinator : public Supervisor {
- public:
-  explicit Coordinator(WorkerChannel channel) : channel_(std::move(channel)) {}
-
-  void begin(Step step, std::optional<std::size_t> candidate) override {
-    send(to_json(Report{Report::Kind::kStep, step, {}, candidate, {}, {}}));
-  }
-
-  void await(Turn turn) override {
-    send(to_json(Report{Report::Kind::kWant, {}, turn, {}, {}, {}}));
-    channel_.receive();
-  }
-
-  void only_copy() override { end(Report::Kind::kCopying, ""); }
-  void release() override { end(Report::Kind::kRelease, ""); }
-
-  void report(std::size_t candidate, const Measurement& measurement) override {
-    send(to_json(Report{Report::Kind::kOutcome, {}, {}, candidate, measurement, {}}));
-  }
-
-  void end(Report::Kind kind, const std::string& text) {
-    send(to_json(Report{kind, {}, {}, {}, {}, text}));
-  }
-
-  void send(const Json& message) { channel_.send(message.line()); }
-  JsonValue receive() { return JsonValue::parse(channel_.receive(), "the coordinator"); }
-
- private:
-  WorkerChannel channel_;
-};
-
-void serve(Coordinator& coordinator, Evaluator& evaluator) {
-  coordinator.end(Report::Kind::kOpened, evaluator.device().timer == Timer::kHost ? "host" : "");
+void serve(Supervisor& supervisor, Evaluator& evaluator) {
+  const bool uses_host_clock = evaluator.device().timer == Timer::kHost;
+  supervisor.send({.kind = Report::Kind::kOpened, .text = uses_host_clock ? "host" : ""});
   std::map<std::int64_t, std::shared_ptr<const Workload>> workloads;
   while (true) {
-    const JsonValue message = coordinator.receive();
+    const JsonValue message = supervisor.receive();
     auto& workload = workloads[message["workload_id"].integer()];
     if (!workload) workload = std::make_shared<Workload>(workload_from(message["workload"]));
-    const Evaluator::Ending ending = evaluator.run(job_from(message["job"], workload));
-    coordinator.end(ending.spoilt ? Report::Kind::kSpoilt : Report::Kind::kDone, ending.warning);
+    supervisor.send(evaluator.run(job_from(message["job"], workload)));
   }
 }
 
-void report_failure_of(Coordinator& coordinator, const std::function<void()>& work) {
+void report_failure_of(Supervisor& supervisor, const std::function<void()>& work) {
   try {
     work();
   } catch (const cl::Error& error) {
-    coordinator.end(Report::Kind::kTrouble, describe(error));
+    supervisor.send({.kind = Report::Kind::kTrouble, .text = describe(error)});
   } catch (const Error& error) {
-    coordinator.end(Report::Kind::kFatal, error.what());
+    supervisor.send({.kind = Report::Kind::kFatal, .text = error.what()});
   } catch (const std::exception& error) {
-    coordinator.end(Report::Kind::kTrouble, error.what());
+    supervisor.send({.kind = Report::Kind::kTrouble, .text = error.what()});
   }
 }
 
@@ -69,35 +38,35 @@ void report_failure_of(Coordinator& coordinator, const std::function<void()>& wo
 
 void run_worker(RowLibrary& library) {
   os::ParentChannel parent;
-  Coordinator coordinator({[&](const std::string& line) { parent.send(line + '\n'); },
-                           [&] { return parent.receive_line(); }});
+  const auto send = [&](const std::string& line) { parent.send(line + '\n'); };
+  Supervisor supervisor({send, [&] { return parent.receive_line(); }});
   // Declared out here, so that a broken driver is not asked to release anything before we report.
   std::optional<Evaluator> evaluator;
-  report_failure_of(coordinator, [&] {
-    const JsonValue first = coordinator.receive();
+  report_failure_of(supervisor, [&] {
+    const JsonValue first = supervisor.receive();
     if (const auto device = first.find("device")) {
-      serve(coordinator,
-            evaluator.emplace(device_info_from(*device), nullptr, coordinator, &library));
+      serve(supervisor,
+            evaluator.emplace(device_info_from(*device), nullptr, supervisor, &library));
     }
     if (const auto file = first.find("library")) {
-      coordinator.send(Json::object({{"library", library.load(file->text())}}));
+      send(Json::object({{"library", library.load(file->text())}}).line());
       std::_Exit(0);
     }
     Json devices = Json::list();
     std::vector<std::string> warnings;
     for (const DeviceInfo& device : query_devices(&warnings)) devices.add(to_json(device));
-    coordinator.send(Json::object({{"devices", devices}, {"warnings", warnings}}));
+    send(Json::object({{"devices", devices}, {"warnings", warnings}}).line());
   });
   // Drivers crash and hang on teardown, and there is nothing left to save.
   std::_Exit(0);
 }
 
 void run_worker_thread(WorkerChannel channel, cl_device_id device) {
-  Coordinator coordinator(std::move(channel));
-  report_failure_of(coordinator, [&] {
-    Evaluator evaluator(device_info_from(coordinator.receive()["device"]), device, coordinator,
+  Supervisor supervisor(std::move(channel));
+  report_failure_of(supervisor, [&] {
+    Evaluator evaluator(device_info_from(supervisor.receive()["device"]), device, supervisor,
                         nullptr);
-    serve(coordinator, evaluator);
+    serve(supervisor, evaluator);
   });
 }
 

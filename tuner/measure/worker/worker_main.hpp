@@ -1,9 +1,7 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include "runtime/runtime.hpp"
+#include "tuner/measure/job.hpp"
 
 namespace hone {
 
@@ -15,12 +13,6 @@ class RowLibrary;
 // Serves the parent until it goes. Its first line names the device to work on, or asks one
 // question: whether the library loads, or else which devices there are.
 [[noreturn]] void run_worker(RowLibrary& library);
-
-// A worker's lines to and from its coordinator, without their ends.
-struct WorkerChannel {
-  std::function<void(const std::string&)> send;
-  std::function<std::string()> receive;
-};
 
 // The same as a thread, on a device that is at hand. It returns once it has reported a failure. The
 // channel ends it by throwing what is no std::exception.
