@@ -1,6 +1,5 @@
 #include "tuner/measure/worker/checker.hpp"
 
-#include <algorithm>
 #include <fstream>
 #include <thread>
 #include <utility>
@@ -76,11 +75,6 @@ RunPlan Checker::reference_plan(const Configuration& candidate) const {
   return plan_run(family, procedure, reference_values(candidate), workload_.problem(sizes_));
 }
 
-std::string Checker::reference_text(const Configuration& candidate) const {
-  return stand_in_ ? workload_.candidate_text(*stand_in_, sizes_)
-                   : workload_.helper_text(workload_.family.reference, candidate, sizes_);
-}
-
 // Equal for candidates that have the same right answer.
 std::string Checker::key_of(const Configuration& candidate) const {
   const Configuration values = reference_values(candidate);
@@ -106,11 +100,11 @@ bool Checker::has_reference(const Configuration& candidate) {
   if (!expected_.contains(key) && shares_ && std::filesystem::exists(shared_file(key))) {
     const Buffers::Output last = buffers_.outputs(reference_values(candidate)).back();
     const std::size_t size = last.offset + last.size;
-    answer_ = read_file(shared_file(key), size + changed_by_reference_.size());
-    if (answer_.size() != size + changed_by_reference_.size()) return false;
-    changed_by_reference_ = answer_.substr(size);
-    answer_.resize(size);
-    accept(candidate);
+    std::string answer = read_file(shared_file(key), size + changed_by_reference_.size());
+    if (answer.size() != size + changed_by_reference_.size()) return false;
+    changed_by_reference_ = answer.substr(size);
+    answer.resize(size);
+    accept(candidate, std::move(answer));
   }
   return expected_.contains(key);
 }
@@ -147,8 +141,8 @@ Tolerance Checker::tolerance_of(const BufferSpec& spec, std::span<const char> ex
   return tolerance;
 }
 
-void Checker::accept(const Configuration& candidate) {
-  Expected expected{std::exchange(answer_, {}), buffers_.outputs(reference_values(candidate)), {}};
+void Checker::accept(const Configuration& candidate, std::string answer) {
+  Expected expected{std::move(answer), buffers_.outputs(reference_values(candidate)), {}};
   for (const Buffers::Output& output : expected.outputs) {
     expected.tolerances.push_back(
         tolerance_of(workload_.family.buffers[output.index],
@@ -167,7 +161,9 @@ void Checker::prepare(const Configuration& candidate, Program& program) {
 
 void Checker::compile_reference(const Configuration& candidate, Program& program) const {
   if (reference_plan(candidate).empty()) return;
-  const std::string text = reference_text(candidate);
+  const std::string text =
+      stand_in_ ? workload_.candidate_text(*stand_in_, sizes_)
+                : workload_.helper_text(workload_.family.reference, candidate, sizes_);
   if (program.handle() != nullptr && program.source_hash == fingerprint(text)) return;
   program = compile(
       device_, text,
@@ -236,9 +232,9 @@ void Checker::compute(const Configuration& candidate, Program& program, Supervis
   supervisor.only_copy();
   const std::string& outputs = buffers_.read_outputs();
   supervisor.release();
-  answer_ = outputs;
-  put_stated_answers(candidate, answer_);
-  accept(candidate);
+  std::string answer = outputs;
+  put_stated_answers(candidate, answer);
+  accept(candidate, std::move(answer));
   if (!shares_) return;
   // If this fails, the others only have to compute it themselves.
   const std::filesystem::path unfinished = std::filesystem::path(file) += ".new";

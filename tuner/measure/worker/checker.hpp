@@ -50,14 +50,13 @@ class Checker {
 
   Configuration reference_values(const Configuration& candidate) const;
   RunPlan reference_plan(const Configuration& candidate) const;
-  std::string reference_text(const Configuration& candidate) const;
   std::string key_of(const Configuration& candidate) const;
   std::filesystem::path shared_file(const std::string& key) const;
   void compile_reference(const Configuration& candidate, Program& program) const;
   void run_reference(const Configuration& candidate, const Program& program);
   void put_stated_answers(const Configuration& candidate, std::string& bytes) const;
   Tolerance tolerance_of(const BufferSpec& spec, std::span<const char> expected);
-  void accept(const Configuration& candidate);
+  void accept(const Configuration& candidate, std::string answer);
 
   const OpenDevice& device_;
   const Workload& workload_;
@@ -68,7 +67,6 @@ class Checker {
   std::string reference_name_ = "the reference";
   std::string changed_by_reference_;  // for each buffer, 1 if it is such an input and else 0
   std::map<std::string, Expected> expected_;  // by key_of()
-  std::string answer_;                        // until accept() takes it
   std::set<std::string> notes_;
 };
 

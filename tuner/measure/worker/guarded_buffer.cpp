@@ -81,20 +81,16 @@ void GuardedBuffer::make_image() {
   const auto [width, height, depth] = sides_;
   try {
     if (spec_.image.size() == 2) {
-      flat_image_ = cl::Image2D(device_.context, CL_MEM_READ_WRITE, format, width, height);
+      image_ =
+          std::make_shared<cl::Image2D>(device_.context, CL_MEM_READ_WRITE, format, width, height);
     } else {
-      deep_image_ = cl::Image3D(device_.context, CL_MEM_READ_WRITE, format, width, height, depth);
+      image_ = std::make_shared<cl::Image3D>(device_.context, CL_MEM_READ_WRITE, format, width,
+                                             height, depth);
     }
   } catch (const cl::Error& error) {
     throw Error("the device does not make the image {}, of {}x{}x{} pixels of {}: {}", spec_.name,
                 width, height, depth, type_.name(), describe(error));
   }
-}
-
-const cl::Memory& GuardedBuffer::memory() const {
-  if (spec_.image.empty()) return usable_;
-  if (spec_.image.size() == 2) return flat_image_;
-  return deep_image_;
 }
 
 void GuardedBuffer::restore() {
@@ -111,18 +107,11 @@ void GuardedBuffer::restore() {
     return;
   }
   queue.enqueueCopyBuffer(pristine_, whole_, 0, 0, size_ + 2 * kGuardBytes);
-  if (spec_.image.size() == 2)
-    queue.enqueueCopyBufferToImage(whole_, flat_image_, kGuardBytes, Sides{}, sides_);
-  if (spec_.image.size() == 3)
-    queue.enqueueCopyBufferToImage(whole_, deep_image_, kGuardBytes, Sides{}, sides_);
+  if (image_) queue.enqueueCopyBufferToImage(whole_, *image_, kGuardBytes, Sides{}, sides_);
 }
 
 void GuardedBuffer::copy_from_image() const {
-  const cl::CommandQueue& queue = device_.queue;
-  if (spec_.image.size() == 2)
-    queue.enqueueCopyImageToBuffer(flat_image_, whole_, Sides{}, sides_, kGuardBytes);
-  if (spec_.image.size() == 3)
-    queue.enqueueCopyImageToBuffer(deep_image_, whole_, Sides{}, sides_, kGuardBytes);
+  if (image_) device_.queue.enqueueCopyImageToBuffer(*image_, whole_, Sides{}, sides_, kGuardBytes);
 }
 
 void GuardedBuffer::keep() {

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -39,7 +40,10 @@ class GuardedBuffer {
   std::size_t size() const { return size_; }
   const cl::Buffer& buffer() const { return usable_; }
   // What a kernel is given.
-  const cl::Memory& memory() const;
+  const cl::Memory& memory() const {
+    if (image_) return *image_;
+    return usable_;
+  }
 
  private:
   void allocate();
@@ -59,8 +63,7 @@ class GuardedBuffer {
   cl::Buffer pristine_;
   cl::Buffer whole_;
   cl::Buffer usable_;
-  cl::Image2D flat_image_;
-  cl::Image3D deep_image_;
+  std::shared_ptr<cl::Image> image_;  // null for a plain buffer
 };
 
 }  // namespace hone

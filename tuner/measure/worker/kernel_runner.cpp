@@ -126,14 +126,14 @@ class KernelRunner : public Runner {
     for (const PlannedLaunch& launch : plan_) {
       const cl::Kernel whole(functions_.at(launch.kernel).kernel(), true);
       const auto sliced = plan_.size() <= kLongestSlicedPlan
-                              ? kernel_for_slices(device_, whole, launch)
+                              ? program_for_slices(device_, whole, launch)
                               : std::nullopt;
       if (!sliced) {
         events.push_back(enqueue(launch));
         continue;
       }
-      runtime::Function function(sliced->getInfo<CL_KERNEL_PROGRAM>()(), launch.kernel,
-                                 device_.device(), workload_.precision);
+      runtime::Function function(sliced->get(), launch.kernel, device_.device(),
+                                 workload_.precision);
       set_arguments(function, launch);
       launch_in_slices(device_, cl::Kernel(function.kernel(), true), launch);
     }

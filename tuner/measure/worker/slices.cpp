@@ -48,25 +48,25 @@ size_t hone_get_group_id(uint d) {{ return get_global_id(d) / get_local_size(d);
 
 }  // namespace
 
-std::optional<cl::Kernel> kernel_for_slices(const OpenDevice& device, const cl::Kernel& kernel,
-                                            const PlannedLaunch& launch) {
+std::optional<cl::Program> program_for_slices(const OpenDevice& device, const cl::Kernel& kernel,
+                                              const PlannedLaunch& launch) {
   if (device.info.is_host || item_count(launch) <= least_slice_items(device)) return std::nullopt;
-  const cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
+  cl::Program program = kernel.getInfo<CL_KERNEL_PROGRAM>();
   const std::string source = program.getInfo<CL_PROGRAM_SOURCE>();
   const auto names = [&](const char* word) { return source.find(word) != std::string::npos; };
   const bool asks_for_groups = names("get_group_id") || names("get_num_groups");
   // Without a local size, the driver may group each slice differently.
   if (asks_for_groups && launch.local.empty()) return std::nullopt;
   if (source.empty() || names("#include") || names("get_global_linear_id")) return std::nullopt;
-  if (!asks_for_groups && !names("get_global_size") && !names("get_global_offset")) return kernel;
+  if (!asks_for_groups && !names("get_global_size") && !names("get_global_offset")) return program;
 
-  const cl::Program sliceable(device.context, whole_launch_functions(launch.global) + source);
+  cl::Program sliceable(device.context, whole_launch_functions(launch.global) + source);
   const std::string options = program.getBuildInfo<CL_PROGRAM_BUILD_OPTIONS>(device.device);
   if (clBuildProgram(sliceable(), 1, &device.device(), options.c_str(), nullptr, nullptr) !=
       CL_SUCCESS) {
     return std::nullopt;
   }
-  return cl::Kernel(sliceable, launch.kernel.c_str());
+  return sliceable;
 }
 
 void launch_in_slices(const OpenDevice& device, const cl::Kernel& kernel,
