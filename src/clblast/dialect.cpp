@@ -14,27 +14,24 @@ namespace {
 using BraceKind = BraceItem::Kind;
 
 // The strings that CLBlast's constants have stood for over the years.
-const std::map<std::string, std::string>& clblast_constants() {
-  static const std::map<std::string, std::string> constants = {
-      {"CL_DEVICE_TYPE_CPU", "CPU"},
-      {"CL_DEVICE_TYPE_GPU", "GPU"},
-      {"CL_DEVICE_TYPE_ACCELERATOR", "accelerator"},
-      {"CL_DEVICE_TYPE_ALL", "default"},
-      {"kDeviceTypeCPU", "CPU"},
-      {"kDeviceTypeGPU", "GPU"},
-      {"kDeviceTypeAccelerator", "accelerator"},
-      {"kDeviceTypeAll", "default"},
-      {"kDeviceTypeDefault", "default"},
-      {"kDeviceVendorAMD", "AMD"},
-      {"kDeviceVendorIntel", "Intel"},
-      {"kDeviceVendorNVIDIA", "NVIDIA"},
-      {"kDeviceVendorAll", "default"},
-      {"kDefault", "default"},
-      {"kDefaultDevice", "default"},
-      {"kDeviceNameDefault", "default"},
-  };
-  return constants;
-}
+constexpr std::pair<std::string_view, std::string_view> kConstants[] = {
+    {"CL_DEVICE_TYPE_CPU", "CPU"},
+    {"CL_DEVICE_TYPE_GPU", "GPU"},
+    {"CL_DEVICE_TYPE_ACCELERATOR", "accelerator"},
+    {"CL_DEVICE_TYPE_ALL", "default"},
+    {"kDeviceTypeCPU", "CPU"},
+    {"kDeviceTypeGPU", "GPU"},
+    {"kDeviceTypeAccelerator", "accelerator"},
+    {"kDeviceTypeAll", "default"},
+    {"kDeviceTypeDefault", "default"},
+    {"kDeviceVendorAMD", "AMD"},
+    {"kDeviceVendorIntel", "Intel"},
+    {"kDeviceVendorNVIDIA", "NVIDIA"},
+    {"kDeviceVendorAll", "default"},
+    {"kDefault", "default"},
+    {"kDefaultDevice", "default"},
+    {"kDeviceNameDefault", "default"},
+};
 
 std::string family_from_camel(const std::string& camel) {
   if (camel == "PadTranspose") return "padtranspose";
@@ -92,11 +89,11 @@ class ClblastTableReader {
       return clblast_stored_name(name);
     }
     if (item.kind != BraceKind::kWord) return reader_.text(item);
-    const auto known = clblast_constants().find(item.text.substr(item.text.rfind(':') + 1));
-    if (known == clblast_constants().end()) {
-      reader_.fail(item, fmt::format("unknown constant {}", item.text.substr(0, 100)));
+    const std::string word = item.text.substr(item.text.rfind(':') + 1);
+    for (const auto& [constant, text] : kConstants) {
+      if (constant == word) return std::string(text);
     }
-    return known->second;
+    reader_.fail(item, fmt::format("unknown constant {}", item.text.substr(0, 100)));
   }
 
   // The GEMM threshold was once a volume, written as 512*512*512, and is now the side of that cube.

@@ -69,11 +69,10 @@ class RealLibrary : public testing::Test {
                                     const std::string& row,
                                     Precision precision = Precision::kSingle) {
     std::size_t calls = 0;
-    const RoutineReport report = check_routine(*library, queue, precision, routine, family,
-                                               row_of(row), 1, [&] { ++calls; });
-    EXPECT_GT(report.cases, 0);
-    EXPECT_EQ(report.cases, calls);
-    return report.failures;
+    std::vector<std::string> found = check_routine(*library, queue, precision, routine, family,
+                                                   row_of(row), 1, [&] { ++calls; });
+    EXPECT_GT(calls, 0);
+    return found;
   }
 
   template <typename Numbers>

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "base/stopwatch.hpp"
-#include "base/text.hpp"
 #include "preload/servings.hpp"
 #include "tuner/clblast/sample_product.hpp"
 

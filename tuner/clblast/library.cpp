@@ -1,11 +1,9 @@
 #include "tuner/clblast/library.hpp"
 
-#include <cctype>
 #include <map>
 #include <string_view>
 
 #include "base/error.hpp"
-#include "base/text.hpp"
 #include "clblast/naming.hpp"
 
 namespace hone {
@@ -13,10 +11,10 @@ namespace {
 
 constexpr const char* kOverrideFunction = "CLBlastOverrideParameters";
 
-os::SharedLibrary load_clblast(const std::optional<std::filesystem::path>& path) {
+os::SharedLibrary load_clblast(const std::filesystem::path& path) {
   // A bare file name would be searched for in the system's folders.
-  const auto names = path ? std::vector{std::filesystem::absolute(*path).string()}
-                          : os::SharedLibrary::file_names("clblast");
+  const auto names = path.empty() ? os::SharedLibrary::file_names("clblast")
+                                  : std::vector{std::filesystem::absolute(path).string()};
   std::string reason;
   for (const std::string& name : names) {
     try {
@@ -26,18 +24,7 @@ os::SharedLibrary load_clblast(const std::optional<std::filesystem::path>& path)
     }
   }
   throw Error("cannot load the CLBlast library ({}){}", reason,
-              path ? "" : "; install it, or name its file with --library");
-}
-
-// "xgemv_fast_rot" is "XgemvFastRot" there.
-std::string clblast_family_name(const std::string& family) {
-  std::string name;
-  for (std::string word : split(family, '_')) {
-    if (word.empty()) continue;
-    word[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(word[0])));
-    name += word;
-  }
-  return name;
+              path.empty() ? "; install it, or name its file with --library" : "");
 }
 
 std::string clblast_function_name(const std::string& routine, Precision precision) {
@@ -92,10 +79,10 @@ std::string blas::describe_status(int status) {
   return fmt::format("status {} ({})", status, meaning->second);
 }
 
-Library::Library(const std::optional<std::filesystem::path>& path) : library_(load_clblast(path)) {
+Library::Library(const std::filesystem::path& path) : library_(load_clblast(path)) {
   if (library_.symbol(kOverrideFunction) == nullptr) {
     throw Error("{} is not the CLBlast library: it has no function {}",
-                path ? path->string() : "the installed clblast", kOverrideFunction);
+                path.empty() ? "the installed clblast" : path.string(), kOverrideFunction);
   }
 }
 
@@ -114,7 +101,7 @@ void Library::override_parameters(cl_device_id device, const std::string& family
   }
   using Override = int(cl_device_id, const char*, int, std::size_t, const char**, std::size_t*);
   const int status = reinterpret_cast<Override*>(library_.symbol(kOverrideFunction))(
-      device, clblast_family_name(family).c_str(), number_of(precision), names.size(), names.data(),
+      device, camel_case(family).c_str(), number_of(precision), names.size(), names.data(),
       values.data());
   if (status != 0) {
     throw Error("CLBlast refuses the {} row '{}' with {}", family, to_text(row),

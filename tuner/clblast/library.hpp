@@ -6,7 +6,6 @@
 #include <complex>
 #include <cstddef>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -81,7 +80,7 @@ std::string describe_status(int status);
 class Library {
  public:
   // Without a path, the system's.
-  explicit Library(const std::optional<std::filesystem::path>& path = std::nullopt);
+  explicit Library(const std::filesystem::path& path = {});
 
   // It changes with the content of the library's file.
   std::string name() const;

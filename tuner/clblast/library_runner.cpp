@@ -119,8 +119,7 @@ class ClblastLibrary : public RowLibrary {
                                   const std::function<void()>& before_each_call) override {
     return check_routine(opened(workload.library), device.queue(), workload.precision, routine,
                          workload.family.name, name_values(workload.family.parameter_names(), row),
-                         static_cast<std::uint64_t>(workload.seed), before_each_call)
-        .failures;
+                         static_cast<std::uint64_t>(workload.seed), before_each_call);
   }
 
   std::vector<double> time_calls(const OpenDevice& device, const Workload& workload,
@@ -136,7 +135,7 @@ class ClblastLibrary : public RowLibrary {
 
  private:
   Library& opened(const std::string& file) {
-    if (!library_) library_.emplace(file.empty() ? std::nullopt : std::optional(file));
+    if (!library_) library_.emplace(file);
     return *library_;
   }
 

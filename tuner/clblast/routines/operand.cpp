@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/error.hpp"
+#include "family/data/elements.hpp"
 
 namespace hone::blas {
 namespace {
@@ -14,29 +15,6 @@ constexpr std::size_t kMaxElements = std::size_t{1} << 24;
 // The guard is at least this long and as long as the data, so that an overrun of a whole tile is
 // seen instead of damaging the process.
 constexpr std::size_t kMinGuard = 4096;
-
-template <typename Number>
-void store(char* place, Number number) {
-  std::memcpy(place, &number, sizeof number);
-}
-
-template <typename Number>
-Number load(const char* place) {
-  Number number{};
-  std::memcpy(&number, place, sizeof number);
-  return number;
-}
-
-void store_real(char* place, std::size_t bytes, double number) {
-  if (bytes == 2) store(place, convert<cl_half>(number));
-  if (bytes == 4) store(place, convert<float>(number));
-  if (bytes == 8) store(place, number);
-}
-
-double load_real(const char* place, std::size_t bytes) {
-  if (bytes == 2) return cl_half_to_float(load<cl_half>(place));
-  return bytes == 4 ? load<float>(place) : load<double>(place);
-}
 
 }  // namespace
 
@@ -60,18 +38,16 @@ Operand::Operand(std::string name, const Shape& shape, std::size_t gap, Precisio
   const std::size_t used = offset(shape.batches);
   const std::size_t count = used + std::max(used, kMinGuard);
   bytes_.resize(count * element_bytes(precision_));
-  const std::size_t part = component_bytes(precision_);
-  for (std::size_t at = 0; at < bytes_.size(); at += part) {
-    store_real(&bytes_[at], part, 2 * random.uniform() - 1);
-  }
+  with_components(ElementType::of(precision_), [&]<typename Format>(Format) {
+    for (std::size_t i = 0; i < Format::count(bytes_); ++i)
+      Format::set(bytes_, i, 2 * random.uniform() - 1);
+  });
   if (shape.structure == Structure::kHermitian) assign(matrix());
 
-  cl_context context = nullptr;
-  clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), &context, nullptr);
   cl_int status = CL_SUCCESS;
-  cl_mem buffer = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes_.size(), nullptr, &status);
+  buffer_.reset(clCreateBuffer(runtime::inspect_queue(queue).context, CL_MEM_READ_WRITE,
+                               bytes_.size(), nullptr, &status));
   if (status != CL_SUCCESS) throw Error("cannot allocate {}: {}", name_, describe_status(status));
-  buffer_.reset(buffer, clReleaseMemObject);
 }
 
 std::size_t Operand::position(std::size_t i, std::size_t j) const {
@@ -96,17 +72,20 @@ void Operand::for_each_stored(std::size_t batch, const Visit& visit) const {
 }
 
 void Operand::write(std::size_t position, Value value) {
-  const std::size_t part = component_bytes(precision_);
-  char* place = &bytes_[position * element_bytes(precision_)];
-  store_real(place, part, value.real());
-  if (is_complex(precision_)) store_real(place + part, part, value.imag());
+  const ElementType type = ElementType::of(precision_);
+  with_components(type, [&]<typename Format>(Format) {
+    Format::set(bytes_, position * type.width, value.real());
+    if (type.width == 2) Format::set(bytes_, 2 * position + 1, value.imag());
+  });
 }
 
 Value Operand::read(const std::vector<char>& bytes, std::size_t position) const {
-  const std::size_t part = component_bytes(precision_);
-  const char* place = &bytes[position * element_bytes(precision_)];
-  if (shape_.is_index) return load<cl_uint>(place);
-  return {load_real(place, part), is_complex(precision_) ? load_real(place + part, part) : 0};
+  const ElementType type =
+      shape_.is_index ? ElementType{Component::kUint} : ElementType::of(precision_);
+  return with_components(type, [&]<typename Format>(Format) {
+    const auto part = [&](std::size_t i) { return static_cast<double>(Format::get(bytes, i)); };
+    return type.width == 2 ? Value(part(2 * position), part(2 * position + 1)) : part(position);
+  });
 }
 
 Matrix Operand::matrix(std::size_t batch) const {

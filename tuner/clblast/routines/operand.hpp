@@ -1,13 +1,12 @@
 #pragma once
 
 #include <cstddef>
-#include <memory>
 #include <string>
-#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "base/random.hpp"
+#include "runtime/driver.hpp"
 #include "tuner/clblast/routines/matrix.hpp"
 
 namespace hone::blas {
@@ -71,7 +70,7 @@ class Operand {
   std::size_t stride_ = 0;
   std::vector<char> bytes_;
   std::vector<std::pair<std::size_t, Value>> expected_;
-  std::shared_ptr<std::remove_pointer_t<cl_mem>> buffer_;
+  runtime::Owned<cl_mem> buffer_;
 };
 
 }  // namespace hone::blas

@@ -4,6 +4,7 @@
 
 #include "base/error.hpp"
 #include "base/text.hpp"
+#include "runtime/driver.hpp"
 #include "tuner/clblast/routines/shared_rows.hpp"
 
 namespace hone {
@@ -39,8 +40,7 @@ bool exists_in(const Routine& routine, Precision precision) {
 
 void apply_rows(Library& library, cl_command_queue queue, Precision precision,
                 const std::string& family, const NamedValues& row) {
-  cl_device_id device = nullptr;
-  clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device, nullptr);
+  cl_device_id device = runtime::inspect_queue(queue).device;
   for (const SharedRow& shared : shared_rows()) {
     library.override_parameters(device, shared.family, precision,
                                 shared.family == family ? row : shared.plain_row);
@@ -126,10 +126,11 @@ std::vector<std::string> routines_sharing(const std::string& family, Precision p
   return names;
 }
 
-RoutineReport check_routine(Library& library, cl_command_queue queue, Precision precision,
-                            const std::string& routine, const std::string& family,
-                            const NamedValues& row, std::uint64_t seed,
-                            const std::function<void()>& before_each_call) {
+std::vector<std::string> check_routine(Library& library, cl_command_queue queue,
+                                       Precision precision, const std::string& routine,
+                                       const std::string& family, const NamedValues& row,
+                                       std::uint64_t seed,
+                                       const std::function<void()>& before_each_call) {
   const auto sharing = routines_sharing(family, precision, Breadth::kEveryRoutine);
   if (std::ranges::find(sharing, routine) == sharing.end()) {
     throw Error("{} does not use the {} row in precision {}", routine, family,
@@ -144,21 +145,19 @@ RoutineReport check_routine(Library& library, cl_command_queue queue, Precision 
 
   const blas::Routine& tried = blas::find_routine(routine);
   Random random(seed);
-  RoutineReport report;
+  std::vector<std::string> failures;
   for (const blas::Size& size : sizes) {
     for (const blas::Case& options : blas::cases_for(tried, precision, size)) {
-      if (before_each_call) before_each_call();
+      before_each_call();
       blas::Trial trial(options, tried, library, queue, precision, random);
       tried.run(trial);
-      ++report.cases;
       for (const std::string& fault : trial.faults()) {
-        report.failures.push_back(
-            fmt::format("{} at {} {}", routine, blas::describe(trial), fault));
+        failures.push_back(fmt::format("{} at {} {}", routine, blas::describe(trial), fault));
       }
-      if (!report.failures.empty()) return report;
+      if (!failures.empty()) return failures;
     }
   }
-  return report;
+  return failures;
 }
 
 }  // namespace hone

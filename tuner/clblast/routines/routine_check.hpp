@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -22,21 +21,17 @@ enum class Breadth {
 std::vector<std::string> routines_sharing(const std::string& family, Precision precision,
                                           Breadth breadth = Breadth::kQuick);
 
-struct RoutineReport {
-  std::size_t cases = 0;
-  // One sentence each. A check ends at its first failing case, which may have damaged memory.
-  std::vector<std::string> failures;
-};
-
-// Runs one routine with the row in force and compares its results with the host's.
+// Runs one routine with the row in force, compares its results with the host's, and returns what
+// was wrong, a sentence each. It ends at its first failing case, which may have damaged memory.
 //
 // Every other family gets a fixed small row, so that the verdict is about this row alone. These
 // overrides stay: set all families again before timing the library in the same process. A bad row
 // can crash the process. Throws an Error where no verdict is possible: the row is incomplete or too
 // large, the routine does not use it, or the device lacks the precision.
-RoutineReport check_routine(Library& library, cl_command_queue queue, Precision precision,
-                            const std::string& routine, const std::string& family,
-                            const NamedValues& row, std::uint64_t seed,
-                            const std::function<void()>& before_each_call);
+std::vector<std::string> check_routine(Library& library, cl_command_queue queue,
+                                       Precision precision, const std::string& routine,
+                                       const std::string& family, const NamedValues& row,
+                                       std::uint64_t seed,
+                                       const std::function<void()>& before_each_call);
 
 }  // namespace hone

@@ -140,13 +140,6 @@ void gemv(Trial& t) {
          t.beta, y);
 }
 
-// Calls with the arguments that describe a special matrix in its storage.
-template <typename Call>
-void with_storage(const Trial& t, const Operand& a, const Call& call) {
-  if (t.routine.storage == Storage::kPacked) return call(a.buffer(), a.offset());
-  call(a);
-}
-
 void symv(Trial& t) {
   Operand& a = t.special("A", t.n);
   Operand& x = t.vector("x", t.n);
@@ -155,9 +148,9 @@ void symv(Trial& t) {
   if (t.routine.storage == Storage::kBand) {
     return t.call(t.n, t.layout, t.triangle, t.n, t.k, t.alpha, a, x, t.beta, y);
   }
-  with_storage(t, a, [&](const auto&... matrix) {
-    t.call(t.n, t.layout, t.triangle, t.n, t.alpha, matrix..., x, t.beta, y);
-  });
+  if (t.routine.storage == Storage::kPacked)
+    return t.call(t.n, t.layout, t.triangle, t.n, t.alpha, a.buffer(), a.offset(), x, t.beta, y);
+  t.call(t.n, t.layout, t.triangle, t.n, t.alpha, a, x, t.beta, y);
 }
 
 // With a heavy diagonal, solving is about as accurate as multiplying.
@@ -183,9 +176,10 @@ void trmv(Trial& t) {
   if (t.routine.storage == Storage::kBand) {
     return t.call(t.n, t.layout, t.triangle, t.a_transpose, t.diagonal, t.n, t.k, a, x);
   }
-  with_storage(t, a, [&](const auto&... matrix) {
-    t.call(t.n, t.layout, t.triangle, t.a_transpose, t.diagonal, t.n, matrix..., x);
-  });
+  if (t.routine.storage == Storage::kPacked)
+    return t.call(t.n, t.layout, t.triangle, t.a_transpose, t.diagonal, t.n, a.buffer(), a.offset(),
+                  x);
+  t.call(t.n, t.layout, t.triangle, t.a_transpose, t.diagonal, t.n, a, x);
 }
 
 void ger(Trial& t) {
@@ -201,9 +195,9 @@ void syr(Trial& t) {
   Operand& x = t.vector("x", t.n);
   Operand& a = t.special("A", t.n);
   a.expect(t.alpha.real() * x.matrix() * transposed(x.matrix(), mirror(t)) + a.matrix());
-  with_storage(t, a, [&](const auto&... matrix) {
-    t.call(2, t.layout, t.triangle, t.n, t.alpha.real(), x, matrix...);
-  });
+  if (t.routine.storage == Storage::kPacked)
+    return t.call(2, t.layout, t.triangle, t.n, t.alpha.real(), x, a.buffer(), a.offset());
+  t.call(2, t.layout, t.triangle, t.n, t.alpha.real(), x, a);
 }
 
 void syr2(Trial& t) {
@@ -213,9 +207,9 @@ void syr2(Trial& t) {
   Operand& a = t.special("A", t.n);
   const Matrix half = t.alpha * x.matrix() * transposed(y.matrix(), mirror(t));
   a.expect(transposed(half, mirror(t)) + half + a.matrix());
-  with_storage(t, a, [&](const auto&... matrix) {
-    t.call(3, t.layout, t.triangle, t.n, t.alpha, x, y, matrix...);
-  });
+  if (t.routine.storage == Storage::kPacked)
+    return t.call(3, t.layout, t.triangle, t.n, t.alpha, x, y, a.buffer(), a.offset());
+  t.call(3, t.layout, t.triangle, t.n, t.alpha, x, y, a);
 }
 
 void gemm(Trial& t) {

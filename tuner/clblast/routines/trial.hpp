@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <deque>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "tuner/clblast/routines/operand.hpp"
