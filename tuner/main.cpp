@@ -3,8 +3,6 @@
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
 #include "tuner/clblast/library_runner.hpp"
-#include "tuner/commands/application/application.hpp"
-#include "tuner/commands/clblast_tuner.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/tune.hpp"
 #include "tuner/measure/worker/worker_main.hpp"

@@ -1,5 +1,3 @@
-#include "tuner/commands/clblast_tuner.hpp"
-
 #include <algorithm>
 #include <cstdlib>
 #include <limits>
@@ -11,6 +9,7 @@
 #include "base/text.hpp"
 #include "clblast/clblast_export.hpp"
 #include "family/family_reader.hpp"
+#include "tuner/commands/commands.hpp"
 #include "tuner/commands/summary.hpp"
 #include "tuner/commands/tune.hpp"
 

@@ -15,31 +15,6 @@ RecordedSpace read_space(const std::filesystem::path& path) {
   return parse_recorded(read_archive(path, true).at(0).bytes.value_or(""), path.string());
 }
 
-void print_replay_json(const RecordedSpace& recorded, const Replayed& replayed) {
-  const double optimum_ms = *recorded.best_time_ms();
-  const Json document = Json::object({{"evaluations", replayed.evaluations},
-                                      {"failures", replayed.failures},
-                                      {"best_time_ms", *replayed.best_time_ms},
-                                      {"optimum_time_ms", optimum_ms},
-                                      {"efficiency", optimum_ms / *replayed.best_time_ms},
-                                      {"parameters", name_values(recorded.names, replayed.best)}});
-  fmt::print("{}\n", trim(document.pretty()));
-}
-
-void print_replay_text(const RecordedSpace& recorded, const Replayed& replayed) {
-  const double optimum_ms = *recorded.best_time_ms();
-  fmt::print(
-      "{}",
-      format_table(
-          {{"Tried", fmt::format("{} of {} configurations, of which {} failed",
-                                 replayed.evaluations, recorded.time_ms.size(), replayed.failures)},
-           {"Best", fmt::format("{}, at evaluation {}", format_time(*replayed.best_time_ms),
-                                replayed.improvements.back().first)},
-           {"Optimum", format_time(optimum_ms)},
-           {"Efficiency", fmt::format("{:.3f}", optimum_ms / *replayed.best_time_ms)},
-           {"Parameters", printable(to_text(name_values(recorded.names, replayed.best)))}}));
-}
-
 }  // namespace
 
 int run_replay(const ReplayOptions& options) {
@@ -52,11 +27,24 @@ int run_replay(const ReplayOptions& options) {
     throw Error("{}: every configuration tried had failed ({} of {})", options.path.string(),
                 replayed.evaluations, recorded.time_ms.size());
   }
-  if (options.json) {
-    print_replay_json(recorded, replayed);
-  } else {
-    print_replay_text(recorded, replayed);
-  }
+  const double best_ms = *replayed.best_time_ms;
+  const double optimum_ms = *recorded.best_time_ms();
+  const NamedValues parameters = name_values(recorded.names, replayed.best);
+  const Json document = Json::object({{"evaluations", replayed.evaluations},
+                                      {"failures", replayed.failures},
+                                      {"best_time_ms", best_ms},
+                                      {"optimum_time_ms", optimum_ms},
+                                      {"efficiency", optimum_ms / best_ms},
+                                      {"parameters", parameters}});
+  const std::string table = format_table(
+      {{"Tried", fmt::format("{} of {} configurations, of which {} failed", replayed.evaluations,
+                             recorded.time_ms.size(), replayed.failures)},
+       {"Best", fmt::format("{}, at evaluation {}", format_time(best_ms),
+                            replayed.improvements.back().first)},
+       {"Optimum", format_time(optimum_ms)},
+       {"Efficiency", fmt::format("{:.3f}", optimum_ms / best_ms)},
+       {"Parameters", printable(to_text(parameters))}});
+  fmt::print("{}", options.json ? document.pretty() : table);
   return 0;
 }
 
