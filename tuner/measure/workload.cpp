@@ -27,15 +27,14 @@ void visit_workload(auto& workload, auto visit) {
   visit("extensions", workload.device.extensions);
 }
 
-std::string data_hashes(const Family& family) {
-  std::string hashes;
+std::vector<std::filesystem::path> data_files(const Family& family) {
+  std::vector<std::filesystem::path> files;
   for (const BufferSpec& buffer : family.buffers) {
     for (const Fill& fill : {buffer.fill, buffer.expected.value_or(Fill())}) {
-      if (fill.kind != Fill::Kind::kFile) continue;
-      hashes += fingerprint(read_file(family.file.parent_path() / fill.file, kMaxDataBytes));
+      if (fill.kind == Fill::Kind::kFile) files.push_back(family.file.parent_path() / fill.file);
     }
   }
-  return hashes;
+  return files;
 }
 
 }  // namespace
@@ -93,17 +92,15 @@ Workload assemble_workload(const Family& family, const std::string& kernel_set, 
   };
   workload.reference_source = source_of(family.reference.files);
   if (!family.setup.files.sources.empty()) workload.setup_source = source_of(family.setup.files);
-  workload.description_hash = fingerprint(
-      family.text + without_line_marks(workload.reference_source + workload.setup_source) +
-      data_hashes(family));
+  std::string hashed =
+      family.text + without_line_marks(workload.reference_source + workload.setup_source);
+  for (const auto& file : data_files(family)) hashed += fingerprint(read_file(file, kMaxDataBytes));
+  workload.description_hash = fingerprint(hashed);
   return workload;
 }
 
 bool has_data_files(const Family& family) {
-  return std::ranges::any_of(family.buffers, [](const BufferSpec& buffer) {
-    return buffer.fill.kind == Fill::Kind::kFile ||
-           (buffer.expected && buffer.expected->kind == Fill::Kind::kFile);
-  });
+  return !data_files(family).empty();
 }
 
 Json to_json(const Workload& workload) {
