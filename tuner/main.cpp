@@ -3,6 +3,7 @@
 #include "base/cli/command_line.hpp"
 #include "family/family_reader.hpp"
 #include "tuner/clblast/library_runner.hpp"
+#include "tuner/commands/application/application.hpp"
 #include "tuner/commands/commands.hpp"
 #include "tuner/commands/tune.hpp"
 #include "tuner/measure/worker/worker_main.hpp"

@@ -34,22 +34,6 @@ struct ReplayOptions {
 // Searches a recorded space and prints what was found.
 int run_replay(const ReplayOptions& options);
 
-struct ApplicationOptions {
-  std::vector<std::string> command;
-  std::filesystem::path out = "calls.csv";  // of record, like the next two
-  bool fresh = false;
-  std::vector<std::string> kernels;           // to capture, into the folder `out`
-  std::filesystem::path results = "results";  // of run, like the rest
-  bool serve_all = false;
-  bool report = false;
-  bool print_environment = false;
-};
-
-// These run an application with the preloaded library in front of CLBlast. Each ends as the
-// application did, or throws an Error before starting it.
-int record_application(const ApplicationOptions& options);
-int run_application(const ApplicationOptions& options);
-
 // Started under the name clblast_tuner_<suffix>, hone stands in for that program of CLBlast's.
 bool is_clblast_tuner(const std::string& program);
 // `words` is the whole command line, the program first. It prints its errors itself.

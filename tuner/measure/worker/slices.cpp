@@ -16,13 +16,6 @@ std::size_t item_count(const PlannedLaunch& launch) {
                          std::multiplies());
 }
 
-cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
-  if (sizes.empty()) return cl::NullRange;
-  if (sizes.size() == 1) return {sizes[0]};
-  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
-                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
-}
-
 // Fewer work-items would leave compute units idle, and so take no less time.
 std::size_t least_slice_items(const OpenDevice& device) {
   return std::max<std::size_t>(8192,

@@ -1,14 +1,9 @@
 #include "tuner/measure/worker/device/opencl.hpp"
 
-#include <cstdlib>
-#include <filesystem>
-#include <fstream>
-#include <map>
-
 #include "base/error.hpp"
-#include "base/os/system.hpp"
 #include "base/text.hpp"
 #include "runtime/driver.hpp"
+#include "tuner/measure/worker/device/driver_list.hpp"
 #include "tuner/measure/worker/device/timer_check.hpp"
 
 namespace hone {
@@ -109,70 +104,17 @@ DeviceInfo inspect(cl_platform_id platform, cl_device_id device) {
   return info;
 }
 
-std::string variable(const char* name, const std::string& otherwise = "") {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
-}
-
-// Each driver's library, and what lists it, by the rules of ocl-icd and of Khronos's loader.
-std::map<std::string, std::string> listed_drivers() {
-  namespace fs = std::filesystem;
-#ifdef __ANDROID__
-  const std::string system_list = variable("PREFIX") + "/etc/OpenCL/vendors";
-#else
-  const std::string system_list = "/etc/OpenCL/vendors";
-#endif
-  const fs::path folder = variable("OPENCL_VENDOR_PATH", system_list);
-  const fs::path chosen = variable("OCL_ICD_VENDORS", folder.string());
-  std::map<std::string, std::string> drivers;
-  const auto read = [&](const fs::path& file) {
-    std::string library;
-    if (file.extension() == ".icd" && std::getline(std::ifstream(file), library)) {
-      drivers.emplace(trim(library), file.string());
-    }
-  };
-  std::error_code error;
-  for (const fs::directory_entry& entry : fs::directory_iterator(chosen, error)) read(entry);
-  if (chosen.extension() == ".icd") {
-    read(chosen.has_parent_path() || !fs::exists(folder / chosen, error) ? chosen
-                                                                         : folder / chosen);
-  } else if (error && chosen != folder) {
-    drivers.emplace(chosen.string(), "OCL_ICD_VENDORS");
-  }
-#ifndef _WIN32
-  for (const std::string& library : split(variable("OCL_ICD_FILENAMES"), ':')) {
-    if (!library.empty()) drivers.emplace(library, "OCL_ICD_FILENAMES");
-  }
-#endif
-  return drivers;
-}
-
-// The loader skips a driver that fails to load, without a word. If it found fewer platforms than
-// its list has drivers, this loads each again and says why it fails, in a sentence. Windows keeps
-// its list in the registry and macOS has none, so there nothing is found.
-std::vector<std::string> explain_missing_drivers(std::size_t platforms_found) {
-  const std::map<std::string, std::string> drivers = listed_drivers();
-  std::vector<std::string> reasons;
-  if (drivers.size() <= platforms_found) return reasons;
-  for (const auto& [library, list] : drivers) {
-    try {
-      const os::SharedLibrary loaded(library);
-      if (platforms_found > 0) continue;
-      reasons.push_back(fmt::format(
-          "the driver {} loads, but offers no platform; is its hardware there, and may you use it?",
-          library));
-    } catch (const Error& error) {
-      reasons.push_back(
-          fmt::format("the driver that {} names fails to load: {}", list, error.what()));
-    }
-  }
-  return reasons;
-}
-
 }  // namespace
 
 std::string describe(const cl::Error& error) {
   return runtime::describe_failure(error.what(), error.err());
+}
+
+cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
+  if (sizes.empty()) return cl::NullRange;
+  if (sizes.size() == 1) return {sizes[0]};
+  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
+                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
 }
 
 std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings) {

@@ -13,6 +13,8 @@ namespace hone {
 // "clFinish failed with CL_OUT_OF_RESOURCES (-5)"
 std::string describe(const cl::Error& error);
 
+cl::NDRange range_of(const std::vector<std::size_t>& sizes);
+
 // A driver that fails, or refuses a query, hides no other device. It adds a sentence to `warnings`.
 std::vector<DeviceInfo> query_devices(std::vector<std::string>* warnings = nullptr);
 
