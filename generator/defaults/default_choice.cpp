@@ -141,11 +141,12 @@ DefaultChooser::Estimate DefaultChooser::estimate_for(const Voter& voter) const 
   TimingModel model(features);
   for (const Configuration& values : points) model.add(features.of(values));
   return [features, model, fit = model.fit(losses)](const Configuration& values) {
-    return std::max<Loss>(0, std::llround(model.predict(fit, features.of(values))));
+    return std::llround(model.predict(fit, features.of(values)));
   };
 }
 
-Loss DefaultChooser::total_loss(const Votes& votes, const Configuration& values) {
+Loss DefaultChooser::total_loss(const Votes& votes, const Configuration& values,
+                                Loss least_estimate) {
   const std::size_t id = id_of(values);
   Loss total = 0;
   for (const Vote& vote : votes) {
@@ -153,7 +154,8 @@ Loss DefaultChooser::total_loss(const Votes& votes, const Configuration& values)
     const auto timed = std::ranges::lower_bound(voter.losses, std::pair(id, Loss{0}));
     const bool is_timed = timed != voter.losses.end() && timed->first == id;
     if (!is_timed && !voter.estimate) voter.estimate = estimate_for(voter);
-    total += weight_of(vote) * (is_timed ? timed->second : voter.estimate(values));
+    const Loss loss = is_timed ? timed->second : std::max(least_estimate, voter.estimate(values));
+    total += weight_of(vote) * loss;
   }
   return total;
 }
@@ -189,14 +191,20 @@ std::optional<Configuration> DefaultChooser::choose(const Votes& votes, const Ex
   Loss weight = 0;
   for (const Vote& vote : timed) weight += weight_of(vote);
   const Loss tie = kTiedLoss * weight;
+  const std::vector<Tally> allowed = promising(votes, excluded);
+  // Where all fast configurations are excluded, a model that has learnt from them flatters the
+  // rest. So no estimate beats the best that was measured of those.
+  Loss least_estimate = std::numeric_limits<Loss>::max();
+  for (const Tally& one : allowed)
+    least_estimate = std::min(least_estimate, one.measured / one.measured_weight);
   std::vector<std::pair<Loss, const Configuration*>> scored;
   Loss least = std::numeric_limits<Loss>::max();
-  for (const Tally& one : promising(votes, excluded)) {
+  for (const Tally& one : allowed) {
     const Loss doubt = kEstimateLoss * (weight - one.measured_weight);
     // No estimate is negative, so most candidates lose without any being made.
     if (one.measured + doubt - tie > least) continue;
     const Configuration* values = configurations_[one.id];
-    scored.emplace_back(total_loss(timed, *values) + doubt, values);
+    scored.emplace_back(total_loss(timed, *values, least_estimate) + doubt, values);
     least = std::min(least, scored.back().first);
   }
   std::optional<Configuration> choice;

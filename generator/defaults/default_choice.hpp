@@ -76,7 +76,7 @@ class DefaultChooser {
   std::vector<Tally> tally(const Votes& votes) const;
   std::vector<Tally> promising(const Votes& votes, const Excluded& excluded) const;
   Estimate estimate_for(const Voter& voter) const;
-  Loss total_loss(const Votes& votes, const Configuration& values);
+  Loss total_loss(const Votes& votes, const Configuration& values, Loss least_estimate = 0);
 
   std::size_t device_count_;
   std::unordered_map<Configuration, std::size_t, Hash> ids_;

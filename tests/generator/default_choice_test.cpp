@@ -69,6 +69,18 @@ TEST(DefaultChoice, EstimatesWhereDevicesShareNothing) {
   EXPECT_NEAR(choice->slowdown, std::exp(0.3), 0.1);
 }
 
+TEST(DefaultChoice, FastConfigurationsThatAreExcludedFlatterNoEstimate) {
+  // Only 0 and 20 may be chosen. Both devices timed 0, and the one that timed 20 found it slower.
+  DeviceTimings device{{{{0}, 30}}, {}};
+  for (std::int64_t value = 1; value < 20; ++value) device.time_ms[{value}] = 1;
+  DeviceTimings other = device;
+  other.time_ms[{20}] = 100;
+  const auto is_excluded = [](const Configuration& values) { return values[0] % 20 != 0; };
+  EXPECT_EQ(default_among({device, other}, is_excluded)->values, Configuration{0});
+  other.time_ms.erase(Configuration{0});
+  EXPECT_EQ(default_among({device, other}, is_excluded)->values, Configuration{0});
+}
+
 TEST(DefaultChoice, IgnoresTheOrderOfMembers) {
   for (std::uint64_t seed = 0; seed < 20; ++seed) {
     Random random(seed);
