@@ -158,8 +158,11 @@ inline auto ranked_problems(const Row& row, RowTest& test) {
   ranked.reserve(row.problems.size());
   for (const auto& problem : row.problems)
     ranked.emplace_back(distance(problem.first, test.sizes()), &problem);
-  const auto is_ahead = [](const auto& a, const auto& b) { return a.first < b.first; };
-  std::stable_sort(ranked.begin(), ranked.end(), is_ahead);
+  // With g++ 12's library, stable_sort makes a recent clang warn in the user's build.
+  const auto is_ahead = [](const auto& a, const auto& b) {
+    return a.first != b.first ? a.first < b.first : a.second->first < b.second->first;
+  };
+  std::sort(ranked.begin(), ranked.end(), is_ahead);
   // What was measured at the very sizes beats any guess.
   const auto first = ranked.begin() + (!ranked.empty() && ranked[0].first == 0 ? 1 : 0);
   const auto end = ranked.begin() + static_cast<std::ptrdiff_t>(std::min(kCosted, ranked.size()));
@@ -168,7 +171,7 @@ inline auto ranked_problems(const Row& row, RowTest& test) {
     if (cost == 0) return ranked;
     next->first += kDistancePerDoubling * std::log2(static_cast<double>(cost));
   }
-  std::stable_sort(first, end, is_ahead);
+  std::sort(first, end, is_ahead);
   return ranked;
 }
 
