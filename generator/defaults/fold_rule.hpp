@@ -29,7 +29,7 @@ class FoldRule {
   // than the headers, and whether defaults are chosen by problem and by type, with shortlists.
   virtual bool is_careful() const { return true; }
 
-  // Nothing asks for the safe, measured configuration that serves the group best.
+  // If a rule has none, the group gets the safe, measured configuration that serves it best.
   virtual std::optional<Configuration> own_default(const DefaultGroup& /*group*/) const {
     return std::nullopt;
   }
